@@ -1,0 +1,125 @@
+"""Reads YAML as people save it, and refuses what is ambiguous or absurd.
+
+Scalars stay text, except null: YAML's own guesses (`010` is 8, `no` is false, `1:30` is 90) are never
+wanted, and `params` knows what each key should hold.
+"""
+
+import codecs
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from pandemic.errors import InputError, quote
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 20
+MAX_VALUES = 50_000  # with aliases written out
+
+_NULLS = ("", "~", "null", "Null", "NULL")
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def read_text(path: str | Path) -> str:
+    """A small text file in UTF-8, or in UTF-16 with its mark as Windows saves it."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES // 1024} KiB")
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: the text is not UTF-8; save the file as UTF-8") from None
+    # Text pasted from a page or a PDF brings no-break spaces, which YAML would take for letters.
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
+
+
+def read_yaml(path: str | Path) -> Any:
+    """The file's one document as dicts, lists, strings and None."""
+    text = read_text(path)
+    try:
+        return _Document(yaml.parse(text, Loader=_LOADER)).read()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        tabbed = "\t" in "".join(text.split("\n")[line : line + 1])
+        problem = "a tab stands where YAML needs spaces" if tabbed else error.problem
+        raise InputError(f"{path}, line {line + 1}: {problem}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path}: the file holds control characters; is it a text file?") from None
+
+
+def _refuse(event: Any, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+
+
+class _Document:
+    """Builds values from parser events, so that the limits hold before any memory is taken."""
+
+    def __init__(self, events: Iterator[Any]) -> None:
+        self.events = events
+        self.anchors: dict[str, tuple[Any, int]] = {}
+        self.values = 0
+
+    def read(self) -> Any:
+        document = None
+        for event in self.events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                found = self.value(next(self.events), 0)
+                if document is not None and found is not None:
+                    raise _refuse(event, "a second document starts here; keep one in a file")
+                document = found if document is None else document
+        return document
+
+    def value(self, event: Any, depth: int) -> Any:
+        if depth > MAX_DEPTH:
+            raise _refuse(event, f"nested more than {MAX_DEPTH} levels deep")
+        before = self.values
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self.anchors:
+                raise _refuse(event, f"the alias *{event.anchor} has no anchor before it")
+            value, size = self.anchors[event.anchor]
+            self.count(event, size)
+            return value
+        self.count(event, 1)
+        if event.tag:
+            raise _refuse(event, f"tags such as {quote(event.tag)} are not supported")
+        if isinstance(event, yaml.ScalarEvent):
+            value = None if not event.style and event.value in _NULLS else event.value
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = self.sequence(depth + 1)
+        else:
+            value = self.mapping(depth + 1)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.values - before
+        return value
+
+    def count(self, event: Any, values: int) -> None:
+        self.values += values
+        if self.values > MAX_VALUES:
+            raise _refuse(event, f"more than {MAX_VALUES:,} values, with aliases written out")
+
+    def sequence(self, depth: int) -> list[Any]:
+        items = []
+        while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            items.append(self.value(event, depth))
+        return items
+
+    def mapping(self, depth: int) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
+            key = self.value(event, depth)
+            if not isinstance(key, str):
+                raise _refuse(event, "a key must be a word")
+            if key in own:
+                raise _refuse(event, f"duplicate key {quote(key)}")
+            own[key] = self.value(next(self.events), depth)
+        merged = own.pop("<<", {})
+        if not isinstance(merged, dict):
+            raise _refuse(event, "'<<' merges one mapping, such as *defaults")
+        return merged | own
