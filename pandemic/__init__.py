@@ -1,5 +1,22 @@
-"""The board game Pandemic and agents that play it."""
+"""The board game Pandemic, and agents that play it. Only the names exported here are public."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from pandemic.errors import IllegalAction, InputError
 
-__all__ = ["IllegalAction", "InputError"]
+if TYPE_CHECKING:
+    from pandemic.actions import Action
+    from pandemic.game import Game
+    from pandemic.state import State
+
+__all__ = ["Action", "Game", "IllegalAction", "InputError", "State"]
+
+# Imported on first use, as Numba takes half a second to load.
+_MODULES = {"Action": "actions", "Game": "game", "State": "state"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'pandemic' has no attribute {name!r}")
+    return getattr(import_module(f"pandemic.{_MODULES[name]}"), name)

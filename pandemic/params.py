@@ -105,6 +105,22 @@ def flatten(instance: Any, prefix: str) -> dict[str, Scalar]:
     return flat
 
 
+def changes(value: Any) -> Any:
+    """A dataclass as JSON data without its defaults, so that a field added later changes no hash of it."""
+    if isinstance(value, tuple):
+        return [changes(item) for item in value]
+    if not dataclasses.is_dataclass(value):
+        return value
+    fields = ((field, getattr(value, field.name)) for field in dataclasses.fields(value))
+    return {field.name: changes(own) for field, own in fields if own != field.default}
+
+
+def named(choice: Any, key: str) -> tuple[str, dict[str, Any]]:
+    """The name and overrides in `uct` or `{name: uct, hand_limit: 6}`."""
+    overrides = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
+    return convert(str, overrides.pop("name", None), f"{key}.name" if overrides else key), overrides
+
+
 def as_text(items: Iterable[object]) -> str:
     return f"[{','.join(map(str, items))}]"
 

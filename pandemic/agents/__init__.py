@@ -1,0 +1,1 @@
+"""The agents. `catalogue` lists them, and `agent` says what one must provide."""

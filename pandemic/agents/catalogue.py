@@ -1,0 +1,28 @@
+"""Agents by name."""
+
+from importlib import import_module
+from typing import Any
+
+from pandemic.agents.agent import Agent
+from pandemic.agents.user import UserAgent
+from pandemic.params import build, choose, named
+
+# Where each agent's class is, below this package. A sweep imports only its own agents.
+AGENTS = {
+    "random": "by_group.Random",
+    "mcts": "mcts.Mcts",
+    "heuristic_uct": "heuristic_uct.HeuristicUct",
+}
+
+
+def agent_class(name: str) -> type[Agent]:
+    module, _, cls = AGENTS[name].rpartition(".")
+    return getattr(import_module(f"pandemic.agents.{module}"), cls)
+
+
+def build_agent(config: Any, key: str) -> Agent:
+    """From a name, or a mapping with `name` and parameters. A user's agent is named `file.py:Class`."""
+    name, parameters = named(config, key)
+    if ":" in name:
+        return UserAgent.load(name, parameters, key)
+    return build(agent_class(choose("agent", name, AGENTS)), parameters, key)

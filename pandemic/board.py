@@ -1,0 +1,118 @@
+"""The map, the cards and the roles, and the numbers that stand for them.
+
+Cities are numbered by colour, then by name. A city card has its city's number, and the events follow.
+"""
+
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+import numpy as np
+
+Colour = Literal["blue", "yellow", "black", "red"]
+Event = Literal["airlift", "government_grant", "one_quiet_night", "forecast", "resilient_population"]
+Role = Literal[
+    "contingency_planner",
+    "dispatcher",
+    "medic",
+    "operations_expert",
+    "quarantine_specialist",
+    "researcher",
+    "scientist",
+]
+
+# City: its population in thousands, and its links to the cities listed after it.
+_MAP = {
+    "Atlanta": (4715, "Chicago, Washington, Miami"),
+    "Chicago": (9121, "Montreal, San Francisco, Los Angeles, Mexico City"),
+    "Essen": (575, "London, Milan, Paris, St. Petersburg"),
+    "London": (8586, "Madrid, New York, Paris"),
+    "Madrid": (5427, "New York, Paris, Sao Paulo, Algiers"),
+    "Milan": (5232, "Paris, Istanbul"),
+    "Montreal": (3429, "New York, Washington"),
+    "New York": (20464, "Washington"),
+    "Paris": (10755, "Algiers"),
+    "San Francisco": (5864, "Los Angeles, Manila, Tokyo"),
+    "St. Petersburg": (4879, "Istanbul, Moscow"),
+    "Washington": (4679, "Miami"),
+    "Bogota": (8702, "Buenos Aires, Lima, Mexico City, Miami, Sao Paulo"),
+    "Buenos Aires": (13639, "Sao Paulo"),
+    "Johannesburg": (3888, "Khartoum, Kinshasa"),
+    "Khartoum": (4887, "Kinshasa, Lagos, Cairo"),
+    "Kinshasa": (9046, "Lagos"),
+    "Lagos": (11547, "Sao Paulo"),
+    "Lima": (9121, "Mexico City, Santiago"),
+    "Los Angeles": (14900, "Mexico City, Sydney"),
+    "Mexico City": (19463, "Miami"),
+    "Miami": (5582, ""),
+    "Santiago": (6015, ""),
+    "Sao Paulo": (20186, ""),
+    "Algiers": (2946, "Cairo, Istanbul"),
+    "Baghdad": (6204, "Cairo, Istanbul, Karachi, Riyadh, Tehran"),
+    "Cairo": (14718, "Istanbul, Riyadh"),
+    "Chennai": (8865, "Delhi, Kolkata, Mumbai, Bangkok, Jakarta"),
+    "Delhi": (22242, "Karachi, Kolkata, Mumbai, Tehran"),
+    "Istanbul": (13576, "Moscow"),
+    "Karachi": (20711, "Mumbai, Riyadh, Tehran"),
+    "Kolkata": (14374, "Bangkok, Hong Kong"),
+    "Moscow": (15512, "Tehran"),
+    "Mumbai": (16910, ""),
+    "Riyadh": (5037, ""),
+    "Tehran": (7419, ""),
+    "Bangkok": (7151, "Ho Chi Minh City, Hong Kong, Jakarta"),
+    "Beijing": (17311, "Seoul, Shanghai"),
+    "Ho Chi Minh City": (8314, "Hong Kong, Jakarta, Manila"),
+    "Hong Kong": (7106, "Manila, Shanghai, Taipei"),
+    "Jakarta": (26063, "Sydney"),
+    "Manila": (20767, "Sydney, Taipei"),
+    "Osaka": (2871, "Taipei, Tokyo"),
+    "Seoul": (22547, "Shanghai, Tokyo"),
+    "Shanghai": (13482, "Taipei, Tokyo"),
+    "Sydney": (3785, ""),
+    "Taipei": (8338, ""),
+    "Tokyo": (13189, ""),
+}
+
+CITIES = tuple(_MAP)
+COLOURS: tuple[Colour, ...] = get_args(Colour)
+EVENTS: tuple[Event, ...] = get_args(Event)
+ROLES: tuple[Role, ...] = get_args(Role)
+CARDS = CITIES + tuple(event.replace("_", " ").title() for event in EVENTS)
+
+CITIES_PER_COLOUR = 12
+FIRST_EVENT = len(CITIES)
+MAX_PLAYERS = 4
+MAX_STATIONS = 6
+ATLANTA = CITIES.index("Atlanta")
+NOWHERE = 62  # in place of a city, where there is none
+PLANNER, DISPATCHER, MEDIC, OPERATIONS_EXPERT, QUARANTINE_SPECIALIST, RESEARCHER, SCIENTIST = range(7)
+
+
+def mask(members: Iterable[int]) -> int:
+    return sum(1 << member for member in set(members))
+
+
+def members(mask: int) -> list[int]:
+    return [member for member in range(int(mask).bit_length()) if int(mask) >> member & 1]
+
+
+def _links() -> np.ndarray:
+    linked = np.zeros((len(CITIES), len(CITIES)), bool)
+    for city, (_, later) in enumerate(_MAP.values()):
+        linked[city, [CITIES.index(name) for name in later.split(", ") if name]] = True
+    return linked | linked.T
+
+
+def _distances(linked: np.ndarray) -> np.ndarray:
+    distances = np.where(linked, 1, len(CITIES))
+    np.fill_diagonal(distances, 0)
+    for via in range(len(CITIES)):
+        distances = np.minimum(distances, distances[:, [via]] + distances[via])
+    return distances.astype(np.int8)
+
+
+ALL_CITIES = mask(range(FIRST_EVENT))
+ALL_EVENTS = mask(range(FIRST_EVENT, len(CARDS)))
+OF_COLOUR = np.array([mask(range(first, first + 12)) for first in range(0, FIRST_EVENT, CITIES_PER_COLOUR)])
+POPULATIONS = np.array([population for population, _ in _MAP.values()])
+DISTANCES = _distances(_links())  # by driving
+NEIGHBOURS = np.array([mask(np.flatnonzero(row == 1).tolist()) for row in DISTANCES])

@@ -1,0 +1,52 @@
+"""An action as an integer: kind, seat, card and target. Stored games hold these, so they never change."""
+
+from pandemic.board import FIRST_EVENT
+from pandemic.jit import inlined
+
+# The kinds that cost an action, then the events in the order of their cards, then other decisions.
+PASS, DRIVE, DIRECT_FLIGHT, CHARTER_FLIGHT, SHUTTLE_FLIGHT, OPERATIONS_FLIGHT, DISPATCH = range(7)
+BUILD, TREAT, CURE, GIVE, TAKE, RETRIEVE = range(7, 13)
+AIRLIFT, GOVERNMENT_GRANT, ONE_QUIET_NIGHT, FORECAST, RESILIENT_POPULATION = range(13, 18)
+DISCARD, KEEP, PUT_BACK, CONTINUE = range(18, 22)
+
+EVENT_CARD = FIRST_EVENT - AIRLIFT  # added to an event's kind, it gives the event's card
+CARD_SHIFT, SEAT_SHIFT, KIND_SHIFT = 6, 12, 15
+TARGET = 63  # the bits of the target: a city, a card or a colour
+
+
+@inlined
+def encode(kind: int, target: int) -> int:
+    return kind << KIND_SHIFT | target
+
+
+@inlined
+def with_seat(action: int, seat: int) -> int:
+    """Names the pawn that moves or the partner in a share. A move without one is the active player's."""
+    return action | seat + 1 << SEAT_SHIFT
+
+
+@inlined
+def with_card(action: int, card: int) -> int:
+    """Names the card that an operations flight spends, or the station that a Government Grant moves."""
+    return action | card << CARD_SHIFT
+
+
+@inlined
+def kind_of(action: int) -> int:
+    return action >> KIND_SHIFT
+
+
+@inlined
+def seat_in(action: int) -> int:
+    """The seat that the action names, or -1."""
+    return (action >> SEAT_SHIFT & 7) - 1
+
+
+@inlined
+def card_in(action: int) -> int:
+    return action >> CARD_SHIFT & 63
+
+
+@inlined
+def target_of(action: int) -> int:
+    return action & TARGET

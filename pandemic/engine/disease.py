@@ -1,0 +1,110 @@
+"""Cubes: infection, outbreaks and treatment."""
+
+from pandemic.bits import count, has, lowest, only, when
+from pandemic.board import MEDIC, NEIGHBOURS, QUARANTINE_SPECIALIST
+from pandemic.engine.state import (
+    LOST_TO_CUBES,
+    LOST_TO_OUTBREAKS,
+    NOBODY,
+    colour_of,
+    cubes_on_board,
+    is_cured,
+    is_eradicated,
+)
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record
+
+EPIDEMIC_CUBES = 3
+
+
+@inlined
+def add_cubes(state: Record, cities: int, colour: int) -> None:
+    """Adds a cube to each of the cities that has room for one."""
+    state.cubes[colour, 2] |= state.cubes[colour, 1] & cities
+    state.cubes[colour, 1] |= state.cubes[colour, 0] & cities
+    state.cubes[colour, 0] |= cities
+
+
+@inlined
+def remove_cube(state: Record, city: int, colour: int) -> None:
+    state.cubes[colour, 0] &= state.cubes[colour, 1] | ~only(city)
+    state.cubes[colour, 1] &= state.cubes[colour, 2] | ~only(city)
+    state.cubes[colour, 2] &= ~only(city)
+
+
+@inlined
+def clear_cubes(state: Record, city: int, colour: int) -> None:
+    for level in range(3):
+        state.cubes[colour, level] &= ~only(city)
+
+
+@inlined
+def treat(state: Record, seat: int, colour: int) -> None:
+    if state.roles[seat] == MEDIC or (is_cured(state, colour) and state.rules.treat_clears_cured):
+        clear_cubes(state, state.cities[seat], colour)
+    else:
+        remove_cube(state, state.cities[seat], colour)
+
+
+@kernel
+def medic_sweep(state: Record) -> None:
+    """The Medic removes the cubes of cured diseases from his city, at no cost."""
+    medic = state.seat_of[MEDIC]
+    if medic != NOBODY and state.rules.medic_clears_cured:
+        for colour in range(4):
+            if is_cured(state, colour):
+                clear_cubes(state, state.cities[medic], colour)
+
+
+@inlined
+def protected(state: Record, colour: int, by_epidemic: bool) -> int:
+    """The cities where no cube of the colour may be placed."""
+    cities = 0
+    medic, specialist = state.seat_of[MEDIC], state.seat_of[QUARANTINE_SPECIALIST]
+    if medic != NOBODY:
+        cities = when(is_cured(state, colour) & state.rules.medic_clears_cured, only(state.cities[medic]))
+    if specialist != NOBODY:
+        city = state.cities[specialist]
+        if state.rules.full_quarantine:
+            cities |= NEIGHBOURS[city] | only(city)
+        elif not by_epidemic:
+            cities |= NEIGHBOURS[city]
+    return cities
+
+
+@inlined
+def infect(state: Record, city: int, cubes: int) -> None:
+    """Resolves an infection card. The limits are checked once its whole chain is done."""
+    colour = colour_of(city)
+    safe = protected(state, colour, cubes == EPIDEMIC_CUBES)
+    if has(safe, city) or is_eradicated(state, colour):
+        return
+    overflows = has(state.cubes[colour, 3 - cubes], city)
+    for _ in range(cubes):
+        add_cubes(state, only(city), colour)
+    if overflows:
+        _outbreak(state, city, colour, safe)
+    if state.outbreaks >= state.rules.outbreak_limit:
+        state.outcome = LOST_TO_OUTBREAKS
+    elif cubes_on_board(state, colour) > state.rules.cube_limit:
+        state.outcome = LOST_TO_CUBES
+
+
+@kernel
+def _outbreak(state: Record, origin: int, colour: int, safe: int) -> None:
+    done = state.outbroken
+    pending = only(origin) & ~done
+    while pending:
+        city = lowest(pending)
+        done |= only(city)
+        state.outbreaks += 1
+        reached = NEIGHBOURS[city] & ~safe
+        full = reached & state.cubes[colour, 2]
+        add_cubes(state, reached, colour)
+        if state.rules.chains_spread:
+            pending |= full
+        else:
+            state.outbreaks += count(full)
+        pending &= ~done
+    if state.rules.one_outbreak_a_turn:
+        state.outbroken = done

@@ -1,0 +1,140 @@
+"""What each action does. Nothing here draws a card or checks that the action is legal."""
+
+from pandemic.bits import count, lowest_few, only
+from pandemic.board import MAX_PLAYERS, NOWHERE, OF_COLOUR, OPERATIONS_EXPERT
+from pandemic.engine import codes
+from pandemic.engine.codes import EVENT_CARD, card_in, kind_of, seat_in, target_of
+from pandemic.engine.disease import medic_sweep, treat
+from pandemic.engine.flow import settle
+from pandemic.engine.infection_deck import put_on_top
+from pandemic.engine.state import ALL_CURED, CHANCE, NOBODY, WON, cards_to_cure
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record
+
+
+@kernel
+def apply(state: Record, action: int) -> None:
+    """Plays a legal action. If the game then waits for CHANCE, `flow.advance` goes on from there."""
+    kind, target = kind_of(action), target_of(action)
+    if kind < codes.AIRLIFT:
+        state.actions_left -= 1
+        if kind >= codes.BUILD:
+            _act_in_place(state, action)
+        elif kind != codes.PASS:
+            _travel(state, action)
+    elif kind < codes.DISCARD:
+        _play_event(state, action)
+    elif kind == codes.DISCARD:
+        _discard(state, state.decider, only(target))
+    elif kind == codes.KEEP:
+        _offer_for_cure(state, state.cure_cards ^ only(target))
+    elif kind == codes.PUT_BACK:
+        _put_back(state, target)
+    else:
+        state.waiting = CHANCE
+        return
+    settle(state)
+
+
+@inlined
+def _discard(state: Record, seat: int, cards: int) -> None:
+    state.hands[seat] ^= cards
+    state.player_discard |= cards
+
+
+@inlined
+def _move(state: Record, pawn: int, city: int) -> None:
+    if state.rules.prune_moves:
+        state.came_from[pawn] = state.cities[pawn]
+    state.cities[pawn] = city
+    if state.cured:
+        medic_sweep(state)
+
+
+@inlined
+def _build(state: Record, city: int, moved_from: int) -> None:
+    state.stations = (state.stations | only(city)) & ~only(moved_from)
+
+
+@inlined
+def _travel(state: Record, action: int) -> None:
+    kind, city = kind_of(action), target_of(action)
+    pawn = state.active if seat_in(action) == NOBODY else seat_in(action)
+    if kind == codes.DIRECT_FLIGHT:
+        _discard(state, state.active, only(city))
+    elif kind == codes.CHARTER_FLIGHT and state.rules.charter_spends_card:
+        _discard(state, state.active, only(state.cities[pawn]))
+    elif kind == codes.OPERATIONS_FLIGHT:
+        _discard(state, state.active, only(card_in(action)))
+        state.operations_flight_used = state.rules.one_operations_flight
+    _move(state, pawn, city)
+
+
+@inlined
+def _act_in_place(state: Record, action: int) -> None:
+    kind, target, seat = kind_of(action), target_of(action), state.active
+    state.came_from[seat] = NOWHERE
+    if kind == codes.TREAT:
+        treat(state, seat, target)
+    elif kind == codes.GIVE or kind == codes.TAKE:
+        state.hands[seat] ^= only(target)
+        state.hands[seat_in(action)] ^= only(target)
+    elif kind == codes.BUILD:
+        if state.roles[seat] != OPERATIONS_EXPERT:
+            _discard(state, seat, only(state.cities[seat]))
+        _build(state, state.cities[seat], target)
+    elif kind == codes.CURE:
+        _cure(state, target)
+    else:
+        state.player_discard ^= only(target)
+        state.stored_event = only(target)
+
+
+@kernel
+def _cure(state: Record, colour: int) -> None:
+    state.cured |= only(colour)
+    medic_sweep(state)
+    if state.cured == ALL_CURED:
+        state.outcome = WON
+    cards = state.hands[state.active] & OF_COLOUR[colour]
+    if state.outcome == WON or not state.rules.choose_cure_cards:
+        cards = lowest_few(cards, cards_to_cure(state, state.active))
+    _offer_for_cure(state, cards)
+
+
+@inlined
+def _offer_for_cure(state: Record, cards: int) -> None:
+    """Spends the cards if they are just enough. If not, the player keeps one at a time until they are."""
+    state.cure_cards = cards
+    if count(cards) == cards_to_cure(state, state.active):
+        _discard(state, state.active, cards)
+        state.cure_cards = 0
+
+
+@kernel
+def _play_event(state: Record, action: int) -> None:
+    kind, target = kind_of(action), target_of(action)
+    card = only(EVENT_CARD + kind)
+    state.stored_event &= ~card  # a stored event leaves the game
+    for seat in range(MAX_PLAYERS):
+        _discard(state, seat, state.hands[seat] & card)
+    if kind == codes.AIRLIFT:
+        _move(state, seat_in(action), target)
+    elif kind == codes.GOVERNMENT_GRANT:
+        _build(state, target, card_in(action))
+    elif kind == codes.ONE_QUIET_NIGHT:
+        state.quiet_night = True
+    elif kind == codes.FORECAST:
+        state.forecasting = True
+    else:
+        state.infection_discard ^= only(target)
+
+
+@kernel
+def _put_back(state: Record, city: int) -> None:
+    """Returns a forecast card to the top of the deck. The last one needs no decision."""
+    put_on_top(state, only(city), 0)
+    state.forecast ^= only(city)
+    if count(state.forecast) == 1:
+        put_on_top(state, state.forecast, 0)
+        state.forecast = 0

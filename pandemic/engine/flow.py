@@ -1,0 +1,140 @@
+"""The order of play: what the game waits for next, and the steps that cards decide."""
+
+from pandemic.bits import count, has, only
+from pandemic.board import MAX_PLAYERS, NOWHERE
+from pandemic.engine.deal import deal_card
+from pandemic.engine.disease import EPIDEMIC_CUBES, infect
+from pandemic.engine.infection_deck import draw_bottom, draw_top, reshuffle_discards
+from pandemic.engine.legal import playable_events
+from pandemic.engine.state import (
+    A_CARD_TO_KEEP,
+    A_CARD_TO_PUT_BACK,
+    A_DISCARD,
+    ACTIONS_PER_TURN,
+    AN_ACTION,
+    AN_EVENT,
+    CHANCE,
+    DRAWS_PER_TURN,
+    LOST_TO_DECK,
+    NOBODY,
+    ONGOING,
+    OVER,
+    infection_rate,
+)
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record
+
+FORECAST_CARDS = 6
+
+
+@kernel
+def settle(state: Record) -> None:
+    """Finds what the game waits for, and who decides it."""
+    state.decider, discarder = state.active, _must_discard(state)
+    if state.outcome != ONGOING:
+        state.waiting = OVER
+    elif state.forecasting:
+        state.waiting = CHANCE
+    elif state.forecast:
+        state.waiting = A_CARD_TO_PUT_BACK
+    elif state.cure_cards:
+        state.waiting = A_CARD_TO_KEEP
+    elif discarder != NOBODY:
+        state.waiting, state.decider = A_DISCARD, discarder
+    elif state.actions_left:
+        state.waiting = AN_ACTION
+    else:
+        state.waiting = CHANCE
+        if state.rules.events_any_time and playable_events(state):
+            state.waiting = AN_EVENT
+
+
+@inlined
+def _must_discard(state: Record) -> int:
+    for seat in range(MAX_PLAYERS):
+        if count(state.hands[seat]) > state.rules.hand_limit:
+            between_draws = state.draws_left == 1 and not state.rules.discard_each_draw
+            return NOBODY if between_draws or state.intensifying else seat
+    return NOBODY
+
+
+@kernel
+def advance(state: Record, deal: Record) -> None:
+    """Draws and resolves cards until someone has a decision or the game is over."""
+    while state.waiting == CHANCE:
+        if state.forecasting:
+            _show_forecast(state, deal)
+        elif state.intensifying:
+            reshuffle_discards(state, state.epidemics)
+            state.intensifying = False
+        elif state.draws_left:
+            _draw_player_card(state, deal)
+        else:
+            _infect_city(state, deal)
+        settle(state)
+
+
+@kernel
+def _show_forecast(state: Record, deal: Record) -> None:
+    while state.stack_count and count(state.forecast) < FORECAST_CARDS:
+        state.forecast |= only(draw_top(state, deal))
+    state.forecasting = False
+
+
+@inlined
+def _draw_player_card(state: Record, deal: Record) -> None:
+    piles = state.piles
+    if piles.cards < (1 if state.rules.lose_on_empty_deck else state.draws_left):
+        state.outcome = LOST_TO_DECK
+        return
+    top = piles.count - 1
+    state.draws_left -= 1
+    piles.cards -= 1
+    piles.sizes[top] -= 1
+    piles.count -= piles.sizes[top] == 0
+    if has(deal.epidemics, piles.cards):
+        piles.epidemics[top] -= 1
+        _epidemic(state, deal)
+    else:
+        deal_card(state, deal, state.active)
+    if piles.cards == 0 and state.rules.lose_on_empty_deck and state.outcome == ONGOING:
+        state.outcome = LOST_TO_DECK
+
+
+@kernel
+def _epidemic(state: Record, deal: Record) -> None:
+    """Increase and infect. Intensify is a step of its own, as Resilient Population may come before it."""
+    state.epidemics += 1
+    city = draw_bottom(state, deal)
+    state.infection_discard |= only(city)
+    infect(state, city, EPIDEMIC_CUBES)
+    state.intensifying = True
+    if state.rules.epidemic_ends_draw:
+        state.draws_left = 0
+
+
+@inlined
+def _infect_city(state: Record, deal: Record) -> None:
+    if state.quiet_night and state.infections_done == 0:
+        state.quiet_night = False
+        _next_turn(state)
+        return
+    if infection_rate(state):
+        city = draw_top(state, deal)
+        state.infection_discard |= only(city)
+        infect(state, city, 1)
+        state.infections_done += 1
+    if state.infections_done == infection_rate(state) and state.outcome == ONGOING:
+        _next_turn(state)
+
+
+@inlined
+def _next_turn(state: Record) -> None:
+    state.active = state.active + 1 if state.active + 1 < state.players else 0
+    state.turn += 1
+    state.actions_left = ACTIONS_PER_TURN
+    state.draws_left = DRAWS_PER_TURN
+    state.infections_done = state.outbroken = 0
+    state.operations_flight_used = False
+    for seat in range(MAX_PLAYERS):
+        state.came_from[seat] = NOWHERE

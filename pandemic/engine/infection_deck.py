@@ -1,0 +1,46 @@
+"""The infection deck: a stack of sets, each in the hidden order of the shuffle that made it."""
+
+from pandemic.bits import only
+from pandemic.engine.deal import EXHAUSTED_SHUFFLE, bottom_card, top_card
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record
+
+
+@inlined
+def put_on_top(state: Record, cards: int, shuffle: int) -> None:
+    if cards:
+        state.stacks[state.stack_count] = cards
+        state.shuffles[state.stack_count] = shuffle
+        state.stack_count += 1
+
+
+@kernel
+def reshuffle_discards(state: Record, shuffle: int) -> None:
+    put_on_top(state, state.infection_discard, shuffle)
+    state.infection_discard = 0
+
+
+@inlined
+def draw_top(state: Record, deal: Record) -> int:
+    if state.stack_count == 0:  # only in long games with few epidemics; the rulebook is silent
+        reshuffle_discards(state, EXHAUSTED_SHUFFLE)
+    top = state.stack_count - 1
+    city = top_card(deal, state.shuffles[top], state.stacks[top])
+    state.stacks[top] ^= only(city)
+    state.stack_count -= state.stacks[top] == 0
+    return city
+
+
+@kernel
+def draw_bottom(state: Record, deal: Record) -> int:
+    if state.stack_count == 0:
+        reshuffle_discards(state, EXHAUSTED_SHUFFLE)
+    city = bottom_card(deal, state.shuffles[0], state.stacks[0])
+    state.stacks[0] ^= only(city)
+    if state.stacks[0] == 0:
+        state.stack_count -= 1
+        for stack in range(state.stack_count):
+            state.stacks[stack] = state.stacks[stack + 1]
+            state.shuffles[stack] = state.shuffles[stack + 1]
+        state.stacks[state.stack_count] = 0
+    return city

@@ -1,0 +1,100 @@
+"""The referee's compiled step, and a whole game between compiled players."""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from pandemic.engine.deal import DEAL
+from pandemic.engine.effects import apply
+from pandemic.engine.flow import advance
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.menu import MENU, offers
+from pandemic.engine.start import FIRST_PLAYER_STREAM, start_game
+from pandemic.engine.state import CHANCE, OVER, STATE, view_from
+from pandemic.jit import callback, inlined, kernel
+from pandemic.native import Array, Record, array_at, call, on_stack, record
+from pandemic.rng import RNG, stream
+
+MAX_DECISIONS = 2048  # no game has half as many
+
+# A compiled player: the addresses of its `chooser`, of its brain, and of the brain that it starts with.
+PLAYER = record(choose=np.int64, brain=np.int64, fresh_brain=np.int64, brain_size=np.int64, rng=RNG)
+
+# One decision. The referee writes the first two fields; a player may fill in the others.
+NOTE = record(
+    action=np.int32,
+    seat=np.int32,
+    value=np.float64,  # of the chosen action; NaN if the player has none
+    visits=np.int64,  # of the chosen action; the rest is read only for agents that search a tree
+    state_value=np.float64,
+    confidence=np.float64,
+    excess_visits=np.float64,
+    tree_depth=np.int64,
+)
+
+
+def chooser(brain: np.dtype) -> Any:
+    """Compiles a player's `choose(brain, state, menu, rng, note) -> action`.
+
+    The brain is the player's own record: its parameters, and what it remembers within a game. It must leave
+    the state and the menu as they are.
+    """
+    return callback(numba.int64(*map(numba.from_dtype, (brain, STATE, MENU, RNG, NOTE))))
+
+
+@inlined
+def step(state: Record, deal: Record, menu: Record, action: int) -> bool:
+    """Plays the action if the menu offers it, and draws cards up to the next decision."""
+    if not offers(menu, action):
+        return False
+    apply(state, action)
+    if state.waiting == CHANCE:
+        advance(state, deal)
+    return True
+
+
+@kernel
+def player_stream(seed: int, number: int) -> np.uint64:
+    return stream(seed, FIRST_PLAYER_STREAM + number)
+
+
+@kernel
+def seat_player(player: Record, position: np.uint64) -> None:
+    """Starts a game with no memory of the last one."""
+    player.rng.position = position
+    brain = array_at(player.brain, np.uint8, player.brain_size)
+    fresh = array_at(player.fresh_brain, np.uint8, player.brain_size)
+    for byte in range(player.brain_size):
+        brain[byte] = fresh[byte]
+
+
+@inlined
+def ask(player: Record, view: Record, menu: Record, note: Record) -> int:
+    return call(player.choose, np.int64, (player.brain, view, menu, player.rng, note))
+
+
+@kernel
+def play_game(setups: Array, seed: int, players: Array, state: Record, notes: Array) -> int:
+    """Plays with one player for each seat or one for all, and returns the number of decisions.
+
+    An illegal action stops the game before it is over, and is the last of the notes.
+    """
+    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(STATE)
+    start_game(setups, seed, state, deal)
+    for number in range(len(players)):
+        seat_player(players[number], player_stream(seed, number))
+    decisions = 0
+    while state.waiting != OVER:
+        note = notes[decisions]
+        decisions += 1
+        note.seat, note.value, note.visits = state.decider, np.nan, 0
+        fill_menu(state, menu)
+        seen = state
+        if state.rules.hidden_hands:
+            view_from(state, state.decider, view)
+            seen = view
+        note.action = ask(players[state.decider if len(players) > 1 else 0], seen, menu, note)
+        if not step(state, deal, menu, note.action):
+            break
+    return decisions

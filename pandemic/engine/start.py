@@ -1,0 +1,84 @@
+"""From a set-up and a seed to the first decision."""
+
+import numpy as np
+
+from pandemic.bits import lowest, only, without_lowest
+from pandemic.board import ALL_CITIES, POPULATIONS
+from pandemic.engine.deal import KEYS, PLAYER_SHUFFLE, deal_card, shuffle_decks
+from pandemic.engine.flow import advance, settle
+from pandemic.engine.infection_deck import draw_top
+from pandemic.engine.state import NOBODY, PILES, STATE, colour_of
+from pandemic.jit import kernel
+from pandemic.native import Array, Record, copy_into, on_stack, record
+from pandemic.rng import RNG, below, pick, stream
+
+UNRANKED = 2**31 - 1
+DEAL_STREAM, SEAT_STREAM, FIRST_PLAYER_STREAM = range(3)  # the purposes of a seed's random streams
+
+SETUP = record(
+    state=STATE,  # a position, or a bare table if `hand_size` is not 0
+    hand_size=np.int8,
+    role_pool=np.int8,  # empty where the roles are given
+    by_population=bool,
+    shuffle_seats=bool,
+    # The part of the order that is fixed, as a deal has it, and the piles that lie below that part.
+    player_keys=(np.int32, KEYS),
+    infection_keys=(np.int32, KEYS),
+    epidemics=np.int64,
+    shuffled_piles=PILES,
+)
+
+
+@kernel
+def start_game(setups: Array, seed: int, state: Record, deal: Record) -> None:
+    setup = setups[seed % len(setups)]
+    copy_into(state, setup.state)
+    rng = on_stack(RNG)
+    rng.position = stream(seed, DEAL_STREAM)
+    shuffle_decks(deal, setup.shuffled_piles, rng)
+    deal.epidemics |= setup.epidemics
+    for card in range(KEYS):
+        deal.keys[0, card] = min(deal.keys[0, card], setup.infection_keys[card])
+        deal.keys[PLAYER_SHUFFLE, card] = min(deal.keys[PLAYER_SHUFFLE, card], setup.player_keys[card])
+    rng.position = stream(seed, SEAT_STREAM)
+    _take_seats(setup, state, rng)
+    if setup.hand_size:
+        _lay_table(setup, state, deal)
+    settle(state)
+    advance(state, deal)
+
+
+@kernel
+def _take_seats(setup: Record, state: Record, rng: Record) -> None:
+    pool = setup.role_pool
+    for seat in range(state.players):
+        if pool:
+            state.roles[seat] = pick(rng, pool)
+            pool ^= only(state.roles[seat])
+        if setup.shuffle_seats:
+            other = below(rng, seat + 1)
+            state.roles[seat], state.roles[other] = state.roles[other], state.roles[seat]
+            state.hands[seat], state.hands[other] = state.hands[other], state.hands[seat]
+            state.cities[seat], state.cities[other] = state.cities[other], state.cities[seat]
+    for role in range(len(state.seat_of)):
+        state.seat_of[role] = NOBODY
+    for seat in range(state.players):
+        state.seat_of[state.roles[seat]] = seat
+
+
+@kernel
+def _lay_table(setup: Record, state: Record, deal: Record) -> None:
+    for card in range(9):
+        city = draw_top(state, deal)
+        state.infection_discard |= only(city)
+        for level in range(3 - card // 3):
+            state.cubes[colour_of(city), level] |= only(city)
+    largest = 0
+    for seat in range(state.players):
+        for _ in range(setup.hand_size):
+            deal_card(state, deal, seat)
+        cities = state.hands[seat] & ALL_CITIES
+        while cities and setup.by_population:
+            if POPULATIONS[lowest(cities)] > largest:
+                largest, state.active = POPULATIONS[lowest(cities)], seat
+            cities = without_lowest(cities)

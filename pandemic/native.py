@@ -1,0 +1,101 @@
+"""What kernels need and Numba lacks: stack space, record copies, and memory or code at an address."""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+Record = Any  # a row of a structured array; kernels pass it by reference
+Array = np.ndarray
+
+
+def record(**fields: Any) -> np.dtype:
+    """A record type from `name=kind` or `name=(kind, shape)`."""
+    return np.dtype([(name, np.dtype(kind)) for name, kind in fields.items()], align=True)
+
+
+def single(kind: np.dtype, **fields: Any) -> Array:
+    """One record as an array of one, which enters a kernel ten times faster than a bare record."""
+    array = np.zeros(1, kind)
+    for name, value in fields.items():
+        array[name] = value
+    return array
+
+
+def duplicate(array: Array) -> Array:
+    """A copy of an array of records. NumPy's own goes field by field, and is twenty times slower."""
+    return np.frombuffer(bytearray(array.tobytes()), array.dtype)
+
+
+def address(array: Array) -> int:
+    """Where the array's data is. It stays there only while something keeps the array alive."""
+    return array.ctypes.data
+
+
+@intrinsic
+def on_stack(typing: Any, kind: Any) -> Any:
+    """A record with no values yet, which lives until the calling kernel returns."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        with builder.goto_entry_block():
+            space = builder.alloca(context.get_data_type(kind.dtype))
+            space.align = 32
+        return space
+
+    return kind.dtype(kind), emit
+
+
+@intrinsic
+def copy_into(typing: Any, target: Any, source: Any) -> Any:
+    """Makes the target record equal to the source."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        cgutils.raw_memcpy(builder, *arguments, context.get_constant(types.intp, target.size), 1)
+
+    return (types.void(target, source), emit) if target == source else None
+
+
+@intrinsic
+def array_at(typing: Any, address: Any, kind: Any, length: Any) -> Any:
+    """The array of numbers or records at an address. A kernel can pass it on, but not return it."""
+    result = types.Array(kind.dtype, 1, "C")
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        item = context.get_data_type(kind.dtype)
+        size = context.get_constant(types.intp, context.get_abi_sizeof(item))
+        array = context.make_array(result)(context, builder)
+        data = builder.inttoptr(arguments[0], item.as_pointer())
+        context.populate_array(
+            array, data=data, shape=[arguments[2]], strides=[size], itemsize=size, meminfo=None
+        )
+        return array._getvalue()
+
+    return result(types.int64, kind, types.int64), emit
+
+
+@intrinsic
+def record_at(typing: Any, address: Any, kind: Any, index: Any) -> Any:
+    """Record number `index` of the array at an address."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.gep(builder.inttoptr(arguments[0], context.get_value_type(kind.dtype)), [arguments[2]])
+
+    return kind.dtype(types.int64, kind, types.int64), emit
+
+
+@intrinsic
+def call(typing: Any, address: Any, returns: Any, arguments: Any) -> Any:
+    """Calls the `jit.callback` at an address with a tuple of records, addresses of records, or numbers.
+
+    Nothing checks them against its signature: `call(address, np.float64, (state, constants))`.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        passed = cgutils.unpack_tuple(builder, values[2])
+        shape = ir.FunctionType(context.get_value_type(returns.dtype), [value.type for value in passed])
+        return builder.call(builder.inttoptr(values[0], shape.as_pointer()), passed)
+
+    return returns.dtype(types.int64, returns, arguments), emit
