@@ -26,7 +26,8 @@ def _choose(search: Record, root: Record, menu: Record, rng: Record, note: Recor
     begin(search, root, rng)
     for _ in range(search.N):
         descend(search, leaf, rng)
-        reward_path(search, final_reward(leaf) if leaf.waiting == OVER else evaluate(search.evaluation, leaf))
+        over = leaf.waiting == OVER
+        reward_path(search, final_reward(search, leaf) if over else evaluate(search.evaluation, leaf))
     action = conclude(search, note)
     note.state_value = evaluate(search.evaluation, root)
     return action

@@ -50,7 +50,8 @@ def _choose(brain: Record, root: Record, menu: Record, rng: Record, note: Record
     begin(search, root, rng)
     for _ in range(search.N):
         descend(search, leaf, rng)
-        reward_path(search, final_reward(leaf) if leaf.waiting == OVER else _roll_out(brain, leaf, rng))
+        over = leaf.waiting == OVER
+        reward_path(search, final_reward(search, leaf) if over else _roll_out(brain, leaf, rng))
     return conclude(search, note)
 
 

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from pandemic.agents.agent import Agent
-from pandemic.agents.evaluation import EVALUATION, Evaluating
+from pandemic.agents.evaluation import EVALUATION, Evaluating, evaluate
 from pandemic.agents.tree import (
     CHANCE_NODE,
     TREE,
@@ -144,7 +144,9 @@ def _outcome_in(tree: Record, chance: Record, world: int, worlds: int) -> int:
 
 
 @inlined
-def final_reward(state: Record) -> float:
+def final_reward(search: Record, state: Record) -> float:
+    if search.evaluation.wrapped:
+        return evaluate(search.evaluation, state)
     return 1.0 if state.outcome == WON else 0.0
 
 
