@@ -28,6 +28,7 @@ from pandemic.setting import Setting
 class Match:
     setting: Setting
     agents: tuple[Agent, ...]  # one for each seat, or one for all
+    suggestions: bool = False
 
     KEYS = (*Setting.KEYS, "agent", "team", "suggestions")
 
@@ -37,27 +38,25 @@ class Match:
         for key in config:
             if key not in cls.KEYS:
                 raise unknown("key", key, cls.KEYS)
-        if convert(bool | None, config.get("suggestions"), "suggestions"):
-            raise InputError("suggestions=true needs agents that make suggestions, and none of these does")
+        suggestions = bool(convert(bool | None, config.get("suggestions"), "suggestions"))
         team = config.get("team")
         if team is None:
-            return cls(Setting.from_config(config), (build_agent(config.get("agent") or "random", "agent"),))
+            setting = Setting.from_config(config)
+            return cls(setting, (build_agent(config.get("agent") or "random", "agent"),), suggestions)
         if not isinstance(team, list | tuple) or not 2 <= len(team) <= 4:
             raise InputError(f"team must list 2 to 4 agents, not {quote(team)}")
         setting = Setting.from_config({**config, "players": config.get("players") or len(team)})
         if setting.players != len(team):
             raise InputError(f"players is {setting.players}, but team lists {len(team)}")
-        return cls(setting, tuple(build_agent(agent, f"team.{seat}") for seat, agent in enumerate(team)))
+        agents = tuple(build_agent(agent, f"team.{seat}") for seat, agent in enumerate(team))
+        return cls(setting, agents, suggestions)
 
     def parameters(self) -> dict[str, Scalar]:
         """Every parameter under its override key."""
+        parameters = self.setting.parameters() | {"suggestions": self.suggestions}
         if len(self.agents) == 1:
-            return (
-                self.setting.parameters()
-                | {"agent": self.agents[0].name}
-                | self.agents[0].parameters("agent")
-            )
-        parameters = self.setting.parameters() | {"team": as_text(agent.name for agent in self.agents)}
+            return parameters | {"agent": self.agents[0].name} | self.agents[0].parameters("agent")
+        parameters["team"] = as_text(agent.name for agent in self.agents)
         for seat, agent in enumerate(self.agents):
             parameters |= agent.parameters(f"team.{seat}")
         return parameters
@@ -71,7 +70,8 @@ class Match:
     @cached_property
     def setting_id(self) -> str:
         """Names the parameters, and files by their content."""
-        return _hash([self.setting.identity(), [agent.identity() for agent in self.agents]])
+        identity = [self.setting.identity(), [agent.identity() for agent in self.agents]]
+        return _hash([*identity, "suggestions"] if self.suggestions else identity)
 
     @cached_property
     def id(self) -> str:
@@ -87,7 +87,7 @@ class Match:
         cheap = self.cheapened()
         cheap.play([0])
         if not all(agent.compiled for agent in self.agents):
-            Referee(cheap.setting, cheap.agents).play_from_python(0)
+            Referee(cheap.setting, cheap.agents, self.suggestions).play_from_python(0)
 
     def game(self, seed: int) -> Game:
         """The game of a seed, before its first decision. Applying a row's `actions` replays it."""
@@ -112,7 +112,7 @@ class Match:
         return games, pa.table(decisions)
 
     def _play(self, seeds: Array) -> tuple[pa.Table, Array]:
-        referee, setups = Referee(self.setting, self.agents), self.setting.setups
+        referee, setups = Referee(self.setting, self.agents, self.suggestions), self.setting.setups
         searchers = [
             seat for seat in range(self.setting.players) if self.agents[seat % len(self.agents)].searches
         ]

@@ -1,10 +1,13 @@
 """An agent is a frozen dataclass of parameters. Its player sits at the table and chooses."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
+from pandemic.actions import Action
+from pandemic.engine.advice import ADVICE, PLAN, ask_for_plan, tell
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import PLAYER, ask, seat_player
 from pandemic.engine.menu import MENU
@@ -23,6 +26,20 @@ class Player(Protocol):
         """Returns a legal action, and may fill in the note (a `loop.NOTE` array of one)."""
 
 
+@runtime_checkable
+class Teammate(Player, Protocol):
+    """A player that also follows the others' turns. Only `observe` is called when suggestions are off."""
+
+    def suggest(self, state: State, seat: int) -> Sequence[int | str]:
+        """Offers the active player up to four actions. The state shows this seat's hand and theirs."""
+
+    def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:
+        """Takes the others' offers by seat, once a turn before its first action. They may be illegal."""
+
+    def observe(self, seat: int, action: Action) -> None:
+        """Learns of every decision once it is played, its own too."""
+
+
 @dataclass(frozen=True)
 class Agent:
     """The fields are the agent's config keys. A field added later must default to the earlier behaviour."""
@@ -31,6 +48,7 @@ class Agent:
     version: ClassVar[int] = 1  # raise it when the same parameters play another game
     compiled: ClassVar[bool] = True
     searches: ClassVar[bool] = False  # whether it notes the measurements of a search tree
+    one_per_seat: ClassVar[bool] = False  # whether each seat gets a player of its own, even with open hands
 
     def player(self, setting: Setting) -> Player:
         raise NotImplementedError
@@ -50,9 +68,14 @@ class Agent:
 
 
 class CompiledPlayer:
-    """A `loop.chooser` with its brain, and the arrays whose addresses the brain holds."""
+    """A `loop.chooser` with its brain, and the arrays whose addresses the brain holds.
 
-    def __init__(self, choose: Callback, brain: Array, *memory: Array) -> None:
+    A brain with a field `advice` (an `advice.ADVICE`) finds each turn's suggestions there.
+    """
+
+    def __init__(
+        self, choose: Callback, brain: Array, *memory: Array, suggest: Callback | None = None
+    ) -> None:
         working = duplicate(brain)
         self._kept_alive = brain, working, memory
         self.packed = single(
@@ -61,6 +84,8 @@ class CompiledPlayer:
             brain=address(working),
             fresh_brain=address(brain),
             brain_size=brain.nbytes,
+            suggest=suggest.address if suggest else 0,
+            advice=address(working["advice"]) if "advice" in (brain.dtype.names or ()) else 0,
         )
 
     def start(self, stream: int) -> None:
@@ -68,6 +93,21 @@ class CompiledPlayer:
 
     def choose(self, state: State, note: Array) -> int:
         return _ask(self.packed, state._packed, note)
+
+    def suggest(self, state: State, seat: int) -> list[int]:
+        plans = single(PLAN)
+        _suggest(self.packed, state._packed, seat, plans)
+        return plans[0]["actions"][: plans[0]["length"]].tolist()
+
+    def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:
+        advice = single(ADVICE)
+        for seat, actions in suggestions.items():
+            plan = advice[0]["plans"][seat]
+            plan["length"], plan["actions"][: len(actions)] = len(actions), actions
+        _tell(self.packed, advice)
+
+    def observe(self, seat: int, action: Action) -> None:
+        """Compiled players read all that they need from the position."""
 
 
 @kernel
@@ -80,3 +120,13 @@ def _ask(players: Array, states: Array, notes: Array) -> int:
     menu = on_stack(MENU)
     fill_menu(states[0], menu)
     return ask(players[0], states[0], menu, notes[0])
+
+
+@kernel
+def _suggest(players: Array, states: Array, seat: int, plans: Array) -> None:
+    ask_for_plan(players[0], states[0], seat, plans[0])
+
+
+@kernel
+def _tell(players: Array, advice: Array) -> None:
+    tell(players[0], advice[0])

@@ -19,7 +19,15 @@ from pandemic.rng import RNG, stream
 MAX_DECISIONS = 2048  # no game has half as many
 
 # A compiled player: the addresses of its `chooser`, of its brain, and of the brain that it starts with.
-PLAYER = record(choose=np.int64, brain=np.int64, fresh_brain=np.int64, brain_size=np.int64, rng=RNG)
+PLAYER = record(
+    choose=np.int64,
+    brain=np.int64,
+    fresh_brain=np.int64,
+    brain_size=np.int64,
+    rng=RNG,
+    suggest=np.int64,  # the address of its `advice.suggester`, or 0
+    advice=np.int64,  # where in its brain it keeps the others' suggestions, or 0
+)
 
 # One decision. The referee writes the first two fields; a player may fill in the others.
 NOTE = record(
@@ -70,8 +78,27 @@ def seat_player(player: Record, position: np.uint64) -> None:
 
 
 @inlined
+def seat_players(players: Array, seed: int) -> None:
+    for number in range(len(players)):
+        seat_player(players[number], player_stream(seed, number))
+
+
+@inlined
 def ask(player: Record, view: Record, menu: Record, note: Record) -> int:
     return call(player.choose, np.int64, (player.brain, view, menu, player.rng, note))
+
+
+@inlined
+def decide(state: Record, deal: Record, players: Array, menu: Record, view: Record, note: Record) -> bool:
+    """Asks the seat that must decide, and plays its answer if it is legal."""
+    note.seat, note.value, note.visits = state.decider, np.nan, 0
+    fill_menu(state, menu)
+    seen = state
+    if state.rules.hidden_hands:
+        view_from(state, state.decider, view)
+        seen = view
+    note.action = ask(players[state.decider if len(players) > 1 else 0], seen, menu, note)
+    return step(state, deal, menu, note.action)
 
 
 @kernel
@@ -82,19 +109,10 @@ def play_game(setups: Array, seed: int, players: Array, state: Record, notes: Ar
     """
     deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(STATE)
     start_game(setups, seed, state, deal)
-    for number in range(len(players)):
-        seat_player(players[number], player_stream(seed, number))
+    seat_players(players, seed)
     decisions = 0
     while state.waiting != OVER:
-        note = notes[decisions]
         decisions += 1
-        note.seat, note.value, note.visits = state.decider, np.nan, 0
-        fill_menu(state, menu)
-        seen = state
-        if state.rules.hidden_hands:
-            view_from(state, state.decider, view)
-            seen = view
-        note.action = ask(players[state.decider if len(players) > 1 else 0], seen, menu, note)
-        if not step(state, deal, menu, note.action):
+        if not decide(state, deal, players, menu, view, notes[decisions - 1]):
             break
     return decisions
