@@ -1,0 +1,116 @@
+"""The figure of a sweep: win rate against N or another numeric axis, or else cell by cell."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator, PercentFormatter, StrMethodFormatter
+
+from analysis.summary import label_columns, text
+
+MAX_LINES = 20
+MAX_CELLS = 60
+_MARKERS = "os"  # A shape for each round of matplotlib's ten colours.
+
+
+def win_rate_figure(summary: pd.DataFrame) -> Figure:
+    summary = summary[summary["games"] > 0]
+    figure = Figure(figsize=(8, 5), layout="constrained")
+    axes = figure.subplots()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    x = _numeric_axis(summary)
+    handles = _plot_against(axes, summary, x) if x else _plot_cells(axes, summary)
+    if summary["published"].notna().any():
+        handles.append(Line2D([], [], color="0.3", marker="D", mfc="none", ls="", label="published"))
+    if handles:
+        figure.set_figheight(figure.get_figheight() + 0.2 * len(handles))
+        figure.legend(handles=handles, loc="outside lower center", frameon=False, fontsize="small")
+    return figure
+
+
+def save_figure(summary: pd.DataFrame, path: Path) -> None:
+    win_rate_figure(summary).savefig(path, dpi=150)
+
+
+def _numeric_axis(summary: pd.DataFrame) -> str | None:
+    """A parameter that is a number in every cell and leaves few enough lines: N, or that with most values."""
+    keys = label_columns(summary)
+    numeric = [
+        key
+        for key in keys
+        if all(type(value) in (int, float) for value in summary[key])
+        and summary[key].nunique() > 1
+        and len(set(_names(summary, [other for other in keys if other != key]))) <= MAX_LINES
+    ]
+    return max(numeric, key=lambda key: (key == "agent.N", summary[key].nunique()), default=None)
+
+
+def _names(summary: pd.DataFrame, keys: Sequence[str]) -> list[str]:
+    def name(key: str, value: object) -> str:
+        shown = text(value) if isinstance(value, str) else f"{key.removeprefix('agent.')}={text(value)}"
+        return shown.replace("$", r"\$")
+
+    return [
+        ", ".join(name(key, cell[key]) for key in keys if cell[key] is not None)
+        for cell in summary.to_dict("records")
+    ]
+
+
+def _error_bars(cells: pd.DataFrame) -> list[pd.Series]:
+    return [cells["win_rate"] - cells["low"], cells["high"] - cells["win_rate"]]
+
+
+def _plot_against(axes: Axes, summary: pd.DataFrame, x: str) -> list[Line2D]:
+    summary = summary.sort_values(x, kind="stable")
+    lines = defaultdict(list)
+    for i, name in enumerate(_names(summary, [key for key in label_columns(summary) if key != x])):
+        lines[name].append(i)
+    values = sorted(set(summary[x]))
+    logarithmic = values[0] > 0 and values[-1] >= 10 * values[0]
+    handles = []
+    for i, (name, rows) in enumerate(lines.items()):
+        cells = summary.iloc[rows]
+        # Lines are shifted a little, so that their intervals do not hide each other.
+        shift = (i - (len(lines) - 1) / 2) * min(0.008, 0.05 / len(lines))
+        at = cells[x].astype(float)
+        at = at * (values[-1] / values[0]) ** shift if logarithmic else at + (values[-1] - values[0]) * shift
+        colour, marker = f"C{i % 10}", _MARKERS[i // 10]
+        axes.errorbar(at, cells["win_rate"], _error_bars(cells), color=colour, marker=marker, elinewidth=0.8)
+        axes.plot(at, cells["published"], color=colour, marker="D", mfc="none", ls="", clip_on=False)
+        if name:
+            handles.append(Line2D([], [], color=colour, marker=marker, label=name))
+    if logarithmic:
+        axes.set_xscale("log")
+        axes.xaxis.set_minor_locator(NullLocator())
+    if len(values) <= 10:
+        axes.set_xticks(values)
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.7g}"))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(
+        xlabel="N (simulations a decision)" if x == "agent.N" else x, ylabel="Win rate, with 95% interval"
+    )
+    axes.set_ylim(bottom=0)
+    return handles
+
+
+def _plot_cells(axes: Axes, summary: pd.DataFrame) -> list[Line2D]:
+    cells = summary
+    if len(summary) > MAX_CELLS:
+        cells = summary.nlargest(MAX_CELLS, "win_rate")
+        axes.set_title(f"The best {MAX_CELLS} of {len(summary):,} cells")
+    names = _names(cells, label_columns(cells))
+    rows = range(len(cells))
+    axes.errorbar(cells["win_rate"], rows, xerr=_error_bars(cells), fmt="o", elinewidth=0.8, clip_on=False)
+    axes.plot(cells["published"], rows, color="0.3", marker="D", mfc="none", ls="", clip_on=False)
+    axes.set_yticks(rows, names)
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set(xlabel="Win rate, with 95% interval", ylim=(len(cells) - 0.5, -0.5))
+    axes.set_xlim(left=0)
+    assert isinstance(axes.figure, Figure)
+    axes.figure.set_size_inches(6 + 0.08 * min(max(map(len, names)), 200), 1.2 + 0.3 * len(cells))
+    return []

@@ -1,0 +1,24 @@
+"""Grids of seeded games: config -> cells -> batches -> workers -> Parquet."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["run"]
+
+
+def run(config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, object] = ()) -> pd.DataFrame:
+    """Play what is missing of a sweep, and return a row for each of its games, ordered by cell and seed.
+
+    `config` is a shipped sweep's name or a file. `overrides` are the `key=value` words of the command line,
+    or a mapping of the same keys to values. Raises `pandemic.InputError` for a wrong config, and
+    `RuntimeError` if games failed; the others are then stored.
+    """
+    from sweeps.sweep import run_for_frame  # Late, so that workers and `--help` do not pay for it.
+
+    return run_for_frame(config, overrides)

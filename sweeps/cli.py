@@ -1,0 +1,68 @@
+"""The `pandemic` command. A subcommand is a function of its words that returns the exit status."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pandemic.errors import InputError, unknown
+
+
+class Command(NamedTuple):
+    function: str  # "module:name", imported only when the command runs.
+    usage: str
+    purpose: str
+
+
+COMMANDS = {
+    "sweep": Command("sweeps.sweep:main", "NAME|FILE [key=value ...]", "play or resume a grid of games"),
+    "status": Command("sweeps.folders:status", "FOLDER", "show the progress and table of a live or dead run"),
+    "report": Command("sweeps.folders:report", "FOLDER [out=FOLDER]", "make a folder's table and figure"),
+    "merge": Command("sweeps.folders:merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),
+}
+
+
+def usage(name: str) -> str:
+    return f"usage: pandemic {name} {COMMANDS[name].usage}"
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        return _dispatch(words)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+
+
+def _dispatch(words: list[str]) -> int:
+    if not words or words[0] in ("-h", "--help", "help"):
+        print("usage: pandemic COMMAND ...\n")
+        for name, command in COMMANDS.items():
+            print(f"  {name:8} {command.purpose}")
+        print("\n`pandemic COMMAND --help` shows a command's arguments.")
+        return 0
+    name, *rest = words
+    if name == "--version":
+        from sweeps.provenance import release
+
+        print(release("pandemic-ai"))
+        return 0
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    if "-h" in rest or "--help" in rest:
+        purpose = COMMANDS[name].purpose
+        print(f"{usage(name)}\n\n{purpose[0].upper()}{purpose[1:]}.")
+        return 0
+    module, _, function = COMMANDS[name].function.partition(":")
+    status: int = getattr(importlib.import_module(module), function)(rest)
+    return status

@@ -1,0 +1,117 @@
+"""A sweep, checked from end to end before anything starts or is written."""
+
+import re
+import shlex
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pandemic.errors import InputError, quote, unknown
+from pandemic.match import Match
+from pandemic.params import build
+from sweeps import grid
+from sweeps.cells import Cells
+from sweeps.config import SHIPPED, Config, compose, find_file, flatten
+from sweeps.grid import Point
+from sweeps.overrides import as_words, parse_value, split_commas, split_words
+from sweeps.settings import SETTINGS, Settings
+
+_KEYS = (*Match.KEYS, *SETTINGS, "scale")
+
+
+@dataclass(frozen=True)
+class Plan:
+    words: tuple[str, ...]  # The command line after `pandemic sweep`.
+    config: Config
+    settings: Settings
+    matches: list[Match]
+    points: dict[str, Point]  # The values behind each cell, by its id.
+
+    @property
+    def out(self) -> Path:
+        return Path(self.settings.out or Path("results", "runs", self.config.path.stem)).expanduser()
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["pandemic", "sweep", *self.words])
+
+    def reproduce(self, match: Match, seed: int) -> str:
+        """A command that plays one game alone."""
+        point = dict(self.points[match.id])
+        for group in ("rules", "agent"):  # `single` cannot see the groups that lie beside a sweep file.
+            beside = self.config.path.parent
+            if beside != SHIPPED and (file := find_file(str(point.get(group)), [beside / group])):
+                point[group] = str(file)
+        values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
+        if self.settings.time_limit != Settings.time_limit:
+            values["time_limit"] = self.settings.time_limit
+        return shlex.join(["pandemic", "sweep", "single", *as_words(values | {"out": self.out / "rerun"})])
+
+
+def plan(name: str, words: Sequence[str] = ()) -> Plan:
+    """The sweep that a name or file and the `key=value` words of a command line describe."""
+    fixed, axes = _overrides(split_words(words))
+    config = compose(name, fixed, keys=_KEYS, sections=["grid"])
+    values = dict(config.values)
+    with _naming_the_file(config, [*fixed, *axes]):
+        settings = build(Settings, {key: values.pop(key) for key in SETTINGS if key in values})
+        values.pop("scale")
+        axes_in_file = values.pop("grid", None) or {}
+        if not isinstance(axes_in_file, dict):
+            raise InputError(f"grid must hold keys and their values, not {quote(axes_in_file)}")
+        for key in axes_in_file.keys() & {*SETTINGS, "scale"}:
+            raise _not_an_axis(key)
+        overridden = {key: [values.pop(key)] for key in fixed if key in values} | axes
+        cells = Cells(config.path.parent).expand(values, axes_in_file, overridden)
+    matches = [match for match, _ in cells]
+    return Plan((name, *words), config, settings, matches, {match.id: point for match, point in cells})
+
+
+def _overrides(texts: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+    """The overrides with one value, and those that make an axis."""
+    fixed, axes = {}, {}
+    for key, text in texts.items():
+        if key.partition(".")[0] not in _KEYS:
+            raise _unknown_key(key)
+        if key == "out" and text:  # A path is taken as it is, commas included.
+            fixed[key] = text
+            continue
+        values = list(grid.axis(key, [parse_value(key, item) for item in split_commas(text)]))
+        if len(values) == 1:
+            fixed[key] = values[0]
+        elif key in (*SETTINGS, "scale"):
+            raise _not_an_axis(key)
+        else:
+            axes[key] = values
+    return flatten(fixed), flatten(axes)
+
+
+def _unknown_key(word: str) -> InputError:
+    for key in Match.from_config({"agent": "heuristic_uct"}).parameters():
+        if key.partition(".")[2].casefold() == word.casefold():
+            return InputError(f"unknown key {quote(word)}; did you mean {key!r}?")
+    return unknown("key", word, _KEYS)
+
+
+def _not_an_axis(key: str) -> InputError:
+    return InputError(f"{key} takes one value, without commas: only what changes a game can be an axis")
+
+
+@contextmanager
+def _naming_the_file(config: Config, overridden: Collection[str]) -> Iterator[None]:
+    """Put the user's file in front of an error, unless the error is about the command line."""
+    try:
+        yield
+    except InputError as error:
+        words = set(re.findall(r"\w+(?:\.\w+)*", str(error)))
+        named = [
+            file for key, file in config.origins.items() if key in {word.partition(".")[0] for word in words}
+        ]
+        file = named[0] if named else config.origins.get("grid", config.path)
+        if file.parent == SHIPPED:
+            file = config.path
+        if file.parent == SHIPPED or not words.isdisjoint(overridden):
+            raise
+        raise InputError(f"{file}: {error}") from None

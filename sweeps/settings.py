@@ -1,0 +1,41 @@
+"""How a sweep runs. None of this changes a game."""
+
+import re
+from dataclasses import dataclass, fields
+from typing import Annotated, Literal
+
+from pandemic.errors import InputError, quote
+from pandemic.params import Between
+from sweeps.seeds import SEED_LIMIT
+
+_ADDRESS = re.compile(r"auto|[\w-]{1,63}(?:\.[\w-]{1,63})*:[0-9]{1,5}|\[[0-9a-fA-F:]+\]:[0-9]{1,5}")
+
+
+@dataclass(frozen=True)
+class Settings:
+    games: Annotated[int, Between(1, 10**9)] = 100
+    seed: Annotated[int, Between(0, SEED_LIMIT - 1)] = 0
+    out: str | None = None
+    executor: Literal["ray", "serial"] = "ray"
+    workers: Annotated[int, Between(1, 100_000)] | None = None
+    address: str | None = None
+    trace: bool = False
+    dry_run: bool = False
+    batch: Annotated[int, Between(1, 100_000)] = 10_000
+    time_limit: Annotated[float, Between(0.1, 10**6)] = 3600
+    retries: Annotated[int, Between(0, 100)] = 2
+
+    def __post_init__(self) -> None:
+        if self.seed + self.games > SEED_LIMIT:
+            raise InputError(f"seed + games must be at most 2^53 ({SEED_LIMIT:,})")
+        if self.executor == "serial" and self.address:
+            raise InputError("address needs executor=ray")
+        if self.address and not _ADDRESS.fullmatch(self.address):
+            raise InputError(f"address must be auto or the head's HOST:PORT, not {quote(self.address)}")
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.games)
+
+
+SETTINGS = tuple(field.name for field in fields(Settings))

@@ -1,0 +1,57 @@
+"""Ctrl-C, SIGTERM and a closed terminal all mean: save what is finished, then stop."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+class Interrupted(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        self.status = 128 + number
+
+
+@contextmanager
+def keeping_handlers() -> Iterator[None]:
+    """Undo what the block does to the signal handlers. Ray installs one that aborts the driver."""
+    handlers = {number: signal.getsignal(number) for number in _SIGNALS}
+    try:
+        yield
+    finally:
+        if threading.current_thread() is threading.main_thread():
+            for number, handler in handlers.items():
+                if handler is not None:
+                    signal.signal(number, handler)
+
+
+class Signals:
+    """Turns the signals into `Interrupted`, and holds them back where that would do harm."""
+
+    def __init__(self) -> None:
+        self._received: int | None = None
+        self._held = False
+
+    @contextmanager
+    def handled(self, *, held: bool) -> Iterator[None]:
+        """While `held`, a signal waits for the next `check`."""
+        before, self._held = self._held, held
+        try:
+            with keeping_handlers():
+                if threading.current_thread() is threading.main_thread():
+                    for number in _SIGNALS:
+                        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
+                            signal.signal(number, self._receive)
+                yield
+        finally:
+            self._held = before
+
+    def _receive(self, number: int, _: object) -> None:
+        self._received = number
+        if not self._held:
+            self.check()
+
+    def check(self) -> None:
+        if self._received:
+            raise Interrupted(self._received)

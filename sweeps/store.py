@@ -1,0 +1,224 @@
+"""The one writer of a result folder."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.folder import CATALOGUE, FORMAT, TABLES, concatenate, read_catalogue, read_json
+from pandemic.errors import InputError
+from sweeps.parquet import ParquetFolder, replacing
+from sweeps.progress import say
+from sweeps.seeds import SeedSet
+
+if TYPE_CHECKING:
+    from pandemic.match import Match
+
+FLUSH_SECONDS = 2.0
+FLUSH_ROWS = 20_000
+FAILURES = "failures.json"
+_LOCK = ".lock"
+
+
+def is_live(folder: Path) -> bool:
+    """Whether some process is writing to the folder."""
+    try:
+        with (folder / _LOCK).open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def read_failures(folder: Path) -> list[dict[str, Any]]:
+    return list(read_json(folder / FAILURES)) if (folder / FAILURES).exists() else []
+
+
+def write_json(path: Path, content: object) -> None:
+    with replacing(path) as file:
+        file.write(json.dumps(content, default=str).encode())
+
+
+class Store:
+    """Holds a result folder's lock, and keeps each (cell, seed) once. Use it from one thread at a time.
+
+    Added games wait in memory until `flush`, `flush_if_due` or the end of the `with` block.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        if folder.exists() and not folder.is_dir():
+            raise InputError(f"out: {folder} is a file, not a folder")
+        if not (folder / CATALOGUE).exists() and any((folder / name).exists() for name in TABLES):
+            raise InputError(f"out: {folder} has games but no {CATALOGUE}; restore it, or choose another")
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock = (folder / _LOCK).open("a")
+        except OSError as error:
+            raise InputError(f"out: cannot write to {folder}: {error.strerror}") from None
+        try:
+            self._take_lock()
+            self.cells = read_catalogue(folder) if (folder / CATALOGUE).exists() else {}
+            self._failures = {
+                (failure["cell"], failure["seed"]): failure for failure in read_failures(folder)
+            }
+            self.tables = {name: ParquetFolder(folder / name, self._set_aside) for name in TABLES}
+        except BaseException:
+            self._lock.close()
+            raise
+        self._catalogue_changed = not (folder / CATALOGUE).exists()
+        self._failures_changed = False
+        self._waiting: dict[str, list[tuple[str, pa.Table]]] = defaultdict(list)
+        self._waiting_seeds: dict[tuple[str, str], set[int]] = defaultdict(set)
+        self._waiting_rows = 0
+        self._flushed = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self.flush()
+
+    def discard(self) -> None:
+        """Forget what waits, when the disk cannot take it."""
+        self._waiting.clear()
+        self._catalogue_changed = self._failures_changed = False
+
+    def _take_lock(self) -> None:
+        # The kernel frees the lock when its holder dies. `is_live` takes it for an instant, so retry.
+        for _ in range(10):
+            with suppress(BlockingIOError):
+                return fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            time.sleep(0.05)
+        raise InputError(f"another run is writing to {self.folder}; wait for it, or choose another out=")
+
+    def _set_aside(self, part: Path) -> None:
+        target = self.folder / "damaged" / f"{part.parent.name}-{part.stem}-{time.time_ns()}.parquet"
+        target.parent.mkdir(exist_ok=True)
+        part.rename(target)
+        say(f"{part} is damaged. It was moved to {target}, and its games count as unplayed.")
+
+    def register(self, matches: Iterable[Match]) -> None:
+        """Enter cells in the catalogue, and move aside the games of their other behaviour versions."""
+        entries = {
+            match.id: {
+                "setting": match.setting_id,
+                "parameters": match.parameters(),
+                "versions": match.versions(),
+            }
+            for match in matches
+        }
+        self.describe(entries)
+        settings = {entry["setting"] for entry in entries.values()}
+        games = self.tables["games"]
+        stale = [
+            cell
+            for cell, entry in self.cells.items()
+            if entry["setting"] in settings and cell not in entries and games.seeds.get(cell)
+        ]
+        if stale:
+            moved = sum(self.tables["superseded"].append(rows) for rows in games.read(stale))
+            games.drop(stale)
+            say(f"{moved:,} games of another behaviour version were moved to {self.folder / 'superseded'}.")
+
+    def describe(self, entries: Mapping[str, dict[str, Any]]) -> None:
+        new = {cell: entry for cell, entry in entries.items() if cell not in self.cells}
+        self.cells |= new
+        self._catalogue_changed |= bool(new)
+
+    def missing(self, cell: str, seeds: range, *, traced: bool = False) -> list[range]:
+        """The seeds whose game, or with `traced` whose decisions, have not been flushed."""
+        names = ("games", "decisions") if traced else ("games",)
+        return list(SeedSet(gap for name in names for gap in self.tables[name].seeds[cell].missing(seeds)))
+
+    def add(self, cell: str, games: pa.Table, decisions: pa.Table | None = None) -> None:
+        """Take rows of a registered cell, as `Match.play` or `Match.play_traced` gives them."""
+        if cell not in self.cells:
+            raise KeyError(f"cell {cell} is not registered")
+        for name, rows in (("games", games), ("decisions", decisions)):
+            if rows is not None:
+                seeds, waiting = rows["seed"].to_pylist(), self._waiting_seeds[name, cell]
+                if not waiting.isdisjoint(seeds):
+                    rows = rows.filter(pa.array([seed not in waiting for seed in seeds]))
+                waiting.update(seeds)
+                self._waiting[name].append((cell, rows))
+                self._waiting_rows += len(rows)
+
+    def add_failure(self, failure: dict[str, Any]) -> None:
+        """Record a game that could not be played. The record goes once the game is stored."""
+        self._failures[failure["cell"], failure["seed"]] = failure
+        self._failures_changed = True
+
+    def flush_if_due(self) -> None:
+        if self._waiting_rows >= FLUSH_ROWS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
+            self.flush()
+
+    def flush(self) -> None:
+        # In this order, a stored game always has its description and its decisions.
+        if self._catalogue_changed:
+            write_json(self.folder / CATALOGUE, {"format": FORMAT, "cells": self.cells})
+            self._catalogue_changed = False
+        for name in ("decisions", "games"):
+            if self._waiting[name]:
+                self.tables[name].append(self._labelled(self._waiting[name], parameters=name == "games"))
+                self._waiting[name].clear()
+        self._waiting_seeds.clear()
+        self._waiting_rows = 0
+        stored = self.tables["games"].seeds
+        unsolved = {
+            key: f for key, f in self._failures.items() if stored[key[0]].missing(range(key[1], key[1] + 1))
+        }
+        if self._failures_changed or len(unsolved) < len(self._failures):
+            with replacing(self.folder / FAILURES) as file:
+                file.write(json.dumps(list(unsolved.values()), indent=1).encode())
+            self._failures, self._failures_changed = unsolved, False
+        self._flushed = time.monotonic()
+
+    def _labelled(self, batches: list[tuple[str, pa.Table]], *, parameters: bool) -> pa.Table:
+        """The batches as one table, with each row's cell and that cell's parameters in front."""
+        cells = {cell: i for i, cell in enumerate(dict.fromkeys(cell for cell, _ in batches))}
+        settings = [
+            {"cell": cell, **(self.cells[cell]["parameters"] if parameters else {})} for cell in cells
+        ]
+        keys = dict.fromkeys(key for setting in settings for key in setting)
+        labels = pa.table({key: _column([setting.get(key) for setting in settings]) for key in keys})
+        labels = labels.take(
+            np.repeat([cells[cell] for cell, _ in batches], [len(rows) for _, rows in batches])
+        )
+        rows = concatenate([rows for _, rows in batches]).combine_chunks()
+        return pa.table({name: table[name] for table in (labels, rows) for name in table.column_names})
+
+    def games(self, cells: Collection[str], seeds: range, columns: Iterable[str] | None = None) -> pa.Table:
+        """The stored games of some cells on some seeds, ordered by cell (as given) and seed."""
+        self.flush()
+        wanted = None if columns is None else list(dict.fromkeys(["cell", "seed", *columns]))
+        inside = (pc.field("seed") >= seeds.start) & (pc.field("seed") < seeds.stop)
+        rows = concatenate([rows.filter(inside) for rows in self.tables["games"].read(cells, wanted)])
+        if not len(rows):
+            return rows
+        order = pc.index_in(rows["cell"], pa.array(list(cells)))
+        return rows.take(np.lexsort((rows["seed"].to_numpy(), order.to_numpy())))
+
+
+def _column(values: list[Any]) -> pa.Array:
+    """One parameter's values. Two agents may give one name to a number and to a word."""
+    kinds = {type(value) for value in values if value is not None}
+    if len(kinds) > 1 and kinds != {int, float}:
+        return pa.array([pa.scalar(value).cast(pa.string()).as_py() for value in values], pa.string())
+    return pa.array(values)

@@ -1,0 +1,121 @@
+import os
+import shutil
+import subprocess
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import pytest
+
+from pandemic import jit
+from sweeps.cli import main
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# The pause comes from the environment, so that the cell is the same with and without it.
+SLOW = """
+import os, time
+
+class Slow:
+    def choose(self, state, rng):
+        time.sleep(float(os.environ.get("PAUSE", 0)))
+        return state.legal_actions()[0]
+"""
+
+
+@cache
+def no_route_out():
+    """A prefix that runs a command with loopback as its only network, where the machine allows it."""
+    prefix = [
+        "unshare",
+        "-n" if os.geteuid() == 0 else "-rn",
+        "sh",
+        "-c",
+        'ip link set lo up && exec "$@"',
+        "sh",
+    ]
+    works = shutil.which("unshare") and subprocess.run([*prefix, "true"], capture_output=True).returncode == 0
+    return prefix if works else []
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    """Tests start in an empty folder with a space in its name."""
+    monkeypatch.setenv("PANDEMIC_CACHE", str(jit.cache_folder()))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])))
+    (tmp_path / "my work").mkdir()
+    monkeypatch.chdir(tmp_path / "my work")
+    return tmp_path / "my work"
+
+
+@pytest.fixture
+def slow_agent(folder):
+    """The name of an agent that pauses for $PAUSE seconds at each decision."""
+    (folder / "slow.py").write_text(SLOW)
+    return "slow.py:Slow"
+
+
+@pytest.fixture
+def pandemic(capfd):
+    """Runs the command line in this process, and gives its status, output and errors."""
+
+    def run(*words):
+        capfd.readouterr()
+        status = main([str(word) for word in words])
+        return status, *capfd.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def launch():
+    """Starts the command line as a process of its own, which is ended with the test."""
+    processes = []
+
+    def start(*words, prefix=(), **environment):
+        process = psutil.Popen(
+            [*no_route_out(), *prefix, sys.executable, "-m", "sweeps", *words],
+            env=os.environ | environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        processes.append(process)
+        return process
+
+    yield start
+    for process in processes:
+        if process.poll() is None:
+            process.terminate()
+            process.communicate(timeout=30)
+
+
+@pytest.fixture
+def eventually():
+    def wait(condition, seconds=120):
+        deadline = time.monotonic() + seconds
+        while not (found := condition()):
+            assert time.monotonic() < deadline, f"still not so after {seconds} s"
+            time.sleep(0.1)
+        return found
+
+    return wait
+
+
+@pytest.fixture
+def rows():
+    """A folder's games as plain pandas reads them, less their timings."""
+
+    def read(out):
+        if not Path(out, "games", "0-schema.parquet").exists():
+            return []
+        games = pd.read_parquet(Path(out, "games")).drop(columns="cpu_seconds")
+        games = games.sort_values(["cell", "seed"]).assign(actions=lambda games: games["actions"].map(list))
+        return games.astype(object).where(games.notna(), None).to_dict("records")
+
+    return read
