@@ -9,7 +9,7 @@ from numba.extending import intrinsic
 
 from pandemic.jit import inlined
 
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
+_I64 = ir.IntType(64)
 
 
 def _operation(emit: Any, operands: int) -> Any:
@@ -76,33 +76,6 @@ def _nth_by_steps(members: int, index: int) -> int:
     for _ in range(index):
         members = without_lowest(members)
     return lowest(members)
-
-
-@intrinsic
-def least_key(typing: Any, keys: Any, members: Any, flip: Any) -> Any:
-    """The least of `keys[member] ^ flip` over the members, for 56 keys of 31 bits, eight at a time."""
-    lanes = ir.VectorType(_I32, 8)
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def spread(value: Any) -> Any:
-            first = builder.insert_element(lanes(None), builder.trunc(value, _I32), _I32(0))
-            return builder.shuffle_vector(first, first, lanes(None))
-
-        rows = builder.bitcast(context.make_array(keys)(context, builder, values[0]).data, lanes.as_pointer())
-        absent = builder.not_(values[1])
-        halves, flips = [spread(absent), spread(builder.lshr(absent, _I64(32)))], spread(values[2])
-        best = lanes([-1] * 8)
-        for row in range(7):
-            # An absent member's key gets its top bit set, and so never wins.
-            shifted = builder.shl(halves[row // 4], lanes([31 - row % 4 * 8 - lane for lane in range(8)]))
-            row_keys = builder.xor(builder.load(builder.gep(rows, [_I32(row)]), align=4), flips)
-            row_keys = builder.or_(row_keys, builder.and_(shifted, lanes([-(2**31)] * 8)))
-            best = builder.select(builder.icmp_unsigned("<", row_keys, best), row_keys, best)
-        shape = ir.FunctionType(_I32, [lanes])
-        least = cgutils.get_or_insert_function(builder.module, shape, "llvm.vector.reduce.umin.v8i32")
-        return builder.zext(builder.call(least, [best]), _I64)
-
-    return types.int64(keys, types.int64, types.int64), emit
 
 
 @inlined

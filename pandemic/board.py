@@ -113,6 +113,6 @@ def _distances(linked: np.ndarray) -> np.ndarray:
 ALL_CITIES = mask(range(FIRST_EVENT))
 ALL_EVENTS = mask(range(FIRST_EVENT, len(CARDS)))
 OF_COLOUR = np.array([mask(range(first, first + 12)) for first in range(0, FIRST_EVENT, CITIES_PER_COLOUR)])
-POPULATIONS = np.array([population for population, _ in _MAP.values()])
+POPULATIONS = np.array([population for population, _ in _MAP.values()] + [0] * len(EVENTS))  # by card
 DISTANCES = _distances(_links())  # by driving
 NEIGHBOURS = np.array([mask(np.flatnonzero(row == 1).tolist()) for row in DISTANCES])

@@ -14,8 +14,8 @@ from pandemic.board import (
     Role,
     mask,
 )
-from pandemic.engine.deal import CARD_BITS
 from pandemic.engine.flow import FORECAST_CARDS
+from pandemic.engine.keys import CARD_BITS
 from pandemic.engine.start import SETUP, UNRANKED
 from pandemic.engine.state import ACTIONS_PER_TURN, DRAWS_PER_TURN, MAX_EPIDEMICS, MAX_STACKS, PILES, pack
 from pandemic.errors import InputError

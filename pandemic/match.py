@@ -129,7 +129,7 @@ class Match:
         ends = np.concatenate([[0], rows["decisions"].cumsum()]).astype(np.int32)
         columns = {
             "seed": seeds,
-            "setup": pa.array(self.setting.setup_names).take(seeds % len(setups)),
+            "setup": pa.array(self.setting.setup_names, pa.string()).take(seeds % len(setups)),
             **game_columns(rows),
             "cpu_seconds": pa.array(seconds, pa.float64()),
             "actions": pa.ListArray.from_arrays(ends, pa.array(notes["action"])),

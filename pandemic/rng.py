@@ -1,4 +1,4 @@
-"""Random streams for kernels: SplitMix64 (Steele, Lea and Flood), the same on every machine."""
+"""Random streams: the SplitMix64 hash (Steele, Lea and Flood), iterated. The same on every machine."""
 
 import numpy as np
 
@@ -26,8 +26,10 @@ def stream(seed: int, purpose: int) -> np.uint64:
 
 @inlined
 def random_word(rng: Record) -> np.uint64:
-    rng.position += _STEP
-    return _mix(rng.position)
+    """The word was mixed a call ago, so a decision never waits for it. Start a stream at a random word."""
+    word = rng.position
+    rng.position = _mix(word + _STEP)
+    return word
 
 
 @inlined

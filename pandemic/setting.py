@@ -82,8 +82,8 @@ class Setting:
         return np.concatenate(setups, dtype=setups[0].dtype)
 
     @property
-    def setup_names(self) -> list[str]:
-        return [path.stem for path, _ in self.scenarios] or ["random"]
+    def setup_names(self) -> list[str | None]:
+        return [path.stem for path, _ in self.scenarios] or [None]
 
     def parameters(self) -> dict[str, Scalar]:
         dealt = "setups" if self.scenarios else "random"

@@ -16,7 +16,7 @@ from pandemic.engine.state import CHANCE, OUTCOMES, OVER, WAITING, WON
 from pandemic.errors import IllegalAction
 from pandemic.jit import kernel
 from pandemic.native import Array, duplicate, on_stack, single
-from pandemic.rng import RNG
+from pandemic.rng import RNG, stream
 
 if TYPE_CHECKING:
     from pandemic.game import Game
@@ -241,5 +241,5 @@ def _apply(states: Array, action: int) -> bool:
 @kernel
 def _sample(states: Array, deals: Array, seed: int) -> None:
     rng = on_stack(RNG)
-    rng.position = seed
+    rng.position = stream(seed, 0)
     sample_future(states[0], deals[0], rng)

@@ -6,7 +6,8 @@ never changes during play, and two games on one deal meet the same cards as far 
 
 import numpy as np
 
-from pandemic.bits import least_key, only
+from pandemic.bits import only
+from pandemic.engine.keys import CARD_BITS, KEYS, fill_keys, least_key
 from pandemic.engine.state import MAX_EPIDEMICS
 from pandemic.jit import inlined, kernel
 from pandemic.native import Record, record
@@ -15,12 +16,9 @@ from pandemic.rng import pick, random_word
 # Shuffle 0 is the first infection deck, and shuffle k follows the k-th epidemic.
 EXHAUSTED_SHUFFLE = MAX_EPIDEMICS + 1
 PLAYER_SHUFFLE = EXHAUSTED_SHUFFLE + 1
-KEYS = 56
-CARD_BITS = 6  # a key ends in its card
-SHUFFLED = 1 << 30  # set in every random key, so that a card given a fixed rank comes before them all
 
 _CARD = (1 << CARD_BITS) - 1
-_RANK = (1 << 31) - 1 - _CARD
+_REVERSED = (1 << 31) - 1
 
 DEAL = record(
     keys=(np.int32, (PLAYER_SHUFFLE + 1, KEYS)),
@@ -35,21 +33,14 @@ def top_card(deal: Record, shuffle: int, cards: int) -> int:
 
 @inlined
 def bottom_card(deal: Record, shuffle: int, cards: int) -> int:
-    return least_key(deal.keys[shuffle], cards, _RANK | _CARD) & _CARD ^ _CARD
+    return least_key(deal.keys[shuffle], cards, _REVERSED) & _CARD ^ _CARD
 
 
 @kernel
 def shuffle_decks(deal: Record, piles: Record, rng: Record) -> None:
     """Draws a whole deal that fits the piles."""
     for shuffle in range(PLAYER_SHUFFLE + 1):
-        salt = random_word(rng)
-        low, high = np.uint32(salt), np.uint32(salt >> np.uint64(32))
-        for card in range(KEYS):
-            # A 32-bit hash (Wellons's constants), which the CPU computes for eight cards at once.
-            word = np.uint32(np.uint32(card) * np.uint32(0x9E3779B1) + low)
-            word = np.uint32(np.uint32(word ^ word >> np.uint32(16)) * np.uint32(0x21F0AAAD))
-            word = np.uint32(np.uint32(word ^ word >> np.uint32(15) ^ high) * np.uint32(0x735A2D97))
-            deal.keys[shuffle, card] = np.int32(word >> np.uint32(8)) << CARD_BITS | card | SHUFFLED
+        fill_keys(deal.keys[shuffle], random_word(rng))
     deal.epidemics = below_pile = 0
     for pile in range(piles.count):
         places = only(piles.sizes[pile]) - 1 << below_pile
@@ -58,11 +49,12 @@ def shuffle_decks(deal: Record, piles: Record, rng: Record) -> None:
         below_pile += piles.sizes[pile]
 
 
-@kernel
-def deal_card(state: Record, deal: Record, seat: int) -> None:
-    card = only(top_card(deal, PLAYER_SHUFFLE, state.unseen))
-    state.unseen ^= card
-    state.hands[seat] |= card
+@inlined
+def deal_card(state: Record, deal: Record, seat: int) -> int:
+    card = top_card(deal, PLAYER_SHUFFLE, state.unseen)
+    state.unseen ^= only(card)
+    state.hands[seat] |= only(card)
+    return card
 
 
 @kernel

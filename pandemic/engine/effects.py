@@ -1,15 +1,18 @@
 """What each action does. Nothing here draws a card or checks that the action is legal."""
 
-from pandemic.bits import count, lowest_few, only
-from pandemic.board import MAX_PLAYERS, NOWHERE, OF_COLOUR, OPERATIONS_EXPERT
+from pandemic.bits import count, has, lowest_few, only, when
+from pandemic.board import MAX_PLAYERS, NOWHERE, OF_COLOUR, OPERATIONS_EXPERT, mask
 from pandemic.engine import codes
 from pandemic.engine.codes import EVENT_CARD, card_in, kind_of, seat_in, target_of
 from pandemic.engine.disease import medic_sweep, treat
 from pandemic.engine.flow import settle
 from pandemic.engine.infection_deck import put_on_top
-from pandemic.engine.state import ALL_CURED, CHANCE, NOBODY, WON, cards_to_cure
+from pandemic.engine.state import ALL_CURED, CHANCE, NOBODY, WON, active_seat, cards_to_cure
 from pandemic.jit import inlined, kernel
 from pandemic.native import Record
+
+# After these actions the game may wait for something other than the next action.
+_MAY_INTERRUPT = mask((codes.CURE, codes.GIVE, codes.TAKE))
 
 
 @kernel
@@ -22,6 +25,8 @@ def apply(state: Record, action: int) -> None:
             _act_in_place(state, action)
         elif kind != codes.PASS:
             _travel(state, action)
+        if state.actions_left and not has(_MAY_INTERRUPT, kind):
+            return
     elif kind < codes.DISCARD:
         _play_event(state, action)
     elif kind == codes.DISCARD:
@@ -58,21 +63,20 @@ def _build(state: Record, city: int, moved_from: int) -> None:
 
 @inlined
 def _travel(state: Record, action: int) -> None:
-    kind, city = kind_of(action), target_of(action)
-    pawn = state.active if seat_in(action) == NOBODY else seat_in(action)
-    if kind == codes.DIRECT_FLIGHT:
-        _discard(state, state.active, only(city))
-    elif kind == codes.CHARTER_FLIGHT and state.rules.charter_spends_card:
-        _discard(state, state.active, only(state.cities[pawn]))
-    elif kind == codes.OPERATIONS_FLIGHT:
-        _discard(state, state.active, only(card_in(action)))
+    kind, city, seat = kind_of(action), target_of(action), active_seat(state)
+    pawn = seat if seat_in(action) == NOBODY else seat_in(action)
+    fare = when(kind == codes.DIRECT_FLIGHT, only(city))
+    fare |= when((kind == codes.CHARTER_FLIGHT) & state.rules.charter_spends_card, only(state.cities[pawn]))
+    if kind == codes.OPERATIONS_FLIGHT:
+        fare = only(card_in(action))
         state.operations_flight_used = state.rules.one_operations_flight
+    _discard(state, seat, fare)
     _move(state, pawn, city)
 
 
 @inlined
 def _act_in_place(state: Record, action: int) -> None:
-    kind, target, seat = kind_of(action), target_of(action), state.active
+    kind, target, seat = kind_of(action), target_of(action), active_seat(state)
     state.came_from[seat] = NOWHERE
     if kind == codes.TREAT:
         treat(state, seat, target)

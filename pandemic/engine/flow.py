@@ -19,6 +19,7 @@ from pandemic.engine.state import (
     NOBODY,
     ONGOING,
     OVER,
+    active_seat,
     infection_rate,
 )
 from pandemic.jit import inlined, kernel
@@ -27,7 +28,7 @@ from pandemic.native import Record
 FORECAST_CARDS = 6
 
 
-@kernel
+@inlined
 def settle(state: Record) -> None:
     """Finds what the game waits for, and who decides it."""
     state.decider, discarder = state.active, _must_discard(state)
@@ -71,6 +72,8 @@ def advance(state: Record, deal: Record) -> None:
             _draw_player_card(state, deal)
         else:
             _infect_city(state, deal)
+            if state.infections_done and state.outcome == ONGOING and not state.rules.events_any_time:
+                continue  # nothing can come between two infection cards
         settle(state)
 
 
@@ -96,7 +99,7 @@ def _draw_player_card(state: Record, deal: Record) -> None:
         piles.epidemics[top] -= 1
         _epidemic(state, deal)
     else:
-        deal_card(state, deal, state.active)
+        deal_card(state, deal, active_seat(state))
     if piles.cards == 0 and state.rules.lose_on_empty_deck and state.outcome == ONGOING:
         state.outcome = LOST_TO_DECK
 

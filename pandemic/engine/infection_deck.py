@@ -24,8 +24,8 @@ def reshuffle_discards(state: Record, shuffle: int) -> None:
 def draw_top(state: Record, deal: Record) -> int:
     if state.stack_count == 0:  # only in long games with few epidemics; the rulebook is silent
         reshuffle_discards(state, EXHAUSTED_SHUFFLE)
-    top = state.stack_count - 1
-    city = top_card(deal, state.shuffles[top], state.stacks[top])
+    top = state.stack_count - 1 & 31
+    city = top_card(deal, state.shuffles[top] & 7, state.stacks[top])
     state.stacks[top] ^= only(city)
     state.stack_count -= state.stacks[top] == 0
     return city

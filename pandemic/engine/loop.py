@@ -97,8 +97,8 @@ def decide(state: Record, deal: Record, players: Array, menu: Record, view: Reco
     if state.rules.hidden_hands:
         view_from(state, state.decider, view)
         seen = view
-    note.action = ask(players[state.decider if len(players) > 1 else 0], seen, menu, note)
-    return step(state, deal, menu, note.action)
+    note.action = action = ask(players[state.decider if len(players) > 1 else 0], seen, menu, note)
+    return step(state, deal, menu, action)
 
 
 @kernel

@@ -1,35 +1,60 @@
 """The legal actions as a menu: each line is an action without its target, and the set of its targets.
 
-Lines of one kind stand together. Listing, counting, checking and sampling all read this one form.
+Listing, counting, checking and sampling all read this one form. In the action phase the usual kinds have
+fixed lines, which may be empty: line k is of kind k, up to CURE. All other lines are added after them.
 """
 
 import numpy as np
 
-from pandemic.bits import count, has, lowest, nth, without_lowest
-from pandemic.engine.codes import TARGET, target_of
+from pandemic.bits import count, has, lowest, nth, only, when, without_lowest
+from pandemic.engine.codes import CURE, TARGET, encode, kind_of, target_of
 from pandemic.jit import inlined, kernel
 from pandemic.native import Array, Record, record
+from pandemic.rng import below
 
-_MAX_LINES = 80  # 48 of them for an Operations Expert who holds every city card
+FIXED_LINES = CURE + 1
+_MAX_LINES = 96  # 48 of them for an Operations Expert who holds every city card
 MAX_ACTIONS = 3072
 
-MENU = record(lines=np.int64, targets=(np.int64, _MAX_LINES), heads=(np.int32, _MAX_LINES))
+MENU = record(
+    lines=np.int64,
+    kinds=np.int64,  # the set of the kinds on offer
+    added_kinds=np.int64,  # those of them that have an added line
+    targets=(np.int64, _MAX_LINES),
+    heads=(np.int32, _MAX_LINES),
+)
 
 
 @inlined
-def add_line(menu: Record, lines: int, head: int, targets: int) -> int:
-    """Returns the new number of lines. One without targets is written too, but the next overwrites it."""
-    menu.heads[np.uint64(lines)] = head
-    menu.targets[np.uint64(lines)] = targets
-    return lines + (targets != 0)
+def open_menu(menu: Record, lines: int, kinds: int) -> None:
+    """Starts a menu, with its fixed lines or with none."""
+    menu.lines, menu.kinds, menu.added_kinds = lines, kinds, 0
+
+
+@inlined
+def set_line(menu: Record, kind: int, targets: int) -> int:
+    """Writes a fixed line, and returns the set of its kind if it has any target."""
+    menu.heads[kind], menu.targets[kind] = encode(kind, 0), targets
+    return when(targets != 0, only(kind))
+
+
+@inlined
+def add_line(menu: Record, head: int, targets: int) -> None:
+    line, kind = menu.lines & 127, when(targets != 0, only(kind_of(head)))
+    menu.lines += targets != 0  # so the next line overwrites an empty one
+    menu.kinds |= kind
+    menu.added_kinds |= kind
+    menu.heads[line], menu.targets[line] = head, targets
 
 
 @inlined
 def offers(menu: Record, action: int) -> bool:
+    if 0 <= kind_of(action) < FIXED_LINES and has(menu.kinds & ~menu.added_kinds, kind_of(action)):
+        head = encode(kind_of(action), 0)
+        return (action & ~TARGET == head) & has(menu.targets[kind_of(action)], target_of(action))
     targets = 0
     for line in range(menu.lines):
-        if menu.heads[line] == action & ~TARGET:
-            targets = menu.targets[line]
+        targets |= when(menu.heads[line] == action & ~TARGET, menu.targets[line])
     return has(targets, target_of(action))
 
 
@@ -48,6 +73,27 @@ def nth_action(menu: Record, line: int, index: int) -> int:
         index -= count(menu.targets[line])
         line += 1
     return menu.heads[line] | nth(menu.targets[line], index)
+
+
+@inlined
+def random_of_kind(menu: Record, kind: int, rng: Record) -> int:
+    """A uniform action of a kind that is on offer."""
+    if not has(menu.added_kinds, kind):
+        return encode(kind, nth(menu.targets[kind], below(rng, count(menu.targets[kind]))))
+    return _random_of_many_lines(menu, kind, rng)
+
+
+@kernel
+def _random_of_many_lines(menu: Record, kind: int, rng: Record) -> int:
+    actions = 0
+    for line in range(menu.lines):
+        actions += when(kind_of(menu.heads[line]) == kind, count(menu.targets[line]))
+    index, line = below(rng, actions), menu.lines - 1
+    while True:
+        actions = when(kind_of(menu.heads[line]) == kind, count(menu.targets[line]))
+        if index < actions:
+            return menu.heads[line] | nth(menu.targets[line], index)
+        index, line = index - actions, line - 1
 
 
 @kernel

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from pandemic.bits import lowest, only, without_lowest
+from pandemic.bits import only, when
 from pandemic.board import ALL_CITIES, POPULATIONS
-from pandemic.engine.deal import KEYS, PLAYER_SHUFFLE, deal_card, shuffle_decks
+from pandemic.engine.deal import PLAYER_SHUFFLE, deal_card, shuffle_decks, top_card
 from pandemic.engine.flow import advance, settle
-from pandemic.engine.infection_deck import draw_top
+from pandemic.engine.keys import KEYS
 from pandemic.engine.state import NOBODY, PILES, STATE, colour_of
 from pandemic.jit import kernel
 from pandemic.native import Array, Record, copy_into, on_stack, record
@@ -68,17 +68,16 @@ def _take_seats(setup: Record, state: Record, rng: Record) -> None:
 
 @kernel
 def _lay_table(setup: Record, state: Record, deal: Record) -> None:
-    for card in range(9):
-        city = draw_top(state, deal)
-        state.infection_discard |= only(city)
-        for level in range(3 - card // 3):
-            state.cubes[colour_of(city), level] |= only(city)
-    largest = 0
+    deck = ALL_CITIES
+    for cubes in (3, 3, 3, 2, 2, 2, 1, 1, 1):
+        city = top_card(deal, 0, deck)
+        deck ^= only(city)
+        for level in range(3):
+            state.cubes[colour_of(city), level] |= when(level < cubes, only(city))
+    state.stacks[0], state.infection_discard = deck, ALL_CITIES ^ deck
+    largest = first = 0
     for seat in range(state.players):
         for _ in range(setup.hand_size):
-            deal_card(state, deal, seat)
-        cities = state.hands[seat] & ALL_CITIES
-        while cities and setup.by_population:
-            if POPULATIONS[lowest(cities)] > largest:
-                largest, state.active = POPULATIONS[lowest(cities)], seat
-            cities = without_lowest(cities)
+            population = POPULATIONS[deal_card(state, deal, seat)]
+            first, largest = seat if population > largest else first, max(largest, population)
+    state.active = first if setup.by_population else 0

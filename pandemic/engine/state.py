@@ -122,9 +122,20 @@ def pack(rules: Rules) -> Array:
     )
 
 
+# The masks in the next three change nothing, but spare each index that follows Numba's check for a sign.
+@inlined
+def active_seat(state: Record) -> int:
+    return state.active & 3
+
+
+@inlined
+def city_of(state: Record, seat: int) -> int:
+    return state.cities[seat] & 63
+
+
 @inlined
 def colour_of(city: int) -> int:
-    return city // CITIES_PER_COLOUR
+    return (city & 63) // CITIES_PER_COLOUR
 
 
 @inlined
