@@ -13,6 +13,7 @@ from pandemic.match import Match
 from sweeps.executors import start_executor
 from sweeps.pool import Job, Pool
 from sweeps.progress import Progress, say
+from sweeps.provenance import release
 from sweeps.queue import Queue, Task
 from sweeps.seeds import SeedSet
 from sweeps.settings import Settings
@@ -57,7 +58,7 @@ class Driver:
             driver.wait()                       # or wait(until=lambda: driver.is_done(matches[0]))
             store.games([match.id for match in matches], range(100))
 
-    Inside the block, Ctrl-C and SIGTERM raise `Interrupted`, but never in the middle of a write.
+    Inside the block, Ctrl-C and SIGTERM raise `Interrupted`. Leaving the block saves the finished games.
     """
 
     def __init__(
@@ -111,10 +112,13 @@ class Driver:
                 self._queue.add(match.id, gaps, stored=sum(map(len, asked)) - sum(map(len, gaps)))
                 if match.id not in self._matches:
                     new.append(match)
+        # Where a kind has a cell with a stored fingerprint, that cell speaks for it.
+        new.sort(key=lambda match: "fingerprint" not in self.store.cells[match.id])
         compile_matches(match for match in new if kind_of(match) not in self._proofs)
         for match in new:
             if (kind := kind_of(match)) not in self._proofs:
                 self._proofs[kind] = Proof(match, kind), fingerprint(match)
+                self.store.vouch(match.id, [release("pandemic-ai"), self._proofs[kind][1]])
             self._matches[match.id] = match, *self._proofs[kind]
         self._next_upkeep = 0
 

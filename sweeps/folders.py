@@ -90,7 +90,10 @@ def merge(words: list[str]) -> int:
         read_catalogue(folder)
     with Store(out) as store:
         for folder in folders:
-            store.describe(read_catalogue(folder))
+            store.describe(catalogue := read_catalogue(folder))
+            for cell, entry in catalogue.items():
+                if "fingerprint" in entry:
+                    store.vouch(cell, entry["fingerprint"])
             store.flush()
             added = dict.fromkeys(TABLES, 0)
             for name in ("decisions", "games", "superseded"):

@@ -142,6 +142,18 @@ class Store:
         self.cells |= new
         self._catalogue_changed |= bool(new)
 
+    def vouch(self, cell: str, fingerprint: list[str]) -> None:
+        """Note a cell's [release, fingerprint]. Refuse one that shows code edited without a new version."""
+        known = self.cells[cell].get("fingerprint", fingerprint)
+        if known[0] == fingerprint[0] and known != fingerprint and self.tables["games"].seeds[cell]:
+            raise InputError(
+                f"the games of cell {cell} in {self.folder} come from code that plays differently; "
+                "raise the version of the rule or agent that changed, or choose another out="
+            )
+        if self.cells[cell].get("fingerprint") != fingerprint:
+            self.cells[cell]["fingerprint"] = fingerprint
+            self._catalogue_changed = True
+
     def missing(self, cell: str, seeds: range, *, traced: bool = False) -> list[range]:
         """The seeds whose game, or with `traced` whose decisions, have not been flushed."""
         names = ("games", "decisions") if traced else ("games",)

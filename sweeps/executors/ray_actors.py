@@ -102,7 +102,7 @@ def _blame(error: BaseException) -> Exception:
     from ray.exceptions import ActorDiedError, OutOfMemoryError, RayTaskError
 
     if isinstance(error, RayTaskError):
-        return WorkerError(error.traceback_str.rstrip())
+        return WorkerError(f"{type(error.cause).__name__}: {error.cause}")
     if isinstance(error, OutOfMemoryError):
         return WorkerCrashed("The worker's process was ended for lack of memory")
     if isinstance(error, ActorDiedError) and not error.preempted and "node has died" not in str(error):

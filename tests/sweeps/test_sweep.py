@@ -79,6 +79,29 @@ def test_shards_merge_without_duplicates(pandemic, rows):
     assert "0 to play" in pandemic("sweep", "single", "agent=random", "games=10", "out=both")[2]
 
 
+def test_code_edited_without_a_new_version_cannot_add_to_a_cell(pandemic, monkeypatch):
+    sweep = ["sweep", "single", "agent=random", "executor=serial", "out=out"]
+    pandemic(*sweep, "games=2")
+    monkeypatch.setattr("sweeps.driver.fingerprint", lambda match: "edited")
+    status, _, errors = pandemic(*sweep, "games=3", "players=3,2")
+    assert (status, "plays differently" in errors) == (2, True)
+    assert len(analysis.load("out")) == 2
+
+
+def test_a_new_behaviour_version_makes_new_cells(pandemic, monkeypatch):
+    match = plan("single", ["agent=random"]).matches[0]
+    with monkeypatch.context() as patch, Store(Path("out")) as store:
+        patch.setattr(type(match.agents[0]), "version", 0)
+        earlier = plan("single", ["agent=random"]).matches[0]
+        store.register([earlier])
+        store.add(earlier.id, earlier.play(range(3)))
+    assert (
+        "3 games of another" in pandemic("sweep", "single", "agent=random", "executor=serial", "out=out")[2]
+    )
+    assert set(pd.read_parquet("out/games")["cell"]) == {match.id}
+    assert analysis.load("out", "superseded")["cell"].tolist() == [earlier.id] * 3
+
+
 def test_one_driver_serves_overlapping_requests():
     a, b = plan("single", ["agent=random", "players=2,3"]).matches
     with Store(Path("out")) as store, Driver(store, Settings(executor="serial", batch=2)) as driver:
