@@ -112,15 +112,21 @@ class Driver:
                 self._queue.add(match.id, gaps, stored=sum(map(len, asked)) - sum(map(len, gaps)))
                 if match.id not in self._matches:
                     new.append(match)
-        # Where a kind has a cell with a stored fingerprint, that cell speaks for it.
-        new.sort(key=lambda match: "fingerprint" not in self.store.cells[match.id])
-        compile_matches(match for match in new if kind_of(match) not in self._proofs)
+        kinds = {match.id: kind_of(match) for match in new}
+        vouched = [match for match in matches if "fingerprint" in self.store.cells[match.id]]
+        self._prove({kinds[match.id]: match for match in new}, vouched)
         for match in new:
-            if (kind := kind_of(match)) not in self._proofs:
-                self._proofs[kind] = Proof(match, kind), fingerprint(match)
-                self.store.vouch(match.id, [release("pandemic-ai"), self._proofs[kind][1]])
-            self._matches[match.id] = match, *self._proofs[kind]
+            self._matches[match.id] = match, *self._proofs[kinds[match.id]]
         self._next_upkeep = 0
+
+    def _prove(self, kinds: dict[str, Match], vouched: list[Match]) -> None:
+        """Take the fingerprint of each new kind, from a cell whose fingerprint is stored if there is one."""
+        kinds = {kind: match for kind, match in kinds.items() if kind not in self._proofs}
+        kinds |= {kind: match for match in vouched if (kind := kind_of(match)) in kinds}
+        compile_matches(kinds.values())
+        for kind, match in kinds.items():
+            self._proofs[kind] = Proof(match, kind), fingerprint(match)
+            self.store.vouch(match.id, [release("pandemic-ai"), self._proofs[kind][1]])
 
     @property
     def unfinished(self) -> int:

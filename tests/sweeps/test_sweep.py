@@ -81,9 +81,9 @@ def test_shards_merge_without_duplicates(pandemic, rows):
 
 def test_code_edited_without_a_new_version_cannot_add_to_a_cell(pandemic, monkeypatch):
     sweep = ["sweep", "single", "agent=random", "executor=serial", "out=out"]
-    pandemic(*sweep, "games=2")
+    pandemic(*sweep, "games=2", "players=2")
     monkeypatch.setattr("sweeps.driver.fingerprint", lambda match: "edited")
-    status, _, errors = pandemic(*sweep, "games=3", "players=3,2")
+    status, _, errors = pandemic(*sweep, "games=3", "players=2,3")
     assert (status, "plays differently" in errors) == (2, True)
     assert len(analysis.load("out")) == 2
 
