@@ -1,0 +1,45 @@
+# Each target builds .venv on first use. ARGS takes overrides, as in ARGS="games=50 workers=4".
+PYTHON ?= python3
+CONF ?= heuristic_uct
+BIN := .venv/bin
+READY := .venv/installed
+
+.PHONY: sweep tune bench test test-cluster test-install check pins
+
+sweep: $(READY)
+	@$(BIN)/pandemic sweep "$(CONF)" $(if $(SCALE),scale=$(SCALE)) $(ARGS)
+
+tune: $(READY)
+	@$(BIN)/pandemic tune "$(CONF)" $(ARGS)
+
+bench: $(READY)
+	@$(BIN)/pandemic bench $(ARGS)
+
+test: $(READY)
+	$(BIN)/pytest -q -n 2 $(ARGS)
+
+# Needs root and iproute2: Ray on three hosts in network namespaces.
+test-cluster: $(READY)
+	$(BIN)/pytest -q -m cluster $(ARGS)
+
+test-install: $(READY)
+	$(BIN)/pytest -q -m install $(ARGS)
+
+check: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the exact versions from pyproject.toml's ranges.
+pins: $(READY)
+	$(BIN)/pip install -q uv
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate -o constraints.txt
+
+$(READY): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or later is needed: make PYTHON=python3.11 ...")'
+	@echo "Building .venv; this takes a few minutes, once."
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	@touch $@
