@@ -59,6 +59,7 @@ class Rules:
     treat_clears_cured: bool = True
     medic_clears_cured: bool = True
     charter_spends_card: bool = True
+    operations_flights: bool = True
     one_operations_flight: bool = True
     quarantine: Literal["full", "neighbours"] = "full"
 
@@ -140,7 +141,9 @@ PRESETS = {
             eradicable=(),
             treat_clears_cured=False,
             medic_clears_cured=False,
+            operations_flights=False,
             quarantine="neighbours",
-        )
+        ),
+        roles=("medic", "scientist", "quarantine_specialist", "operations_expert"),
     ),
 }

@@ -92,6 +92,9 @@ def infect(state: Record, city: int, cubes: int) -> None:
 
 @kernel
 def _outbreak(state: Record, origin: int, colour: int, safe: int) -> None:
+    specialist = state.seat_of[QUARANTINE_SPECIALIST]
+    if specialist != NOBODY:  # even a partial quarantine keeps out an outbreak's cubes
+        safe |= NEIGHBOURS[state.cities[specialist]] | only(state.cities[specialist])
     done = state.outbroken
     pending = only(origin) & ~done
     while pending:

@@ -133,8 +133,9 @@ def _list_actions(state: Record, menu: Record) -> None:
     open_menu(menu, FIXED_LINES, kinds)
     if role == DISPATCHER:
         _add_dispatches(state, menu)
-    elif role == OPERATIONS_EXPERT and at_station and not state.operations_flight_used:
-        _add_operations_flights(state, menu)
+    elif role == OPERATIONS_EXPERT and at_station:
+        if state.rules.operations_flights and not state.operations_flight_used:
+            _add_operations_flights(state, menu)
     elif role == PLANNER and not state.stored_event:
         add_line(menu, encode(codes.RETRIEVE, 0), state.player_discard & ALL_EVENTS)
     if company:

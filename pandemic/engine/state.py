@@ -44,6 +44,7 @@ _FLAGS = (
     "treat_clears_cured",
     "medic_clears_cured",
     "charter_spends_card",
+    "operations_flights",
     "one_operations_flight",
 )
 
