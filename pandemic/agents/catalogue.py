@@ -12,6 +12,8 @@ AGENTS = {
     "random": "by_group.Random",
     "mcts": "mcts.Mcts",
     "heuristic_uct": "heuristic_uct.HeuristicUct",
+    "baseline": "utility.baseline.Baseline",
+    "utility": "utility.agent.Utility",
 }
 
 

@@ -1,0 +1,40 @@
+"""A plain agent in place of the course's example, which the report does not describe."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pandemic.agents.agent import Agent, CompiledPlayer, Player
+from pandemic.agents.routes import infected, route
+from pandemic.agents.turns import NO_ACTION, by_default, targets_of
+from pandemic.bits import lowest
+from pandemic.engine.codes import CURE, TREAT, encode
+from pandemic.engine.loop import chooser
+from pandemic.engine.state import AN_ACTION
+from pandemic.native import Record, record, single
+from pandemic.setting import Setting
+
+_BRAIN = record(unused=np.int8)
+
+
+@dataclass(frozen=True)
+class Baseline(Agent):
+    """Cures or treats where it stands, and otherwise drives to the nearest of the worst cities."""
+
+    name = "baseline"
+
+    def player(self, setting: Setting) -> Player:
+        return CompiledPlayer(_choose, single(_BRAIN))
+
+
+@chooser(_BRAIN)
+def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+    if state.waiting != AN_ACTION:
+        return by_default(state, menu)
+    for kind in (CURE, TREAT):
+        colours = targets_of(menu, encode(kind, 0))
+        if colours:
+            return encode(kind, lowest(colours))
+    worst = infected(state, 3) or infected(state, 2) or infected(state, 1)
+    action = route(state, menu, worst, False, 0)[0]
+    return by_default(state, menu) if action == NO_ACTION else action

@@ -1,0 +1,215 @@
+"""The report's scores: for a flight, a station and a treatment, and for where the turn ends."""
+
+import numpy as np
+
+from pandemic.agents.odds import ODDS, cards_missing, chance_to_collect, infection_odds, own_turns_left
+from pandemic.agents.routes import drives_to, infected
+from pandemic.bits import count, has, lowest, only, when, without_lowest
+from pandemic.board import (
+    DISTANCES,
+    FIRST_EVENT,
+    MEDIC,
+    NEIGHBOURS,
+    OF_COLOUR,
+    OPERATIONS_EXPERT,
+    QUARANTINE_SPECIALIST,
+)
+from pandemic.engine.state import (
+    ACTIONS_PER_TURN,
+    DRAWS_PER_TURN,
+    cards_held,
+    colour_of,
+    cubes_in,
+    cubes_on_board,
+    curable,
+    is_cured,
+)
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record, record
+
+PRUNED = -np.inf
+_TIE_BREAK = 1e-6
+_NEAR_STATION, _FAR_FROM_STATIONS = 2, 5  # drives; the authors' bounds
+_IN_REACH = ACTIONS_PER_TURN - 1  # drives that leave an action for the cure
+
+# The fields of `agent.Utility`, which describes them.
+WEIGHTS = record(
+    dynamic=bool,
+    loose_flights=bool,
+    horizon=np.int64,
+    **dict.fromkeys(
+        (
+            *("cure", "flight", "unlikely", "tendency_step"),
+            *("few_stations", "far_station", "farther_station", "many_stations", "expert", "favour"),
+            *("station_link", "station_card"),
+            *("static_1", "static_2", "static_3"),
+            *("cube", "outbreak", "fade", "later", "chain", "link", "urgency", "shortage"),
+            *("quarantine", "near_cure", "last_cure"),
+        ),
+        np.float64,
+    ),
+)
+
+# What the scores need and no action of the turn changes.
+OUTLOOK = record(
+    weights=WEIGHTS,
+    odds=ODDS,
+    adviser=np.int64,  # the seat that is thinking, which is the active one unless it suggests
+    spare_colours=np.int64,
+    draw_chance=(np.float64, 4),  # of a card of each colour at the end of this turn
+    shortage_ratio=(np.float64, 4),
+    lure=(np.float64, FIRST_EVENT),
+)
+
+
+@kernel
+def survey(outlook: Record, state: Record, adviser: int) -> None:
+    weights, odds = outlook.weights, outlook.odds
+    infection_odds(state, weights.horizon, odds)
+    outlook.adviser, outlook.spare_colours = adviser, 0
+    for seat in range(state.players):  # a hidden hand is empty here, so only an adviser's own counts
+        outlook.spare_colours |= when(seat != state.active, curable(state, seat))
+    for colour in range(4):
+        missing, draws = cards_missing(state, state.active, colour), DRAWS_PER_TURN * own_turns_left(state)
+        if weights.loose_flights and missing > 1:
+            unlikely = chance_to_collect(state, colour, missing, draws) < weights.unlikely
+            outlook.spare_colours |= when(unlikely, only(colour))
+        outlook.draw_chance[colour] = chance_to_collect(state, colour, 1, DRAWS_PER_TURN)
+        coming, cities = 0.0, OF_COLOUR[colour]
+        while cities:
+            city, cities = lowest(cities), without_lowest(cities)
+            placed = count(NEIGHBOURS[city]) if has(state.cubes[colour, 2], city) else 1
+            coming += odds.infection[city] * placed + odds.epidemic[city] * 3
+        outlook.shortage_ratio[colour] = coming / (coming + 1)
+    for city in range(FIRST_EVENT):
+        outlook.lure[city] = 0.0
+    cities = infected(state, 1)
+    while cities:
+        city, cities = lowest(cities), without_lowest(cities)
+        cubes = cubes_in(state, city, colour_of(city))
+        for other in range(FIRST_EVENT):
+            outlook.lure[other] += cubes * cubes * cubes / (2.0 + DISTANCES[city, other])
+
+
+@inlined
+def _is_spare(outlook: Record, state: Record, card: int) -> bool:
+    colour = colour_of(card)
+    return has(outlook.spare_colours | state.cured, colour) or cards_missing(state, state.active, colour) < 0
+
+
+@inlined
+def flight_score(outlook: Record, state: Record, card: int) -> float:
+    return outlook.weights.flight if _is_spare(outlook, state, card) else PRUNED
+
+
+@inlined
+def _is_main_colour(state: Record, colour: int) -> bool:
+    most = 0
+    for other in range(4):
+        most = max(most, when(not is_cured(state, other), cards_held(state, state.active, other)))
+    return not is_cured(state, colour) and cards_held(state, state.active, colour) == most
+
+
+@kernel
+def build_score(outlook: Record, state: Record) -> float:
+    weights, city = outlook.weights, state.cities[state.active]
+    expert, stations = state.roles[state.active] == OPERATIONS_EXPERT, count(state.stations)
+    if not expert and _is_main_colour(state, colour_of(city)):
+        return PRUNED
+    waiting = state.cities[outlook.adviser]
+    stranded = curable(state, outlook.adviser) != 0 and drives_to(waiting, state.stations) > _IN_REACH
+    if outlook.adviser != state.active and stranded and DISTANCES[waiting, city] <= _IN_REACH:
+        return weights.favour
+    distance = drives_to(city, state.stations)
+    if count(NEIGHBOURS[city]) <= 1 or distance <= _NEAR_STATION:
+        return PRUNED
+    score = weights.station_link * count(NEIGHBOURS[city])
+    if stations <= 3:
+        score += weights.few_stations
+    elif stations > 4:
+        score -= weights.many_stations
+    if distance > _FAR_FROM_STATIONS:
+        score += weights.far_station + weights.farther_station * min(distance - _FAR_FROM_STATIONS - 1, 2)
+    if expert:
+        return score * weights.expert
+    return score if _is_spare(outlook, state, city) else score - weights.station_card
+
+
+@inlined
+def _outbreak_danger(outlook: Record, state: Record, city: int, colour: int, cubes: int) -> float:
+    """How likely the city is to break out with so many cubes, times the harm that it would do."""
+    weights, own = outlook.weights, colour == colour_of(city)
+    chance = weights.later + own * outlook.odds.infection[city]
+    for _ in range(3 - cubes):
+        chance *= weights.fade
+    chance += (own and cubes > 0) * outlook.odds.epidemic[city]
+    spread = weights.link * count(NEIGHBOURS[city])
+    spread += weights.chain * count(NEIGHBOURS[city] & state.cubes[colour, 2])
+    urgency = weights.urgency * state.outbreaks / state.rules.outbreak_limit
+    return chance * weights.outbreak * (1 + spread) * (1 + urgency)
+
+
+@inlined
+def _shortage_danger(outlook: Record, colour: int, supply: int) -> float:
+    """The cubes to come are taken as geometric, so that each one in the supply cuts the chance by a ratio."""
+    danger = outlook.weights.shortage
+    for _ in range(min(supply + 1, 32)):
+        danger *= outlook.shortage_ratio[colour]
+    return danger
+
+
+@kernel
+def treat_score(outlook: Record, state: Record, colour: int) -> float:
+    """The threat before the treatment, less the threat after it."""
+    weights, city = outlook.weights, state.cities[state.active]
+    before = cubes_in(state, city, colour)
+    clears = state.roles[state.active] == MEDIC or (
+        is_cured(state, colour) and state.rules.treat_clears_cured
+    )
+    after = 0 if clears else before - 1
+    if not weights.dynamic:
+        score = (after < 1) * weights.static_1 + (after < 2 <= before) * weights.static_2
+        return score + (before == 3) * weights.static_3
+    supply = state.rules.cube_limit - cubes_on_board(state, colour)
+    score = weights.cube * (before - after)
+    score += _outbreak_danger(outlook, state, city, colour, before)
+    score -= _outbreak_danger(outlook, state, city, colour, after)
+    score += _shortage_danger(outlook, colour, supply)
+    return score - _shortage_danger(outlook, colour, supply + before - after)
+
+
+@inlined
+def _quarantine_score(outlook: Record, state: Record, here: int) -> float:
+    score, cities = 0.0, NEIGHBOURS[here] | when(state.rules.full_quarantine, only(here))
+    while cities:
+        city, cities = lowest(cities), without_lowest(cities)
+        cubes = cubes_in(state, city, colour_of(city))
+        score += outlook.odds.infection[city] * (1 + cubes * cubes)
+    return outlook.weights.quarantine * score
+
+
+@inlined
+def _near_cure_score(outlook: Record, state: Record, here: int) -> float:
+    """Never positive, so that putting off a cure gains nothing."""
+    seat, cures, turns = state.active, 0.0, own_turns_left(state)
+    for colour in range(4):
+        missing = cards_missing(state, seat, colour)
+        if missing <= 1 and not is_cured(state, colour):
+            cures += outlook.draw_chance[colour] if missing == 1 else 1.0
+    if cures == 0 or turns == 0:
+        return 0.0
+    distance = drives_to(here, state.stations)
+    if state.roles[seat] == OPERATIONS_EXPERT:
+        distance = min(distance, 1)  # it takes one action to build
+    out_of_reach = outlook.weights.last_cure * (distance > _IN_REACH) / (turns * turns)
+    return -cures * (outlook.weights.near_cure * distance + out_of_reach)
+
+
+@kernel
+def position_score(outlook: Record, state: Record) -> float:
+    """For ending the turn here. Among equal plans, the one that ends nearest to the cubes wins."""
+    here = state.cities[state.active]
+    score = _near_cure_score(outlook, state, here) + _TIE_BREAK * outlook.lure[here]
+    if state.roles[state.active] == QUARANTINE_SPECIALIST:
+        score += _quarantine_score(outlook, state, here)
+    return score

@@ -1,0 +1,88 @@
+"""The utility agent at the table: it models its teammates by what they suggest, and makes up for them."""
+
+import numpy as np
+
+from pandemic.agents.turns import AGENDA, adopt, by_default, has_next, take_next
+from pandemic.agents.utility.scores import OUTLOOK, survey
+from pandemic.agents.utility.search import BIAS, OTHER, best_plan, habit_of, weigh_suggestion
+from pandemic.board import MAX_PLAYERS
+from pandemic.engine.advice import ADVICE, PLAN, suggester
+from pandemic.engine.loop import chooser
+from pandemic.engine.state import AN_ACTION
+from pandemic.jit import kernel
+from pandemic.native import Record, on_stack, record
+
+BALANCE = 0.5
+
+BRAIN = record(
+    outlook=OUTLOOK,
+    agenda=AGENDA,
+    advice=ADVICE,
+    tendencies=(np.float64, (MAX_PLAYERS, OTHER)),  # by seat and habit
+    excess=(
+        np.int64,
+        (MAX_PLAYERS, OTHER + 1),
+    ),  # how many more such actions the seat suggested than we chose
+)
+
+
+@kernel
+def _own_plan(brain: Record, state: Record, seat: int, plan: Record) -> float:
+    """Searches with the tendencies that bring the team's mean to the balance."""
+    bias = on_stack(BIAS)
+    bias.factors[OTHER] = 1.0
+    for habit in range(OTHER):
+        mine = BALANCE
+        for other in range(state.players):
+            if other != seat:
+                mine += BALANCE - brain.tendencies[other, habit]
+        bias.factors[habit] = (mine + 1) / 3
+    survey(brain.outlook, state, seat)
+    return best_plan(brain.outlook, state, bias, plan)
+
+
+@kernel
+def _update_tendencies(brain: Record, seat: int, suggested: Record, own: Record) -> None:
+    for step in range(suggested.length):
+        brain.excess[seat, habit_of(suggested.actions[step])] += 1
+    for step in range(own.length):
+        brain.excess[seat, habit_of(own.actions[step])] -= 1
+    for habit in range(OTHER):
+        tendency = brain.tendencies[seat, habit]
+        change = np.sign(brain.excess[seat, habit]) * (1 - tendency) * brain.outlook.weights.tendency_step
+        brain.tendencies[seat, habit] = max(tendency + change, 0.0)  # the report's rule would go below 0
+
+
+@kernel
+def _plan_turn(brain: Record, state: Record) -> float:
+    own, bias = on_stack(PLAN), on_stack(BIAS)
+    best = _own_plan(brain, state, state.active, own)
+    adopt(brain.agenda, own)
+    bias.factors[OTHER] = 1.0
+    for seat in range(state.players):
+        suggested = brain.advice.plans[seat]
+        if suggested.length:
+            for habit in range(OTHER):  # what is out of character must be a signal
+                bias.factors[habit] = 1 - brain.tendencies[seat, habit]
+            utility = weigh_suggestion(brain.outlook, state, bias, suggested)
+            if utility > best:
+                best = utility
+                adopt(brain.agenda, suggested)
+            _update_tendencies(brain, seat, suggested, own)
+            suggested.length = 0
+    return best
+
+
+@chooser(BRAIN)
+def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+    if state.waiting != AN_ACTION:
+        return by_default(state, menu)
+    if not has_next(brain.agenda, state, menu):
+        note.value = _plan_turn(brain, state)
+    return take_next(brain.agenda, state, menu)
+
+
+@suggester(BRAIN)
+def suggest(brain: Record, state: Record, seat: int, rng: Record, plan: Record) -> int:
+    _own_plan(brain, state, seat, plan)
+    return 0
