@@ -80,12 +80,13 @@ def concatenate(tables: Sequence[pa.Table]) -> pa.Table:
     """Stack tables whose columns may differ."""
     if not tables:
         return pa.table({})
+    alike = all(table.schema == tables[0].schema for table in tables)
     try:
-        return pa.concat_tables(tables, promote_options="permissive")
+        return pa.concat_tables(tables, promote_options="none" if alike else "permissive")
     except pa.ArrowException:
         schema = unify(table.schema for table in tables)
-        alike = [table.cast(pa.schema(map(schema.field, table.column_names))) for table in tables]
-        return pa.concat_tables(alike, promote_options="permissive")
+        cast = [table.cast(pa.schema(map(schema.field, table.column_names))) for table in tables]
+        return pa.concat_tables(cast, promote_options="permissive")
 
 
 def load(

@@ -6,7 +6,7 @@ import fcntl
 import json
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from pandemic.match import Match
 
 FLUSH_SECONDS = 2.0
-FLUSH_ROWS = 20_000
+FLUSH_ROWS = 10_000
 FAILURES = "failures.json"
 _LOCK = ".lock"
 
@@ -49,6 +49,38 @@ def read_failures(folder: Path) -> list[dict[str, Any]]:
 def write_json(path: Path, content: object) -> None:
     with replacing(path) as file:
         file.write(json.dumps(content, default=str).encode())
+
+
+class _Waiting:
+    """Rows on their way to one table, each game once."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self._tables: list[pa.Table] = []
+        self._batches: list[tuple[str, int]] = []  # The cell and size of each.
+        self._seeds: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, cell: str, rows: pa.Table) -> None:
+        seeds, known = rows["seed"].to_pylist(), self._seeds[cell]
+        if not known.isdisjoint(seeds):
+            rows = rows.filter(pa.array([seed not in known for seed in seeds]))
+        known.update(seeds)
+        self.rows += len(rows)
+        self._batches.append((cell, len(rows)))
+        self._tables.append(rows)
+        if len(self._tables) > 50:  # However few its rows, a table takes about 1 kB a column.
+            self._tables = [concatenate(self._tables).combine_chunks()]
+
+    def labelled(self, parameters: Callable[[str], Mapping[str, Any]]) -> pa.Table:
+        """All the rows, with each one's cell and that cell's parameters in front."""
+        settings = [{"cell": cell, **parameters(cell)} for cell in self._seeds]
+        keys = dict.fromkeys(key for setting in settings for key in setting)
+        labels = pa.table({key: _column([setting.get(key) for setting in settings]) for key in keys})
+        position = {cell: i for i, cell in enumerate(self._seeds)}
+        cells, sizes = zip(*self._batches, strict=True)
+        labels = labels.take(np.repeat([position[cell] for cell in cells], sizes))
+        rows = concatenate(self._tables).combine_chunks()
+        return pa.table({name: table[name] for table in (labels, rows) for name in table.column_names})
 
 
 class Store:
@@ -80,9 +112,7 @@ class Store:
             raise
         self._catalogue_changed = not (folder / CATALOGUE).exists()
         self._failures_changed = False
-        self._waiting: dict[str, list[tuple[str, pa.Table]]] = defaultdict(list)
-        self._waiting_seeds: dict[tuple[str, str], set[int]] = defaultdict(set)
-        self._waiting_rows = 0
+        self._waiting: dict[str, _Waiting] = defaultdict(_Waiting)
         self._flushed = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -163,14 +193,9 @@ class Store:
         """Take rows of a registered cell, as `Match.play` or `Match.play_traced` gives them."""
         if cell not in self.cells:
             raise KeyError(f"cell {cell} is not registered")
-        for name, rows in (("games", games), ("decisions", decisions)):
-            if rows is not None:
-                seeds, waiting = rows["seed"].to_pylist(), self._waiting_seeds[name, cell]
-                if not waiting.isdisjoint(seeds):
-                    rows = rows.filter(pa.array([seed not in waiting for seed in seeds]))
-                waiting.update(seeds)
-                self._waiting[name].append((cell, rows))
-                self._waiting_rows += len(rows)
+        self._waiting["games"].add(cell, games)
+        if decisions is not None:
+            self._waiting["decisions"].add(cell, decisions)
 
     def add_failure(self, failure: dict[str, Any]) -> None:
         """Record a game that could not be played. The record goes once the game is stored."""
@@ -178,7 +203,7 @@ class Store:
         self._failures_changed = True
 
     def flush_if_due(self) -> None:
-        if self._waiting_rows >= FLUSH_ROWS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
+        if self._waiting["games"].rows >= FLUSH_ROWS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
             self.flush()
 
     def flush(self) -> None:
@@ -186,12 +211,14 @@ class Store:
         if self._catalogue_changed:
             write_json(self.folder / CATALOGUE, {"format": FORMAT, "cells": self.cells})
             self._catalogue_changed = False
-        for name in ("decisions", "games"):
-            if self._waiting[name]:
-                self.tables[name].append(self._labelled(self._waiting[name], parameters=name == "games"))
-                self._waiting[name].clear()
-        self._waiting_seeds.clear()
-        self._waiting_rows = 0
+        if self._waiting["decisions"].rows:
+            self.tables["decisions"].append(self._waiting["decisions"].labelled(lambda cell: {}))
+        if self._waiting["games"].rows:
+            self.tables["games"].append(
+                self._waiting["games"].labelled(lambda cell: self.cells[cell]["parameters"])
+            )
+        self._waiting.clear()
+        pa.default_memory_pool().release_unused()
         stored = self.tables["games"].seeds
         unsolved = {
             key: f for key, f in self._failures.items() if stored[key[0]].missing(range(key[1], key[1] + 1))
@@ -201,20 +228,6 @@ class Store:
                 file.write(json.dumps(list(unsolved.values()), indent=1).encode())
             self._failures, self._failures_changed = unsolved, False
         self._flushed = time.monotonic()
-
-    def _labelled(self, batches: list[tuple[str, pa.Table]], *, parameters: bool) -> pa.Table:
-        """The batches as one table, with each row's cell and that cell's parameters in front."""
-        cells = {cell: i for i, cell in enumerate(dict.fromkeys(cell for cell, _ in batches))}
-        settings = [
-            {"cell": cell, **(self.cells[cell]["parameters"] if parameters else {})} for cell in cells
-        ]
-        keys = dict.fromkeys(key for setting in settings for key in setting)
-        labels = pa.table({key: _column([setting.get(key) for setting in settings]) for key in keys})
-        labels = labels.take(
-            np.repeat([cells[cell] for cell, _ in batches], [len(rows) for _, rows in batches])
-        )
-        rows = concatenate([rows for _, rows in batches]).combine_chunks()
-        return pa.table({name: table[name] for table in (labels, rows) for name in table.column_names})
 
     def games(self, cells: Collection[str], seeds: range, columns: Iterable[str] | None = None) -> pa.Table:
         """The stored games of some cells on some seeds, ordered by cell (as given) and seed."""

@@ -24,7 +24,10 @@ from sweeps.store import Store, read_failures, write_json
 def main(words: list[str]) -> int:
     if not words or ("=" in words[0] and not os.path.isfile(words[0])):
         raise InputError(f"name a sweep, such as single or heuristic_uct\n{usage('sweep')}")
-    sweep = plan(words[0], words[1:])
+    return run_and_report(plan(words[0], words[1:]))
+
+
+def run_and_report(sweep: Plan) -> int:
     if sweep.settings.dry_run:
         dry_run(sweep)
         return 0

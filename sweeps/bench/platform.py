@@ -62,11 +62,11 @@ def grid() -> dict[str, float]:
 
 
 def million(games: int = 1_000_000) -> dict[str, float]:
-    """A million of the widest rows, from a search of one simulation, in batches of ten."""
+    """A million of the widest rows, those of a tree search, in batches of ten that cost no CPU."""
     words = ["agent=heuristic_uct", "agent.N=1", "agent.K=range(1,11)", f"games={games // 10}", "batch=10"]
     with TemporaryDirectory() as folder:
         out = Path(folder)
-        run = _sweep(out, *words)
+        run = _sweep(out, *words, canned=True)
         resumed = _sweep(out, *words)
         started = time.monotonic()
         rows, columns = pd.read_parquet(out / "games").shape
@@ -81,7 +81,6 @@ def million(games: int = 1_000_000) -> dict[str, float]:
             "driver_early_mb": statistics.median(run.memory[fifth : 2 * fifth]) / _MEGABYTE,
             "driver_late_mb": statistics.median(run.memory[-fifth:]) / _MEGABYTE,
             "files": sum(path.is_file() for path in out.rglob("*")),
-            "disk_mb": _disk(out) / _MEGABYTE,
             "load_s": loaded,
             "resume_s": resumed.seconds,
         }
@@ -110,9 +109,10 @@ class _Run:
     first_game: float = 0
 
 
-def _sweep(out: Path, *words: str) -> _Run:
+def _sweep(out: Path, *words: str, canned: bool = False) -> _Run:
     """Run the command as a user would, from its start to its table and figure, and watch the driver."""
-    command = [sys.executable, "-m", "sweeps", "sweep", "single", "rules=uct", f"out={out}", *words]
+    program = ["-c", "import sweeps.bench.canned as c; c.main()"] if canned else ["-m", "sweeps", "sweep"]
+    command = [sys.executable, *program, "single", "rules=uct", f"out={out}", *words]
     run, started = _Run([]), time.monotonic()
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as driver:
         while driver.poll() is None:
