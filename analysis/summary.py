@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from analysis.folder import Parameters, read_catalogue, scan
 from analysis.intervals import clustered
+from analysis.published import published_win_rate
 
 _RATES = ("games", "wins", "win_rate", "low", "high")
 STATISTICS = (*_RATES, "cures", "depth", "cpu_seconds", "published", "published_games")
@@ -54,7 +55,7 @@ def summary_of(cells: Mapping[str, Parameters], counts: Mapping[str, list[list[f
 
 
 def _statistics(parameters: Parameters, setups: list[list[float]]) -> tuple[float, ...]:
-    published = (math.nan, math.nan)
+    published = published_win_rate(parameters) or (math.nan, math.nan)
     if not setups:
         return (0, 0, *[math.nan] * 6, *published)
     games, wins, *others = zip(*setups, strict=True)

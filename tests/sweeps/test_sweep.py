@@ -21,6 +21,7 @@ OUT = Path("my runs/a,b")
 def test_a_sweep_grows_resumes_and_reports(pandemic):
     status, output, errors = pandemic(*SMALL, "agent.N=500", "games=2")
     assert (status, "2 to play" in errors) == (0, True)
+    assert "6% of 100" in output  # The thesis's win rate at K=3, N=500.
     first = pd.read_parquet(OUT / "games")
 
     status, table, errors = pandemic(*SMALL, "agent.N=20,500", "games=3")
