@@ -1,0 +1,65 @@
+"""Algorithm 6: plays the turn in thought by four tactics, and takes the plan with the best outcome."""
+
+import numpy as np
+
+from pandemic.agents.teams.judging import JUDGE, decide_on_plan, evaluate
+from pandemic.agents.teams.tactics import (
+    BASE_TACTIC,
+    DYNAMIC,
+    LOOKAHEAD,
+    OUTBREAKS_ONLY,
+    TACTIC,
+    next_action,
+)
+from pandemic.agents.turns import by_default, extend, has_next, imagine, take_next
+from pandemic.engine.advice import ADVICE, PLAN, suggester
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.loop import chooser
+from pandemic.engine.menu import MENU
+from pandemic.engine.state import AN_ACTION, STATE
+from pandemic.jit import kernel
+from pandemic.native import Record, copy_into, on_stack, record
+
+_LEVELS = (OUTBREAKS_ONLY, DYNAMIC, LOOKAHEAD, BASE_TACTIC)
+
+BRAIN = record(
+    judge=JUDGE, advice=ADVICE, tactic=TACTIC, trust=(np.float64, LOOKAHEAD + 1)
+)  # its trust in each tactic
+
+
+@kernel
+def _best_tactic(brain: Record, root: Record, rng: Record, plan: Record) -> tuple[int, float]:
+    """Fills the plan, and returns its tactic and its value."""
+    state, menu, tried = on_stack(STATE), on_stack(MENU), on_stack(PLAN)
+    chosen, best, best_value = BASE_TACTIC, -np.inf, 0.0
+    for level in _LEVELS:
+        copy_into(state, root)
+        brain.tactic.level, tried.length = level, 0
+        while state.waiting == AN_ACTION:
+            fill_menu(state, menu)
+            action = next_action(brain.tactic, state, menu, rng)
+            extend(tried, action)
+            imagine(state, action)
+        value = evaluate(brain.judge.heuristic, state)
+        if value + brain.trust[level] > best:
+            chosen, best, best_value = level, value + brain.trust[level], value
+            copy_into(plan, tried)
+    return chosen, best_value
+
+
+@chooser(BRAIN)
+def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+    if state.waiting != AN_ACTION:
+        return by_default(state, menu)
+    if not has_next(brain.judge.agenda, state, menu):
+        plan = on_stack(PLAN)
+        level, value = _best_tactic(brain, state, rng, plan)
+        brain.trust[level] += brain.judge.heuristic.trust_step
+        note.value = decide_on_plan(brain.judge, brain.advice, state, plan, value)
+    return take_next(brain.judge.agenda, state, menu)
+
+
+@suggester(BRAIN)
+def suggest(brain: Record, state: Record, seat: int, rng: Record, plan: Record) -> int:
+    _best_tactic(brain, state, rng, plan)
+    return 0

@@ -1,0 +1,101 @@
+"""The thesis's heuristic, and how its two best agents choose among plans by it and by trust."""
+
+import numpy as np
+
+from pandemic.agents.routes import FAR, drives_to, infected
+from pandemic.agents.teams.tactics import chained
+from pandemic.agents.turns import AGENDA, adopt, imagine, may_play
+from pandemic.bits import count, only
+from pandemic.board import MAX_PLAYERS, NEIGHBOURS, QUARANTINE_SPECIALIST
+from pandemic.engine.state import (
+    STATE,
+    cards_held,
+    cards_to_cure,
+    cubes_on_board,
+    curable,
+    is_cured,
+    is_eradicated,
+)
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record, copy_into, on_stack, record
+
+_BOX = 24  # cubes of a colour
+
+# The fields of `agents.Judging`.
+HEURISTIC = record(
+    **dict.fromkeys(
+        (
+            *("cured", "eradicated", "station", "best_hand", "card", "full_city", "chain", "cubes"),
+            *("station_distance", "cube_distance", "guard", "trust_step"),
+        ),
+        np.float64,
+    )
+)
+JUDGE = record(heuristic=HEURISTIC, agenda=AGENDA, trust=(np.float64, MAX_PLAYERS))
+
+
+@inlined
+def _location(weights: Record, state: Record) -> float:
+    """Near a station with a cure in hand, else near the worst cities; a quarantine over them if possible."""
+    here, value = state.cities[state.active], 0.0
+    if curable(state, state.active):
+        value -= weights.station_distance * drives_to(here, state.stations)
+    else:
+        worst = infected(state, 3) or infected(state, 2) or infected(state, 1)
+        value -= weights.cube_distance * (drives_to(here, worst) % FAR)
+    if state.roles[state.active] == QUARANTINE_SPECIALIST:
+        for cubes in range(1, 4):
+            value += weights.guard * cubes * count((NEIGHBOURS[here] | only(here)) & infected(state, cubes))
+    return value
+
+
+@kernel
+def evaluate(weights: Record, state: Record) -> float:
+    """The weighted sum of the thesis's eight features."""
+    value = weights.station * count(state.stations) + _location(weights, state)
+    for colour in range(4):
+        if is_cured(state, colour):
+            value += weights.cured + weights.eradicated * is_eradicated(state, colour)
+        else:
+            best = 0.0
+            for seat in range(state.players):
+                held = min(cards_held(state, seat, colour), cards_to_cure(state, seat))
+                best = max(best, held / cards_to_cure(state, seat))
+                value += weights.card * held
+            value += weights.best_hand * best * best
+        used = cubes_on_board(state, colour) / _BOX
+        value -= weights.cubes * used * (1 + used)
+        value -= weights.full_city * count(state.cubes[colour, 2]) + weights.chain * count(
+            chained(state, colour)
+        )
+    return value
+
+
+@kernel
+def plan_value(weights: Record, root: Record, plan: Record) -> float:
+    """Of the position that the plan leads to, or minus infinity if it is illegal."""
+    state = on_stack(STATE)
+    copy_into(state, root)
+    for step in range(plan.length):
+        if not may_play(state, plan.actions[step]):
+            return -np.inf
+        imagine(state, plan.actions[step])
+    return evaluate(weights, state)
+
+
+@kernel
+def decide_on_plan(judge: Record, advice: Record, state: Record, own: Record, best: float) -> float:
+    """Adopts its own plan of this value, or a better suggestion, whose author it then trusts more."""
+    adopt(judge.agenda, own)
+    followed = -1
+    for seat in range(state.players):
+        suggested = advice.plans[seat]
+        if suggested.length:
+            value = plan_value(judge.heuristic, state, suggested) + judge.trust[seat]
+            if value > best:
+                best, followed = value, seat
+                adopt(judge.agenda, suggested)
+            suggested.length = 0
+    if followed >= 0:
+        judge.trust[followed] += judge.heuristic.trust_step
+    return best

@@ -1,0 +1,118 @@
+"""Algorithm 7: UCT over the actions of one turn, with random play-outs that the heuristic scores."""
+
+import numpy as np
+
+from pandemic.agents.by_group import random_action
+from pandemic.agents.teams.judging import JUDGE, decide_on_plan, evaluate
+from pandemic.agents.tree import TREE, add_child, back_up, best_by_ucb1, clear, node_at
+from pandemic.agents.turns import by_default, extend, has_next, imagine, take_next
+from pandemic.engine.advice import ADVICE, PLAN, suggester
+from pandemic.engine.codes import OPERATIONS_FLIGHT, PASS
+from pandemic.engine.deal import DEAL, sample_future
+from pandemic.engine.effects import apply
+from pandemic.engine.flow import advance
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.loop import chooser
+from pandemic.engine.menu import FIXED_LINES, MENU, count_actions, nth_action, open_menu
+from pandemic.engine.state import ACTIONS_PER_TURN, AN_ACTION, OVER, STATE
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record, copy_into, on_stack, record
+
+BRAIN = record(
+    judge=JUDGE,
+    advice=ADVICE,
+    tree=TREE,
+    N=np.int64,
+    exploration=np.float64,
+    whole_game=bool,
+    path=(np.int64, ACTIONS_PER_TURN + 1),
+)
+
+_LEFT_OUT = 1 << PASS | 1 << OPERATIONS_FLIGHT
+
+
+@kernel
+def _fill_short_menu(state: Record, menu: Record) -> None:
+    """Only the fixed lines, so no Operations flight, and no pass: the thesis leaves both out."""
+    fill_menu(state, menu)
+    open_menu(menu, FIXED_LINES, menu.kinds & (1 << FIXED_LINES) - 1 & ~_LEFT_OUT)
+    menu.targets[PASS] = 0
+
+
+@inlined
+def _descend(brain: Record, state: Record, menu: Record) -> int:
+    """Goes by UCB1 to a new node or to the end of the turn, and returns its depth."""
+    tree, depth = brain.tree, 0
+    while state.waiting == AN_ACTION:
+        node = node_at(tree, brain.path[depth])
+        depth += 1
+        if node.children == 0 or node.children < node.width:
+            _fill_short_menu(state, menu)
+            node.width = count_actions(menu)
+            action = nth_action(menu, 0, node.children)
+            brain.path[depth] = add_child(tree, node, action, node.width)
+            imagine(state, action)
+            break
+        brain.path[depth] = best_by_ucb1(tree, node, brain.exploration)
+        imagine(state, node_at(tree, brain.path[depth]).label)
+    return depth
+
+
+@kernel
+def _play_out(brain: Record, state: Record, menu: Record, rng: Record) -> float:
+    while state.waiting == AN_ACTION:
+        _fill_short_menu(state, menu)
+        imagine(state, random_action(state, menu, rng))
+    if brain.whole_game:
+        deal = on_stack(DEAL)
+        sample_future(state, deal, rng)
+        advance(state, deal)
+        while state.waiting != OVER:
+            fill_menu(state, menu)
+            apply(state, random_action(state, menu, rng))
+            advance(state, deal)
+    return evaluate(brain.judge.heuristic, state)
+
+
+@kernel
+def _best_action(brain: Record, root: Record, rng: Record) -> int:
+    tree, state, menu = brain.tree, on_stack(STATE), on_stack(MENU)
+    clear(tree)
+    for _ in range(brain.N):
+        copy_into(state, root)
+        depth = _descend(brain, state, menu)
+        value = _play_out(brain, state, menu, rng)
+        for step in range(depth + 1):
+            back_up(tree, node_at(tree, brain.path[step]), value)
+    return node_at(tree, best_by_ucb1(tree, node_at(tree, 0), 0.0)).label
+
+
+@kernel
+def _plan_turn(brain: Record, root: Record, rng: Record, plan: Record) -> float:
+    """Searches anew for each action, and returns the heuristic value of where they lead."""
+    state = on_stack(STATE)
+    copy_into(state, root)
+    plan.length = 0
+    while state.waiting == AN_ACTION:
+        action = _best_action(brain, state, rng)
+        extend(plan, action)
+        imagine(state, action)
+    return evaluate(brain.judge.heuristic, state)
+
+
+@chooser(BRAIN)
+def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+    if state.waiting != AN_ACTION:
+        return by_default(state, menu)
+    if not has_next(brain.judge.agenda, state, menu):
+        plan = on_stack(PLAN)
+        note.value = decide_on_plan(
+            brain.judge, brain.advice, state, plan, _plan_turn(brain, state, rng, plan)
+        )
+    return take_next(brain.judge.agenda, state, menu)
+
+
+@suggester(BRAIN)
+def suggest(brain: Record, state: Record, seat: int, rng: Record, plan: Record) -> int:
+    _plan_turn(brain, state, rng, plan)
+    return 0
