@@ -20,6 +20,7 @@ COMMANDS = {
     "status": Command("sweeps.folders:status", "FOLDER", "show the progress and table of a live or dead run"),
     "report": Command("sweeps.folders:report", "FOLDER [out=FOLDER]", "make a folder's table and figure"),
     "merge": Command("sweeps.folders:merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),
+    "bench": Command("sweeps.bench:main", "[NAME ...] [--json]", "measure the speed of this machine"),
 }
 
 

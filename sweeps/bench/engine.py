@@ -1,0 +1,81 @@
+"""The engine and its tree search on one core, in CPU time, under the rules of Neill's thesis."""
+
+import os
+import subprocess
+import sys
+import time
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from pandemic.engine.loop import NOTE, player_stream
+from pandemic.fingerprint import fingerprint
+from pandemic.match import Match
+from pandemic.native import single
+from pandemic.referee import Referee
+from pandemic.rules import PRESETS
+
+
+def _uct(simulations: int) -> Match:
+    return Match.from_config({"rules": "uct", "agent": {"name": "heuristic_uct", "K": 3, "N": simulations}})
+
+
+def games_per_second(match: Match, games: int, rounds: int = 5) -> float:
+    """Set-up and play without measurements or storage: the median of some rounds, each on new seeds."""
+    referee, rates = Referee(match.setting, match.agents, match.suggestions), []
+    referee.count_wins(range(1))
+    for first in range(0, rounds * games, games):
+        started = time.process_time()
+        referee.count_wins(range(first, first + games))
+        rates.append(games / (time.process_time() - started))
+    return median(rates)
+
+
+def speed() -> dict[str, float | str]:
+    random_games = [Match.from_config({"rules": rules}) for rules in PRESETS]
+    search = _uct(50_000)
+    search.compile()
+    games = search.play(range(3)).to_pydict()
+    return {
+        "fingerprint": fingerprint(*random_games, search),
+        "random_games_per_s": games_per_second(Match.from_config({"rules": "uct"}), 100_000),
+        "uct_sims_per_s": 50_000 * sum(games["decisions"]) / sum(games["cpu_seconds"]),
+    }
+
+
+def large_tree() -> dict[str, float]:
+    """N=250,000 beside N=50,000, on every fourth position of one game."""
+    match = _uct(1000)
+    game, states = match.game(0), []
+    for action in match.play([0])["actions"][0].as_py():
+        states.append(game.state)
+        game.apply(action)
+
+    def search(simulations: int) -> tuple[float, float]:
+        before = psutil.Process().memory_info().rss
+        player = _uct(simulations).agents[0].player(match.setting)
+        player.start(player_stream(0, 0))
+        started = time.process_time()
+        for state in states[::4]:
+            player.choose(state, single(NOTE))
+        rate = simulations * len(states[::4]) / (time.process_time() - started)
+        return rate, (psutil.Process().memory_info().rss - before) / 1e6
+
+    search(1)
+    (large, megabytes), (usual, _) = search(250_000), search(50_000)
+    return {"tree_250k_mb": megabytes, "tree_250k_rate_share": large / usual}
+
+
+def first_compile() -> dict[str, float]:
+    """Heuristic UCT from an empty cache, and again from the cache that this fills."""
+    program = "from sweeps.bench.engine import _uct; _uct(1).compile()"
+    figures = {}
+    with TemporaryDirectory() as cache:
+        for name in ("compile_cold_s", "compile_warm_s"):
+            started = time.monotonic()
+            subprocess.run(
+                [sys.executable, "-c", program], env=os.environ | {"PANDEMIC_CACHE": cache}, check=True
+            )
+            figures[name] = time.monotonic() - started
+    return figures
