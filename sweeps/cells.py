@@ -52,9 +52,12 @@ class Cells:
             return Match.from_config(config | {"team": self._team(point["team"], agent, seats)})
         for key in seats:
             raise InputError(f"{key} needs a team, given as a list of agents")
-        return Match.from_config(
-            config | nest(self._with_option("agent", agent)) | {"team": point.get("team")}
-        )
+        return Match.from_config(config | {"agent": self.agent(point), "team": point.get("team")})
+
+    def agent(self, point: Point) -> Any:
+        """A cell's agent as a file of that group would hold it."""
+        values = {key: value for key, value in point.items() if key.partition(".")[0] == "agent"}
+        return nest(self._with_option("agent", values)).get("agent")
 
     def _team(self, members: list[Any], shared: Point, seats: Point) -> list[Any]:
         """`agent.K` goes to each member that has a K and sets none, and `team.0.K` to the first seat."""

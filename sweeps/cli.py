@@ -17,6 +17,10 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "sweep": Command("sweeps.sweep:main", "NAME|FILE [key=value ...]", "play or resume a grid of games"),
+    "compare": Command(
+        "sweeps.compare:main", "[NAME|FILE] agent=A,B [key=value ...]", "tell which agent is better"
+    ),
+    "tune": Command("sweeps.tune.command:main", "NAME|FILE [key=value ...]", "search an agent's parameters"),
     "status": Command("sweeps.folders:status", "FOLDER", "show the progress and table of a live or dead run"),
     "report": Command("sweeps.folders:report", "FOLDER [out=FOLDER]", "make a folder's table and figure"),
     "merge": Command("sweeps.folders:merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),

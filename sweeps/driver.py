@@ -71,6 +71,7 @@ class Driver:
         self.store = store
         self.failures: list[Failure] = []
         self.total = 0  # Games requested, stored ones included.
+        self.planned = 0  # What `total` will come to, if the caller knows: for the progress line.
         self.played = 0  # Games played, and the seconds that workers spent on them.
         self.seconds_playing = 0.0
         self._settings, self._reproduce = settings, reproduce
@@ -95,7 +96,11 @@ class Driver:
             self.store.flush()  # First, because stopping workers takes a moment.
 
     def request(self, matches: Sequence[Match], seeds: range) -> None:
-        """Queue the games of these cells on these seeds that are neither stored nor queued."""
+        """Queue the games of these cells on these seeds that are neither stored nor queued.
+
+        Earlier requests are served first.
+        """
+        turn = self.total
         with self._signals.handled(held=True):
             self.store.register(matches)
         new = []
@@ -109,7 +114,7 @@ class Driver:
             ]
             self.total += sum(map(len, asked))
             if gaps and match.id not in self._abandoned:
-                self._queue.add(match.id, gaps, stored=sum(map(len, asked)) - sum(map(len, gaps)))
+                self._queue.add(match.id, gaps, stored=sum(map(len, asked)) - sum(map(len, gaps)), turn=turn)
                 if match.id not in self._matches:
                     new.append(match)
         kinds = {match.id: kind_of(match) for match in new}
@@ -131,6 +136,10 @@ class Driver:
     @property
     def unfinished(self) -> int:
         return self._queue.unfinished
+
+    @property
+    def workers(self) -> int:
+        return self._pool.size if self._pool else 0
 
     def is_done(self, match: Match) -> bool:
         """Whether each requested game of the cell is played or has failed."""
@@ -171,9 +180,10 @@ class Driver:
             self._record(job, played)
         pool.resize(self._queue.usable_workers())
         if self._progress and self._progress.is_due():
-            self._progress.show(
-                self.total - self.unfinished, self.total, pool.size, self._queue.seconds_left()
-            )
+            total, seconds = max(self.total, self.planned), self._queue.seconds_left()
+            if seconds is not None and self.played:
+                seconds += (total - self.total) * self.seconds_playing / self.played
+            self._progress.show(self.total - self.unfinished, total, pool.size, seconds)
 
     def _hand_out(self, pool: Pool) -> None:
         while pool.has_idle and (task := self._queue.take(pool.size)):

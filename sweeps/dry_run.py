@@ -27,7 +27,7 @@ def dry_run(sweep: Plan) -> None:
     summary = summary_of({match.id: match.parameters() for match in sweep.matches}, counts)
     left = games - summary["games"]
     unmeasured = [match for match in sweep.matches if match.id not in counts]
-    probed = _probe(unmeasured, seeds, min(sweep.settings.time_limit, PROBE_SECONDS))
+    probed = probe(unmeasured, seeds, min(sweep.settings.time_limit, PROBE_SECONDS))
     cost = summary["cpu_seconds"].fillna({cell: seconds for cell, (seconds, _) in probed.items()})
     marks = [">" if cell in probed and not probed[cell][1] else "" for cell in summary.index]
     figures = {
@@ -51,7 +51,7 @@ def dry_run(sweep: Plan) -> None:
         print(f"The probe did not measure {counted(cost.isna().sum(), 'cell')}, counted as average ones.")
 
 
-def _probe(matches: Sequence[Match], seeds: range, time_limit: float) -> dict[str, tuple[float, bool]]:
+def probe(matches: Sequence[Match], seeds: range, time_limit: float) -> dict[str, tuple[float, bool]]:
     """Seconds a game, and whether the games ended, for as many cells as time allows, in random order."""
     if not matches:
         return {}

@@ -50,11 +50,16 @@ class Plan:
         return shlex.join(["pandemic", "sweep", "single", *as_words(values | {"out": self.out / "rerun"})])
 
 
-def plan(name: str, words: Sequence[str] = ()) -> Plan:
-    """The sweep that a name or file and the `key=value` words of a command line describe."""
-    fixed, axes = _overrides(split_words(words))
-    config = compose(name, fixed, keys=_KEYS, sections=["grid"])
-    values = dict(config.values)
+def plan(
+    name: str, words: Sequence[str] = (), *, keys: Collection[str] = (), sections: Collection[str] = ()
+) -> Plan:
+    """The sweep that a name or file and the `key=value` words of a command line describe.
+
+    Another command's own `keys` and `sections` are accepted, and left in the config's values.
+    """
+    fixed, axes = _overrides(split_words(words), keys)
+    config = compose(name, fixed, keys=(*_KEYS, *keys), sections=["grid", *sections])
+    values = {key: value for key, value in config.values.items() if key not in (*keys, *sections)}
     with _naming_the_file(config, [*fixed, *axes]):
         settings = build(Settings, {key: values.pop(key) for key in SETTINGS if key in values})
         values.pop("scale")
@@ -69,30 +74,30 @@ def plan(name: str, words: Sequence[str] = ()) -> Plan:
     return Plan((name, *words), config, settings, matches, {match.id: point for match, point in cells})
 
 
-def _overrides(texts: Mapping[str, str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
+def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     """The overrides with one value, and those that make an axis."""
     fixed, axes = {}, {}
     for key, text in texts.items():
-        if key.partition(".")[0] not in _KEYS:
-            raise _unknown_key(key)
+        if key.partition(".")[0] not in (*_KEYS, *own):
+            raise _unknown_key(key, own)
         if key == "out" and text:  # A path is taken as it is, commas included.
             fixed[key] = text
             continue
         values = list(grid.axis(key, [parse_value(key, item) for item in split_commas(text)]))
         if len(values) == 1:
             fixed[key] = values[0]
-        elif key in (*SETTINGS, "scale"):
+        elif key in (*SETTINGS, "scale", *own):
             raise _not_an_axis(key)
         else:
             axes[key] = values
     return flatten(fixed), flatten(axes)
 
 
-def _unknown_key(word: str) -> InputError:
+def _unknown_key(word: str, own: Collection[str]) -> InputError:
     for key in Match.from_config({"agent": "heuristic_uct"}).parameters():
         if key.partition(".")[2].casefold() == word.casefold():
             return InputError(f"unknown key {quote(word)}; did you mean {key!r}?")
-    return unknown("key", word, _KEYS)
+    return unknown("key", word, (*_KEYS, *own))
 
 
 def _not_an_axis(key: str) -> InputError:

@@ -25,6 +25,7 @@ class Lane:
     out: int = 0  # Games handed out, or waiting for another try.
     games: int = 0  # Games played, and the seconds that they took.
     seconds: float = 0
+    turn: int = 0  # Lanes of an earlier turn go first.
     ticket: int = -1  # Of this lane's one valid entry in the queue's heap.
 
     @property
@@ -48,13 +49,14 @@ class Queue:
         self.lanes: dict[str, Lane] = {}
         self.unfinished = 0  # Games asked for that are neither played nor given up.
         self._seconds = 0.0  # For the waiting games whose cost is known.
-        self._behind: list[tuple[float, int, Lane]] = []
+        self._behind: list[tuple[int, float, int, Lane]] = []
         self._slow: list[tuple[float, int, Lane]] = []
         self._retries: list[Task] = []
         self._tickets = count()
 
-    def add(self, cell: str, missing: Iterable[range], *, stored: int = 0) -> None:
+    def add(self, cell: str, missing: Iterable[range], *, stored: int = 0, turn: int = 0) -> None:
         lane = self.lanes.setdefault(cell, Lane(cell))
+        lane.turn = turn
         lane.asked += stored
         for seeds in missing:
             lane.asked += len(seeds)
@@ -152,11 +154,11 @@ class Queue:
     def _line_up(self, lane: Lane) -> None:
         lane.ticket = next(self._tickets)
         if lane.waiting:
-            heapq.heappush(self._behind, (1 - lane.waiting / lane.asked, lane.ticket, lane))
+            heapq.heappush(self._behind, (lane.turn, 1 - lane.waiting / lane.asked, lane.ticket, lane))
 
     def _furthest_behind(self) -> Lane | None:
         while self._behind:
-            _, ticket, lane = heapq.heappop(self._behind)
+            *_, ticket, lane = heapq.heappop(self._behind)
             if ticket == lane.ticket and lane.waiting:
                 return lane
         return None

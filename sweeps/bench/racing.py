@@ -1,0 +1,94 @@
+"""Racing against fixed-size evaluation, on a made-up game whose best parameters are known.
+
+python -m sweeps.bench.racing [SAMPLER [RUNS]]
+"""
+
+import math
+import sys
+from collections.abc import Sequence
+from typing import Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from sweeps.tune.proposals import Proposer, Sampler
+from sweeps.tune.race import GENERATIONS, SMALLEST_GENERATION, Race, Schedule, Step
+from sweeps.tune.space import Parameter, Values
+
+BUDGET = 4000
+SIZES = (25, 50, 100, 200, 400)
+BEST = 0.5
+SPACE = {name: Parameter("float", (0, 1)) for name in "abcdef"}
+_STEEPNESS = np.array([8, 4, 2, 1, 0, 0])  # Two directions have no effect.
+_LUCK_OF_THE_DEAL = 0.3  # Its share of the variance. Two agents' wins then correlate by about 0.2.
+
+
+class Hill:
+    """A track on which the win rate falls from 50% at a hidden point to 5% far from it.
+
+    Every other hill is turned, so that its parameters interact.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+        self._top = self._rng.uniform(0.1, 0.9, len(SPACE))
+        self._turn = np.linalg.qr(self._rng.standard_normal((6, 6)))[0] if seed % 2 else np.eye(6)
+        self._deals = self._rng.standard_normal(10_000)
+
+    def win_rate(self, values: Values) -> float:
+        point = np.array([values.get(name, 0) for name in SPACE])
+        return 0.05 + (BEST - 0.05) * math.exp(-_STEEPNESS @ (self._turn @ (point - self._top)) ** 2)
+
+    def play(self, values: Values, deals: range) -> NDArray[np.float64]:
+        luck = math.sqrt(_LUCK_OF_THE_DEAL) * self._deals.take(deals, mode="wrap")
+        luck += math.sqrt(1 - _LUCK_OF_THE_DEAL) * self._rng.standard_normal(len(deals))
+        return (luck < ndtri(self.win_rate(values))).astype(float)
+
+    def admits(self, values: Values) -> bool:
+        return True
+
+    def cost(self, values: Values) -> float | None:
+        return None
+
+    def start(self, step: Step) -> None:
+        pass
+
+    def finish(self, step: Step) -> Sequence[NDArray[np.float64]]:
+        return [self.play(candidate.values, deals) for candidate, deals in step]
+
+
+def racing(sampler: Sampler, budget: int, seed: int) -> float:
+    """How far the winner's true win rate is below the best."""
+    hill, schedule = Hill(seed), Schedule.of(budget)
+    (winner,) = Race(SPACE, schedule, Proposer(SPACE, sampler, seed, schedule.size), hill).run()
+    return BEST - hill.win_rate(winner.values)
+
+
+def fixed_size(sampler: Sampler, budget: int, seed: int, games: int) -> float:
+    """The same, if every candidate plays the same `games` deals and the best score wins."""
+    generations = min(GENERATIONS, budget // games // SMALLEST_GENERATION)
+    hill, proposer = Hill(seed), Proposer(SPACE, sampler, seed, budget // games // generations)
+    tried = []
+    for _ in range(generations):
+        scored = [(float(hill.play(values, range(games)).mean()), values) for values in proposer.ask()]
+        proposer.tell([[score] for score, _ in scored])
+        tried += scored
+    return BEST - hill.win_rate(max(reversed(tried), key=lambda pair: pair[0])[1])
+
+
+def main(samplers: Sequence[Any], runs: int) -> None:
+    def show(method: str, shortfalls: list[float]) -> None:
+        half = 1.96 * np.std(shortfalls, ddof=1) / math.sqrt(runs)
+        print(f"{method:52} {100 * np.mean(shortfalls):4.1f} ± {100 * half:.1f}", flush=True)
+
+    print(f"Points below the best win rate: the mean of {runs} searches, with its 95% interval")
+    for sampler in samplers:
+        show(f"{sampler}, racing, {BUDGET:,} games", [racing(sampler, BUDGET, seed) for seed in range(runs)])
+        for games in SIZES:
+            shortfalls = [fixed_size(sampler, 3 * BUDGET, seed, games) for seed in range(runs)]
+            show(f"{sampler}, {games} games a candidate, {3 * BUDGET:,} games", shortfalls)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:2] or get_args(Sampler), int(sys.argv[2]) if sys.argv[2:] else 40)

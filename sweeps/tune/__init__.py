@@ -1,0 +1,1 @@
+"""Parameter search: space -> proposals -> race -> confirmation. docs/tuning.md gives the method."""

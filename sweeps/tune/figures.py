@@ -1,0 +1,184 @@
+"""The plots of a search. Only what is marked as confirmed is free of the luck that picked the winner."""
+
+import math
+from collections.abc import Iterator
+from statistics import fmean
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+
+from analysis.summary import text
+from sweeps.tune.record import Record
+from sweeps.tune.search import Search
+from sweeps.tune.space import Parameter, Values
+from sweeps.tune.surface import Candidate, Floats, Surface
+
+_POINTS = 25
+_COLUMNS = 4
+
+
+def draw(search: Search, record: Record) -> Iterator[Figure]:
+    """Progress, importance, the objective against each parameter, and the front if there is one."""
+    plots = _Plots(search, record)
+    yield from (plots.progress(), plots.importance(), plots.parameters())
+    if search.method.cost:
+        yield plots.front()
+
+
+def section(surface: Surface, through: Values, key: str, parameter: Parameter) -> tuple[list, Floats, Floats]:
+    """Values of one parameter, with their estimates and errors while the others stay at a point."""
+    if parameter.kind == "choice":
+        values = list(parameter.values)
+    else:
+        low, high = parameter.values
+        values = (np.geomspace if parameter.log else np.linspace)(low, high, _POINTS).tolist()
+    return values, *surface.predict([through | {key: value} for value in values])
+
+
+class _Plots:
+    def __init__(self, search: Search, record: Record) -> None:
+        self._search, self._record = search, record
+        self._sign = 1 if search.method.direction == "maximize" else -1
+        self._of_wins = search.method.objective == "won"
+        self._objective = "Win rate" if self._of_wins else f"Mean {search.method.objective}"
+        self._surface = Surface(search.space, record.candidates)
+        self._winner = record.candidates[record.winners[0]]
+        self._tried = record.candidates[1:]
+        # The starting point is no place in the space, so if it won, the best proposal stands in.
+        centre = (
+            self._winner if self._winner.values else max(self._tried, key=self._surface.estimates.__getitem__)
+        )
+        self._sections = {
+            key: section(self._surface, centre.values, key, own) for key, own in search.space.items()
+        }
+
+    def progress(self) -> Figure:
+        figure, axes = _single(8, 5)
+        self._scatter(axes, [one.generation + 1 for one in self._tried], self._tried, jitter=0.3)
+        generations = sorted({one.generation for one in self._tried})
+        means = [
+            self._sign * fmean(one.mean for one in self._tried if one.generation == g) for g in generations
+        ]
+        axes.plot([g + 1 for g in generations], means, "o-", color="C0", label="mean of the generation")
+        confirmed = self._record.confirmations[0]
+        axes.axhline(fmean(confirmed.winner), color="C3", label="winner, confirmed on fresh deals")
+        axes.axhline(fmean(confirmed.start), color="0.2", ls="--", label="starting point, on the same deals")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set(xlabel="Generation", ylabel=self._objective)
+        figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
+        return figure
+
+    def importance(self) -> Figure:
+        spans = {key: np.ptp(estimates) for key, (_, estimates, _) in self._sections.items()}
+        keys = sorted(spans, key=spans.__getitem__)
+        figure, axes = _single(8, 1.4 + 0.3 * len(keys))
+        axes.barh(list(map(_label, keys)), [(100 if self._of_wins else 1) * spans[key] for key in keys])
+        unit = "Points of win rate" if self._of_wins else self._objective
+        axes.set(xlabel=f"{unit} between the parameter's best and worst value (estimated)")
+        axes.set_title("Each parameter alone, with the others at the winner's values", fontsize="medium")
+        return figure
+
+    def parameters(self) -> Figure:
+        count = len(self._sections)
+        columns, rows = min(count, _COLUMNS), math.ceil(count / _COLUMNS)
+        figure = Figure(figsize=(max(3.2 * columns, 7), 2.6 * rows + 0.9), layout="constrained")
+        grid = figure.subplots(rows, columns, sharey=True, squeeze=False)
+        for spare in grid.flat[count:]:
+            spare.remove()
+        for axes, key in zip(grid.flat, self._sections, strict=False):
+            self._against(_tidied(axes), key)
+        figure.supylabel(self._objective, fontsize="medium")
+        entries = {
+            label: handle
+            for axes in figure.axes
+            for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
+        }
+        figure.legend(
+            entries.values(), entries, loc="outside lower center", ncols=2, frameon=False, fontsize="small"
+        )
+        return figure
+
+    def front(self) -> Figure:
+        figure, axes = _single(8, 5)
+        self._scatter(axes, [one.cost for one in self._tried], self._tried)
+        costs = np.array([self._record.candidates[place].cost for place in self._record.winners])
+        confirmed = self._record.confirmations
+        means = [fmean(one.winner) for one in confirmed]
+        axes.plot(costs, means, "o-", color="C3", label="the front, confirmed on fresh deals")
+        start = self._record.candidates[0].cost or 0, fmean(confirmed[0].start)
+        axes.plot(*start, "D", color="0.2", label="starting point, on the same deals")
+        if all(one.cost for one in self._record.candidates):
+            _logarithmic(axes)
+        axes.set(xlabel="Simulations a decision", ylabel=self._objective)
+        figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
+        return figure
+
+    def _against(self, axes: Axes, key: str) -> None:
+        parameter, (values, estimates, errors) = self._search.space[key], self._sections[key]
+        is_choice = parameter.kind == "choice"
+
+        def at(value: object) -> object:
+            return parameter.position(value) if is_choice else value
+
+        tried = [one for one in self._tried if key in one.values]
+        self._scatter(axes, [at(one.values[key]) for one in tried], tried, jitter=0.25 * is_choice)
+        x, y, half = np.array(list(map(at, values))), self._sign * estimates, 1.96 * errors
+        label = "estimate with the others at the winner's values"
+        if is_choice:
+            axes.errorbar(x, y, half, fmt="o", color="C0", label=label)
+            names = list(map(_label, values))
+            crowded = max(map(len, names)) * len(names) > 36
+            axes.set_xticks(x, names, size="small", rotation=20 * crowded, ha="right" if crowded else "center")
+        else:
+            axes.plot(x, y, color="C0", label=label)
+            axes.fill_between(x, y - half, y + half, color="C0", alpha=0.2, lw=0)
+            if isinstance(start := self._search.start.get(key), int | float) and x[0] <= start <= x[-1]:
+                axes.axvline(start, color="0.2", ls="--", lw=1, label="starting point")
+        if key in self._winner.values:
+            axes.axvline(np.array(at(self._winner.values[key])).item(), color="C3", lw=1, label="winner")
+        if parameter.log:
+            _logarithmic(axes)
+        axes.set_xlabel(_label(key))
+
+    def _scatter(self, axes: Axes, x: list, candidates: list[Candidate], jitter: float = 0) -> None:
+        shifted = np.array(x, float) + np.random.default_rng(0).uniform(-jitter, jitter, len(x))
+        sizes = [6 * math.sqrt(one.deals / self._search.schedule.heat) for one in candidates]
+        label = "a candidate in the race (larger: more games)"
+        axes.scatter(
+            shifted,
+            [self._sign * one.mean for one in candidates],
+            sizes,
+            "0.55",
+            lw=0,
+            alpha=0.6,
+            label=label,
+        )
+        if self._of_wins:
+            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+
+
+def _single(width: float, height: float) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, _tidied(figure.subplots())
+
+
+def _tidied(axes: Axes) -> Axes:
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
+    axes.grid(alpha=0.25)
+    return axes
+
+
+def _logarithmic(axes: Axes) -> None:
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    if high < 300 * low:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1, 3)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def _label(value: object) -> str:
+    return text(value).removeprefix("agent.").replace("$", r"\$")

@@ -1,0 +1,59 @@
+"""search.json: what was searched, the candidates so far, and the outcome. docs/tuning.md gives the format."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from analysis.folder import read_json
+from analysis.paired import Difference
+from pandemic.errors import InputError
+from sweeps.store import write_json
+from sweeps.tune.surface import Candidate
+
+FORMAT = 1
+RECORD = "search.json"
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    """A winner's mean objective in each game setting, and the starting point's on the same fresh deals."""
+
+    start: list[float]
+    winner: list[float]
+    gain: Difference
+
+
+@dataclass
+class Record:
+    search: dict[str, Any]
+    software: dict[str, str]
+    candidates: list[Candidate] = field(default_factory=list)
+    winners: list[int] = field(default_factory=list)  # Places in `candidates`; none until the race is over.
+    confirmations: list[Confirmation] = field(default_factory=list)
+
+    def is_of(self, search: dict[str, Any]) -> bool:
+        return json.dumps(self.search) == json.dumps(search)  # The order of the space counts.
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / RECORD, {"format": FORMAT, **asdict(self)})
+
+
+def read_record(folder: Path) -> Record | None:
+    path = folder / RECORD
+    if not path.exists():
+        return None
+    stored = read_json(path)
+    try:
+        if stored["format"] not in range(1, FORMAT + 1):
+            raise InputError(f"{path} has format {stored['format']}: upgrade pandemic-ai to read it")
+        candidates = [Candidate(**candidate) for candidate in stored["candidates"]]
+        confirmations = [
+            Confirmation(one["start"], one["winner"], Difference(**one["gain"]))
+            for one in stored["confirmations"]
+        ]
+        return Record(stored["search"], stored["software"], candidates, stored["winners"], confirmations)
+    except (KeyError, TypeError):
+        raise InputError(
+            f"{path} is not the record of a search; remove it, and the search is made anew"
+        ) from None

@@ -1,0 +1,117 @@
+"""What a search ends with: the confirmed figure, an agent config, a table of candidates and the plots."""
+
+import textwrap
+from pathlib import Path
+from statistics import fmean
+
+import pandas as pd
+import yaml
+
+from analysis.summary import text
+from analysis.table import print_table, write_csv
+from sweeps.parquet import replacing
+from sweeps.steps import cell_names
+from sweeps.tune.record import Confirmation, Record
+from sweeps.tune.search import Search
+from sweeps.tune.surface import Candidate
+
+FIGURES = ("progress.png", "importance.png", "parameters.png", "front.png")
+PRODUCTS = ("agent.yaml", "front", "candidates.csv", *FIGURES)
+
+
+def write_report(search: Search, record: Record) -> None:
+    from sweeps.tune.figures import draw  # Matplotlib is slow to import.
+
+    out, winners = search.sweep.out, [record.candidates[place] for place in record.winners]
+    best, confirmed = winners[0], record.confirmations[0]
+    spent = len(search.sweep.matches) * sum(candidate.deals for candidate in record.candidates)
+    print(f"{len(record.candidates):,} candidates raced for {spent:,} games.\n")
+    if best.values:
+        rows = [(key, text(search.start.get(key)), text(value)) for key, value in best.values.items()]
+        print_table(pd.DataFrame(rows, columns=["parameter", "start", "winner"]), {})
+        print(f"\n{_claim(search, confirmed)}")
+        _print_doubt(search, confirmed)
+    else:
+        print(f"The starting point won the race. On fresh deals it has {_level(search, confirmed.start)}.")
+    if len(search.sweep.matches) > 1:
+        names = cell_names(search.sweep)
+        figures = {
+            side: [_level(search, [one]) for one in getattr(confirmed, side)] for side in ("start", "winner")
+        }
+        print()
+        print_table(pd.DataFrame({"setting": [names[match.id] for match in search.sweep.matches]}), figures)
+    _write_agent(out / "agent.yaml", search, best, confirmed)
+    if search.method.cost:
+        _report_front(search, winners, record.confirmations)
+    write_csv(_candidates(search, record), out / "candidates.csv")
+    paths = []
+    for name, figure in zip(FIGURES, draw(search, record), strict=False):
+        figure.savefig(out / name, dpi=150)
+        paths.append(str(out / name))
+    print(f"\nAgent:      agent={out / 'agent.yaml'}\nCandidates: {out / 'candidates.csv'}")
+    print("Figures:    " + "\n            ".join(paths))
+
+
+def _level(search: Search, means: list[float]) -> str:
+    objective = search.method.objective
+    return f"{fmean(means):.1%} wins" if objective == "won" else f"{fmean(means):.4g} {objective}"
+
+
+def _gain(search: Search, confirmed: Confirmation) -> str:
+    gain = confirmed.gain
+    if search.method.objective == "won":
+        return f"{100 * gain.mean:+.1f} points (95% interval {100 * gain.low:+.1f} to {100 * gain.high:+.1f})"
+    return f"{gain.mean:+.3g} (95% interval {gain.low:+.3g} to {gain.high:+.3g})"
+
+
+def _claim(search: Search, confirmed: Confirmation) -> str:
+    return (
+        f"On {confirmed.gain.games:,} fresh deals: {_level(search, confirmed.winner)} against "
+        f"{_level(search, confirmed.start)} for the starting point, {_gain(search, confirmed)}."
+    )
+
+
+def _print_doubt(search: Search, confirmed: Confirmation) -> None:
+    gain = confirmed.gain
+    if not (gain.low > 0 if search.method.direction == "maximize" else gain.high < 0):
+        print("That does not show the winner to be better than the starting point.")
+    if any(match.setting.scenarios for match in search.sweep.matches):
+        print("The seeds are fresh, but the set-ups are those that it was tuned on.")
+
+
+def _write_agent(path: Path, search: Search, candidate: Candidate, confirmed: Confirmation) -> None:
+    about = f"Found by the search {text(search.sweep.config.path.stem)}. {_claim(search, confirmed)}"
+    comment = textwrap.fill(about, 110, initial_indent="# ", subsequent_indent="# ")
+    config = yaml.safe_dump(search.agent(candidate.values), sort_keys=False, allow_unicode=True)
+    with replacing(path) as file:
+        file.write(f"{comment}\n{config}".encode())
+
+
+def _report_front(search: Search, winners: list[Candidate], confirmations: list[Confirmation]) -> None:
+    (folder := search.sweep.out / "front").mkdir(exist_ok=True)
+    paths = [folder / f"cost_{winner.cost:.12g}.yaml" for winner in winners]
+    for path, winner, confirmed in zip(paths, winners, confirmations, strict=True):
+        _write_agent(path, search, winner, confirmed)
+    figures = {
+        "simulations": [f"{winner.cost:,.12g}" for winner in winners],
+        "on fresh deals": [_level(search, confirmed.winner) for confirmed in confirmations],
+        "against the start": [_gain(search, confirmed) for confirmed in confirmations],
+    }
+    print("\nThe front, with intervals that hold together:")
+    print_table(pd.DataFrame({"agent": list(map(str, paths))}), figures)
+
+
+def _candidates(search: Search, record: Record) -> pd.DataFrame:
+    sign = 1 if search.method.direction == "maximize" else -1
+    rows = [
+        {key: candidate.values.get(key) for key in search.space}
+        | {
+            "generation": candidate.generation + 1,
+            "deals": candidate.deals,
+            "race_mean": sign * candidate.mean,
+        }
+        | ({"cost": candidate.cost} if search.method.cost else {})
+        | {"winner": place in record.winners}
+        for place, candidate in enumerate(record.candidates)
+    ]
+    return pd.DataFrame(rows, dtype=object).rename_axis("candidate")

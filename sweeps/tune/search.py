@@ -1,0 +1,188 @@
+"""A search, checked from end to end before anything starts or is written."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pandemic.errors import InputError, quote, unknown
+from pandemic.match import Match
+from pandemic.params import Between, build
+from sweeps.cells import Cells
+from sweeps.config import SHIPPED, SUFFIXES, find_file
+from sweeps.grid import meaning
+from sweeps.overrides import parse_value, split_words
+from sweeps.plan import Plan, plan
+from sweeps.tune.proposals import Sampler
+from sweeps.tune.race import MAX_CANDIDATES, SMALLEST_GENERATION, Schedule
+from sweeps.tune.space import Parameter, Space, Values, read_space, settled
+
+TUNING_SEEDS = 2**48  # Reported games come from below.
+MAX_BUDGET = 10**9
+MAX_SETTINGS = 100
+CONFIRMATION_GAMES = 2000
+
+
+@dataclass(frozen=True)
+class Method:
+    budget: Annotated[int, Between(1, MAX_BUDGET)] = 10_000
+    objective: str = "won"
+    direction: Literal["maximize", "minimize"] = "maximize"
+    sampler: Sampler | None = None
+    candidates: Annotated[int, Between(SMALLEST_GENERATION, MAX_CANDIDATES)] | None = None
+    cost: tuple[str, ...] = ()  # The parameters whose product is the simulations of a decision.
+    search_seed: Annotated[int, Between(0, 10**6)] = 0
+
+    def __post_init__(self) -> None:
+        if self.cost and self.sampler == "cmaes":
+            raise InputError("cost makes a second objective, which cmaes cannot follow: use sampler=tpe")
+
+
+@dataclass(frozen=True)
+class Search:
+    sweep: Plan  # Its cells are the starting point in each game setting, and its seeds confirm the winner.
+    method: Method
+    space: Space
+    schedule: Schedule
+    cells: Cells
+
+    @property
+    def start(self) -> Values:
+        return self.sweep.matches[0].parameters()
+
+    @property
+    def sampler(self) -> Sampler:
+        return self.method.sampler or ("tpe" if self.method.cost else "cmaes")
+
+    def identity(self) -> dict[str, Any]:
+        """All that decides which candidates race, and who wins."""
+        return {
+            "cells": [match.id for match in self.sweep.matches],
+            "method": asdict(replace(self.method, sampler=self.sampler)),
+            "space": {key: asdict(parameter) for key, parameter in self.space.items()},
+        }
+
+    def seeds(self, deals: range) -> range:
+        first = TUNING_SEEDS + self.method.search_seed * MAX_BUDGET
+        return range(first + deals.start, first + deals.stop)
+
+    def matches(self, values: Values) -> list[Match]:
+        """A candidate's cell in each game setting."""
+        points = [self.sweep.points[match.id] | values for match in self.sweep.matches]
+        return [self.cells.match(point) for point in points]
+
+    def admits(self, values: Values) -> bool:
+        """An agent may refuse a combination of values that it takes one by one."""
+        try:
+            return bool(self.matches(values))
+        except InputError:
+            return False
+
+    def agent(self, values: Values) -> dict[str, Any]:
+        return dict(self.cells.agent(self.sweep.points[self.sweep.matches[0].id] | values))
+
+    def cost(self, values: Values) -> float | None:
+        if not self.method.cost:
+            return None
+        parameters: dict[str, Any] = self.matches(values)[0].parameters()
+        return float(math.prod(parameters[key] for key in self.method.cost))
+
+
+def read_search(name: str, words: Sequence[str]) -> Search:
+    """The search that a name or file and the `key=value` words of a command line describe."""
+    texts = split_words(words)
+    added = {
+        key.removeprefix("space."): parse_value(key, texts.pop(key))
+        for key in list(texts)
+        if key.startswith("space.")
+    }
+    keys = [field.name for field in fields(Method)]
+    sweep = plan(_find(name), [f"{key}={text}" for key, text in texts.items()], keys=keys, sections=["space"])
+    values = sweep.config.values
+    out = sweep.settings.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
+    games = sweep.settings.games if "games" in values else CONFIRMATION_GAMES
+    sweep = replace(sweep, settings=replace(sweep.settings, out=out, games=games))
+    own = {key: values[key] for key in keys if key in values}
+    if isinstance(own.get("cost"), str):
+        own["cost"] = [own["cost"]]
+    method = build(Method, own)
+    in_file = values.get("space") or {}
+    if not isinstance(in_file, Mapping):
+        raise InputError(f"space must hold keys and their ranges, not {quote(in_file)}")
+    # As in a sweep, a value on the command line replaces the file's range.
+    space = read_space({key: entry for key, entry in in_file.items() if key not in texts} | added)
+    _check_sweep(sweep)
+    space = settled(space, sweep.matches[0].parameters())
+    schedule = _schedule(method, len(sweep.matches))
+    search = Search(sweep, method, space, schedule, Cells(sweep.config.path.parent))
+    for key, parameter in space.items():
+        _check_parameter(search, key, parameter)
+    for key in method.cost:
+        if type(search.start.get(key)) not in (int, float):
+            raise unknown("number in cost:", key, search.start.keys() - {key})
+    if method.cost and space.keys().isdisjoint(method.cost):
+        raise InputError(f"cost is the same for every candidate: add {method.cost[0]} to the space")
+    return search
+
+
+def _find(name: str) -> str:
+    """A bare name means a shipped search, if there is one. Anything else is left to the sweep's rules."""
+    if "/" in name or name.casefold().endswith(SUFFIXES):
+        return name
+    if found := find_file(name, [SHIPPED / "tune"]):
+        return str(found)
+    if find_file(name, [SHIPPED, Path()]) or os.path.isfile(name):
+        return name
+    raise unknown("search", name, (file.stem for file in sorted((SHIPPED / "tune").glob("*.yaml"))))
+
+
+def _check_sweep(sweep: Plan) -> None:
+    if any(len(match.agents) > 1 for match in sweep.matches):
+        raise InputError("a search tunes one agent, which plays every seat: give agent, not team")
+    if len({repr(match.agents[0].identity()) for match in sweep.matches}) > 1:
+        raise InputError(
+            "a search has one starting point: the agent's parameters go in space, not on an axis"
+        )
+    if len(sweep.matches) > MAX_SETTINGS:
+        raise InputError(f"the grid has more than the limit of {MAX_SETTINGS} game settings")
+    if sweep.settings.seeds.stop > TUNING_SEEDS:
+        raise InputError("seed + games must be at most 2^48: the search plays the seeds from there up")
+
+
+def _schedule(method: Method, settings: int) -> Schedule:
+    least = settings * max(200, 4 * ((method.candidates or 0) + 1))
+    if method.budget < least:
+        raise InputError(
+            f"budget must be at least {least:,} games, so that every candidate can play two deals"
+        )
+    return Schedule.of(method.budget // settings, method.candidates)
+
+
+def _check_parameter(search: Search, key: str, parameter: Parameter) -> None:
+    """The agent must take both ends of a range, and each choice, where the parameter's condition holds."""
+    if not key.startswith("agent."):
+        if f"agent.{key}" in search.start:
+            raise InputError(f"space: unknown key {quote(key)}; did you mean 'agent.{key}'?")
+        raise InputError(
+            f"space holds the agent's parameters, as agent.K, not {quote(key)}; settings go in grid"
+        )
+    condition: Values = {}
+    for on, allowed in parameter.when.items():
+        if on not in search.space:
+            raise unknown(f"key in space.{key}.when:", on, search.start | search.space)
+        if search.space[on].kind != "choice":
+            raise InputError(f"space.{key}.when: {on} must be a choice")
+        choices = {meaning(choice): choice for choice in search.space[on].values}
+        for value in allowed:
+            if meaning(value) not in choices:
+                raise unknown(f"choice of {on} in space.{key}.when:", value, map(str, choices.values()))
+            condition[on] = choices[meaning(value)]
+    try:
+        for value in parameter.values:
+            taken = search.matches(condition | {key: value})[0].parameters().get(key)
+    except InputError as error:
+        raise InputError(f"space.{key}: {error}") from None
+    if parameter.kind == "float" and type(taken) is int:
+        raise InputError(f"space.{key}: {key} is a whole number, so its range is int, not float")

@@ -1,0 +1,126 @@
+"""The parameters that a search may change, and the values that each may take."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from pandemic.errors import InputError, quote, unknown
+from pandemic.params import Scalar, as_text, convert
+from sweeps.grid import meaning
+
+MAX_PARAMETERS = 64
+MAX_CHOICES = 100
+KINDS = ("float", "int", "choice")
+
+Values = dict[str, Scalar]  # Under override keys.
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: str
+    values: tuple[Any, ...]  # The choices, or the lowest and the highest value.
+    log: bool = False
+    when: dict[str, list[Any]] = field(
+        default_factory=dict
+    )  # It is searched only if each key has such a value.
+
+    def applies(self, values: Mapping[str, Scalar]) -> bool:
+        return all(meaning(values.get(key)) in map(meaning, allowed) for key, allowed in self.when.items())
+
+    def position(self, value: Any) -> float:
+        """A choice's number, or a number's place in the range, from 0 to 1."""
+        if self.kind == "choice":
+            return self.values.index(value)
+        low, high, own = map(math.log if self.log else float, (*self.values, value))
+        return (own - low) / (high - low)
+
+    def rounded(self, value: Any) -> Scalar:
+        """To a short number: it makes a readable config, and hides the last digits, where CPUs differ."""
+        if self.kind != "float":
+            return value
+        low, high = self.values
+        tolerance = min(high - low, value if self.log else high - low) / 400
+        shorter = (float(f"{value:.{digits}g}") for digits in range(3, 18))
+        return min(max(next(short for short in shorter if abs(short - value) <= tolerance), low), high)
+
+    def __str__(self) -> str:
+        if self.kind == "choice":
+            text = "one of " + ", ".join(map(str, self.values))
+        else:
+            text = "{} from {:g} to {:g}".format(self.kind, *self.values) + (
+                ", log scale" if self.log else ""
+            )
+        return text + "".join(f", when {key} is in {as_text(allowed)}" for key, allowed in self.when.items())
+
+
+Space = dict[str, Parameter]  # A parameter comes after those in its condition.
+
+
+def read_space(section: object) -> Space:
+    if not section or not isinstance(section, Mapping):
+        raise InputError("space must name a parameter to search, as in `agent.weight: {float: [0, 1]}`")
+    if len(section) > MAX_PARAMETERS:
+        raise InputError(f"space has more than the limit of {MAX_PARAMETERS} parameters")
+    waiting = {key: _parameter(f"space.{key}", entry) for key, entry in section.items()}
+    space: Space = {}
+    while waiting:
+        ready = next((key for key in waiting if waiting.keys().isdisjoint(waiting[key].when)), None)
+        if ready is None:
+            raise InputError(f"space: the conditions of {', '.join(waiting)} depend on each other")
+        space[ready] = waiting.pop(ready)
+    return space
+
+
+def settled(space: Space, start: Values) -> Space:
+    """Decide the conditions on keys that are not searched, and drop the parameters that they rule out."""
+    kept: Space = {}
+    for key, parameter in space.items():
+        fixed = {on: allowed for on, allowed in parameter.when.items() if on in start and on not in kept}
+        if replace(parameter, when=fixed).applies(start):
+            kept[key] = replace(
+                parameter, when={on: own for on, own in parameter.when.items() if on not in fixed}
+            )
+    if not kept:
+        raise InputError("space: no parameter's condition holds, so there is nothing to search")
+    return kept
+
+
+def _parameter(key: str, entry: object) -> Parameter:
+    if not isinstance(entry, Mapping):
+        forms = "{float: [LOW, HIGH]}, {int: [LOW, HIGH]} or {choice: [A, B, ...]}"
+        raise InputError(f"{key} must be {forms}, not {quote(entry)}")
+    for word in entry:
+        if word not in (*KINDS, "log", "when"):
+            raise unknown(f"key in {key}:", word, (*KINDS, "log", "when"))
+    kinds = [kind for kind in KINDS if kind in entry]
+    if len(kinds) != 1:
+        raise InputError(f"{key} needs exactly one of {', '.join(KINDS)}")
+    kind, log = kinds[0], convert(bool, entry.get("log", False), f"{key}.log")
+    values = _choices(key, entry[kind], log) if kind == "choice" else _bounds(key, kind, entry[kind], log)
+    when = entry.get("when") or {}
+    if not isinstance(when, Mapping):
+        raise InputError(f"{key}.when must hold keys and their values, not {quote(when)}")
+    return Parameter(
+        kind, values, log, {on: own if isinstance(own, list) else [own] for on, own in when.items()}
+    )
+
+
+def _choices(key: str, listed: object, log: bool) -> tuple[Any, ...]:
+    values = convert(tuple[Any, ...], listed, f"{key}.choice")
+    if log:
+        raise InputError(f"{key}: log is for float and int, not for choice")
+    if any(isinstance(value, list | Mapping) for value in values):
+        raise InputError(f"{key}: each choice must be one number or word")
+    if not 2 <= len(set(values)) == len(values) <= MAX_CHOICES:
+        raise InputError(f"{key} must list 2 to {MAX_CHOICES} different choices")
+    return tuple(values)
+
+
+def _bounds(key: str, kind: str, listed: object, log: bool) -> tuple[Any, ...]:
+    values = convert(tuple[int, ...] if kind == "int" else tuple[float, ...], listed, f"{key}.{kind}")
+    if len(values) != 2 or values[0] >= values[1]:
+        raise InputError(f"{key}.{kind} must be [LOW, HIGH] with LOW below HIGH, not {quote(listed)}")
+    if log and values[0] <= 0:
+        raise InputError(f"{key}: a log scale must start above 0")
+    return tuple(values)

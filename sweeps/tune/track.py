@@ -1,0 +1,90 @@
+"""Plays a race's steps, and then the confirmation, on the sweep's workers and store."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+
+from analysis import paired
+from pandemic.errors import InputError
+from pandemic.match import Match
+from sweeps.driver import Driver
+from sweeps.steps import collect
+from sweeps.tune.race import Step
+from sweeps.tune.record import Confirmation
+from sweeps.tune.search import Search
+from sweeps.tune.space import Values
+from sweeps.tune.surface import Floats
+
+
+class GameTrack:
+    def __init__(self, search: Search, driver: Driver) -> None:
+        self._search, self._driver = search, driver
+        self._matches: dict[tuple[object, ...], list[Match]] = {(): search.sweep.matches}
+
+    def admits(self, values: Values) -> bool:
+        return self._search.admits(values)
+
+    def cost(self, values: Values) -> float | None:
+        return self._search.cost(values)
+
+    def start(self, step: Step) -> None:
+        self._check_files()
+        for deals, matches in self._by_deals(step).items():
+            self._driver.request(matches, self._search.seeds(deals))
+
+    def finish(self, step: Step) -> list[Floats]:
+        column = self._search.method.objective
+        games = {
+            deals: collect(self._driver, matches, self._search.seeds(deals), column)
+            for deals, matches in self._by_deals(step).items()
+        }
+        sign = 1 if self._search.method.direction == "maximize" else -1
+        return [
+            sign
+            * np.mean([paired.numbers(games[deals][cell.id], column) for cell in self._cells(one.values)], 0)
+            for one, deals in step
+        ]
+
+    def confirm(self, winners: Sequence[Values]) -> list[Confirmation]:
+        """Each winner against the starting point, on seeds that the race has not seen."""
+        self._check_files()
+        seeds, column = self._search.sweep.settings.seeds, self._search.method.objective
+        agents = [self._cells(values) for values in ({}, *winners)]
+        cells = [cell for agent in agents for cell in agent]
+        self._driver.request(cells, seeds)
+        games = collect(self._driver, cells, seeds, column)
+        start, *others = (
+            np.array([paired.numbers(games[cell.id], column) for cell in agent]) for agent in agents
+        )
+        # The settings share their seeds, so a seed's mean over them is one observation.
+        setups = np.array([games[cell.id]["setup"].fillna("").to_numpy(object) for cell in agents[0]]).sum(
+            axis=0
+        )
+        return [
+            Confirmation(
+                start.mean(axis=1).tolist(),
+                scores.mean(axis=1).tolist(),
+                paired.estimate((scores - start).mean(axis=0), setups, 0.05 / len(winners)),
+            )
+            for scores in others
+        ]
+
+    def _cells(self, values: Values) -> list[Match]:
+        if (key := tuple(values.items())) not in self._matches:
+            self._matches[key] = self._search.matches(values)
+            points = self._search.sweep.points  # From these, a failed game gets its command.
+            for start, match in zip(self._search.sweep.matches, self._matches[key], strict=True):
+                points.setdefault(match.id, points[start.id] | values)
+        return self._matches[key]
+
+    def _by_deals(self, step: Step) -> dict[range, list[Match]]:
+        grouped: dict[range, list[Match]] = defaultdict(list)
+        for candidate, deals in step:
+            grouped[deals] += self._cells(candidate.values)
+        return grouped
+
+    def _check_files(self) -> None:
+        """Each candidate reads the user's files anew, and must find what the starting point found."""
+        if [match.id for match in self._search.matches({})] != [match.id for match in self._matches[()]]:
+            raise InputError("a file that the agent or the set-ups come from was changed during the search")
