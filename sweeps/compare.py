@@ -144,9 +144,7 @@ def _round_of(pairs: Sequence[Pair]) -> int:
 def _fixed(driver: Driver, pairs: Sequence[Pair], seeds: range, question: Question) -> list[Answer]:
     cells, alpha = _cells(pairs), question.alpha / len(pairs)
     driver.request(cells, seeds)
-    say(
-        f"{len(cells)} cells on {counted(len(seeds), 'deal')}: {driver.unfinished:,} games to play."
-    )
+    say(f"{len(cells)} cells on {counted(len(seeds), 'deal')}: {driver.unfinished:,} games to play.")
     games = collect(driver, cells, seeds, question.column)
     answers = []
     for pair in pairs:
@@ -161,9 +159,7 @@ def _fixed(driver: Driver, pairs: Sequence[Pair], seeds: range, question: Questi
 def _sequential(driver: Driver, pairs: Sequence[Pair], seeds: range, question: Question) -> list[Answer]:
     """A pair is answered at its first look that settles it, whatever else is stored or under way."""
     alpha, answers, open_pairs, requested = question.alpha / len(pairs), {}, list(pairs), 0
-    say(
-        f"{len(_cells(pairs))} cells play until the answer is known, on at most {len(seeds):,} deals."
-    )
+    say(f"{len(_cells(pairs))} cells play until the answer is known, on at most {len(seeds):,} deals.")
     for deals in sequential.looks(len(seeds), _round_of(pairs)):
         cells = _cells(open_pairs)
         if deals > requested:  # A large cluster plays further ahead, so that its workers have enough to do.
@@ -228,9 +224,7 @@ def _report(sweep: Plan, question: Question, answers: Sequence[Answer]) -> None:
     print_table(table[["A", "B"]], figures)
     print(f"\nneeded: what shows a true difference of {question.gap}, {question.power:.0%} of the time.")
     if count > 1:
-        print(
-            f"Intervals and p-values are corrected for {count} pairs: {level} confidence in all at once."
-        )
+        print(f"Intervals and p-values are corrected for {count} pairs: {level} confidence in all at once.")
     if _round_of([answer.pair for answer in answers]) > 1:
         scope = (
             "these set-ups only" if question.sequential else "set-ups like these: each counts as one cluster"

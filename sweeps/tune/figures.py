@@ -130,7 +130,9 @@ class _Plots:
             axes.errorbar(x, y, half, fmt="o", color="C0", label=label)
             names = list(map(_label, values))
             crowded = max(map(len, names)) * len(names) > 36
-            axes.set_xticks(x, names, size="small", rotation=20 * crowded, ha="right" if crowded else "center")
+            axes.set_xticks(
+                x, names, size="small", rotation=20 * crowded, ha="right" if crowded else "center"
+            )
         else:
             axes.plot(x, y, color="C0", label=label)
             axes.fill_between(x, y - half, y + half, color="C0", alpha=0.2, lw=0)

@@ -1,0 +1,80 @@
+"""Coverage and error rates of `pandemic compare`, on made-up agents whose win rates are known.
+
+python -m sweeps.bench.comparing [RUNS]
+"""
+
+import math
+import sys
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr, ndtri
+
+from analysis import paired, sequential
+from analysis.paired import Difference
+
+MARGIN = 0.05
+_LUCK_OF_THE_DEAL = 0.3  # Its share of the variance. Two agents' wins then correlate by about 0.2.
+
+
+def differences(rng: np.random.Generator, first: float, second: float, deals: int) -> NDArray[np.int64]:
+    """Each deal's difference between two agents with these win rates."""
+    luck = math.sqrt(_LUCK_OF_THE_DEAL) * rng.standard_normal(deals)
+    luck = luck + math.sqrt(1 - _LUCK_OF_THE_DEAL) * rng.standard_normal((2, deals))
+    return (luck[1] < ndtri(second)).astype(np.int64) - (luck[0] < ndtri(first))
+
+
+def coverage(first: float, second: float, deals: int, runs: int) -> float:
+    rng = np.random.default_rng(0)
+    found = (paired.estimate(differences(rng, first, second, deals)) for _ in range(runs))
+    return sum(one.low <= second - first <= one.high for one in found) / runs
+
+
+def coverage_on_setups(setups: int, games: int, runs: int, *, clustered: bool = True) -> float:
+    """The agents are equal over all set-ups, but each set-up suits one of them better."""
+    rng, covered = np.random.default_rng(0), 0
+    setup = np.arange(setups * games) % setups
+    for _ in range(runs):
+        rates = ndtr(-0.5 + 0.6 * rng.standard_normal(setups) + 0.4 * rng.standard_normal((2, setups)))
+        first, second = rng.random((2, len(setup))) < rates[:, setup]
+        found = paired.estimate(second.astype(int) - first, setup if clustered else None)
+        covered += found.low <= 0 <= found.high
+    return covered / runs
+
+
+def sequential_stops(first: float, second: float, runs: int) -> list[Difference]:
+    """What the sequential mode reports in each run."""
+    rng, stops = np.random.default_rng(0), []
+    for _ in range(runs):
+        played = np.empty(0, np.int64)
+        for deals in sequential.looks(100_000):
+            played = np.concatenate([played, differences(rng, first, second, deals - len(played))])
+            found = sequential.estimate(played, MARGIN)
+            if sequential.is_settled(found, MARGIN):
+                break
+        stops.append(found)
+    return stops
+
+
+def main(runs: int) -> None:
+    print(f"Coverage of 95% intervals, {5 * runs:,} runs each")
+    for first, second, deals in ((0.02, 0.05, 100), (0.3, 0.3, 100), (0.2, 0.4, 30), (0.3, 0.35, 2000)):
+        print(
+            f"  {first:.0%} against {second:.0%}, {deals} deals: {coverage(first, second, deals, 5 * runs):.1%}"
+        )
+    clustered, naive = (coverage_on_setups(10, 100, 5 * runs, clustered=each) for each in (True, False))
+    print(f"  10 set-ups of 100 games: {clustered:.1%} ({naive:.1%} if they were not clusters)")
+    print(f"Sequential mode at alpha=0.05 and difference={MARGIN}, {runs:,} runs each")
+    for second in (0.3, 0.35, 0.4, 0.5):
+        stops = sequential_stops(0.3, second, runs)
+        better, worse = sum(one.low > 0 for one in stops), sum(one.high < 0 for one in stops)
+        covered = sum(one.low <= second - 0.3 <= one.high for one in stops)
+        print(
+            f"  30% against {second:.0%}: better {better}, worse {worse}, within {runs - better - worse},",
+            end=" ",
+        )
+        print(f"covered {covered}, {np.mean([one.games for one in stops]):,.0f} deals on average")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 1000)

@@ -1,0 +1,78 @@
+"""How busy a search keeps a large cluster: the real race and queue, with made-up games on a made-up clock.
+
+python -m sweeps.bench.crowd
+"""
+
+import heapq
+import time
+from collections.abc import Sequence
+from itertools import count
+
+from sweeps.bench.racing import SPACE, Hill
+from sweeps.queue import Queue, Task
+from sweeps.settings import Settings
+from sweeps.tune.proposals import Proposer, Sampler
+from sweeps.tune.race import Race, Schedule, Step
+from sweeps.tune.surface import Floats
+
+ROUND_TRIP = 0.005  # Seconds that a worker waits for its next batch.
+
+
+class Cluster(Hill):
+    """A candidate's games take half to twice `seconds` on average, and one game 0.4 to 1.6 times that.
+
+    With `thinking`, the clock also runs for the CPU time of the race, while no batch is handed out.
+    """
+
+    def __init__(self, workers: int, seconds: float, *, thinking: bool) -> None:
+        super().__init__(0)
+        self._workers, self._seconds, self._thinking = workers, seconds, thinking
+        self._queue, self._turns = Queue(Settings.batch), count()
+        self._costs: dict[str, float] = {}
+        self._running: list[tuple[float, int, float, Task]] = []
+        self._returned = time.process_time()
+        self.now = self.busy = 0.0
+
+    def start(self, step: Step) -> None:
+        turn = next(self._turns)
+        for candidate, deals in step:
+            self._costs.setdefault(
+                cell := str(candidate.values), self._seconds * 2 ** self._rng.uniform(-1, 1)
+            )
+            self._queue.add(cell, [deals], turn=turn)
+
+    def finish(self, step: Step) -> Sequence[Floats]:
+        self.now += self._thinking * (time.process_time() - self._returned)
+        for candidate, _ in step:
+            lane = self._queue.lanes[str(candidate.values)]
+            while lane.waiting or lane.out:
+                self._advance()
+        scores = super().finish(step)
+        self._returned = time.process_time()
+        return scores
+
+    def _advance(self) -> None:
+        while len(self._running) < self._workers and (task := self._queue.take(self._workers)):
+            seconds = self._costs[task.lane.cell] * float(self._rng.uniform(0.4, 1.6, len(task.seeds)).sum())
+            heapq.heappush(self._running, (self.now + ROUND_TRIP + seconds, next(self._turns), seconds, task))
+        end, _, seconds, task = heapq.heappop(self._running)
+        self.now, self.busy = max(self.now, end), self.busy + seconds
+        self._queue.played(task.lane, len(task.seeds), seconds)
+
+
+def simulate(
+    workers: int, budget: int, seconds: float, sampler: Sampler = "cmaes", *, thinking: bool = True
+) -> tuple[float, float]:
+    """The share of the cores' time spent playing, and the seconds that the race takes."""
+    cluster, schedule = Cluster(workers, seconds, thinking=thinking), Schedule.of(budget)
+    Race(SPACE, schedule, Proposer(SPACE, sampler, 0, schedule.size), cluster).run()
+    return cluster.busy / (workers * cluster.now), cluster.now
+
+
+if __name__ == "__main__":
+    for budget, seconds in ((24_000, 0.025), (100_000, 1), (300_000, 1), (1_000_000, 1), (200_000, 10)):
+        busy, elapsed = simulate(1000, budget, seconds)
+        print(
+            f"{budget:9,} games of {seconds:g} s: 1,000 cores are {busy:.0%} busy for {elapsed:,.0f} s",
+            flush=True,
+        )
