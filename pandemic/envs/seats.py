@@ -1,0 +1,75 @@
+"""The PettingZoo environment: each seat is an agent, and all share the reward."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from pettingzoo import AECEnv
+
+from pandemic.envs.episode import ACTIONS, RENDER_MODES, Episode, observation_space
+from pandemic.native import Array
+from pandemic.state import State
+
+
+class PandemicSeatsEnv(AECEnv):
+    """Takes the same arguments as `PandemicEnv`. The agents are `seat_0`, `seat_1` and so on."""
+
+    metadata = {"name": "pandemic_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}  # noqa: RUF012
+
+    def __init__(self, *, render_mode: str | None = None, **setting: Any) -> None:
+        super().__init__()
+        self._episode, self._rng = Episode(setting, render_mode), np.random.default_rng()
+        self.render_mode = render_mode
+        self.possible_agents = [f"seat_{seat}" for seat in range(self._episode.setting.players)]
+        self.action_spaces = {agent: spaces.Discrete(len(ACTIONS)) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=observation_space(), action_mask=spaces.Box(0, 1, (len(ACTIONS),), np.int8)
+            )
+            for agent in self.possible_agents
+        }
+
+    def action_space(self, agent: str) -> spaces.Space:
+        return self.action_spaces[agent]
+
+    def observation_space(self, agent: str) -> spaces.Space:
+        return self.observation_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._episode.deal(seed, self._rng)
+        if seed is not None:
+            self._rng = np.random.default_rng(seed)
+        self.agents = list(self.possible_agents)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._update()
+
+    def step(self, action: Any) -> None:
+        if self._episode.outcome is None:
+            self._episode.play(action)
+            self._update()
+        else:
+            self._was_dead_step(action)
+
+    def observe(self, agent: str) -> dict[str, Array]:
+        episode, seat = self._episode, self.possible_agents.index(agent)
+        observation = episode.seen_by(seat)
+        mask = episode.mask.copy() if seat == episode.decider else np.zeros_like(episode.mask)
+        return {"observation": observation, "action_mask": mask}
+
+    def view(self, agent: str) -> State:
+        """The position as this seat sees it."""
+        return self._episode.game.view(self.possible_agents.index(agent))
+
+    def render(self) -> str | None:
+        return self._episode.render()
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _update(self) -> None:
+        outcome = self._episode.outcome
+        self.agent_selection = self.possible_agents[self._episode.decider]
+        self.rewards = dict.fromkeys(self.agents, self._episode.reward)
+        self._cumulative_rewards = dict(self.rewards)  # only the last step pays
+        self.terminations = dict.fromkeys(self.agents, outcome is not None)
+        self.infos = {agent: {"outcome": outcome} if outcome else {} for agent in self.agents}
