@@ -80,10 +80,12 @@ class Match:
 
     def cheapened(self) -> "Match":
         """A match that runs the same compiled code, at a tiny budget."""
-        return replace(self, agents=tuple(agent.cheapened() for agent in self.agents))
+        return replace(self, agents=tuple(agent.built_in().cheapened() for agent in self.agents))
 
     def compile(self) -> None:
         """Compiles or loads all that the games need, and runs no user's code."""
+        for agent in self.agents:
+            agent.compile()
         cheap = self.cheapened()
         cheap.play([0])
         if not all(agent.compiled for agent in self.agents):

@@ -15,6 +15,7 @@ from pandemic.jit import kernel
 from pandemic.native import Array, on_stack, single
 from pandemic.setting import Setting
 from pandemic.state import State
+from pandemic.user.faults import raise_any_fault
 
 
 class Referee:
@@ -39,6 +40,7 @@ class Referee:
             return self.play_from_python(seed)
         play = _play_advised if self._suggestions else _play
         decisions = play(self.setting.setups, seed, self._compiled, self._state, self._notes)
+        raise_any_fault()
         if decisions < 0:
             raise State(self._state)._refusal(Action(self._notes[-decisions - 1]["action"]))
         return self._notes[:decisions]
@@ -55,6 +57,7 @@ class Referee:
                 self._advise(game, seat)
             note["seat"], note["value"], note["visits"] = seat, np.nan, 0
             note["action"] = action = Action(self.players[seat % len(self.players)].choose(state, note))
+            raise_any_fault()
             game.apply(action)
             for teammate in self._teammates.values():
                 teammate.observe(seat, action)
@@ -77,6 +80,7 @@ class Referee:
         wins = _count_wins(
             self.setting.setups, seeds.start, seeds.stop, seeds.step, self._compiled, self._notes
         )
+        raise_any_fault()
         if wins < 0:
             raise IllegalAction(f"an agent chose an illegal action on seed {-wins - 1}")
         return wins

@@ -57,6 +57,13 @@ class Agent:
         """An agent that runs the same kernels, and plays a game in a few milliseconds."""
         return self
 
+    def built_in(self) -> "Agent":
+        """The agent with ours in place of any code of the user's, which may hang or crash."""
+        return self
+
+    def compile(self) -> None:
+        """Compiles the user's code that `built_in` leaves out, and does not run it."""
+
     def parameters(self, prefix: str) -> dict[str, Scalar]:
         return flatten(self, prefix)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from pandemic.agents.agent import Agent
 from pandemic.agents.user import UserAgent
+from pandemic.errors import InputError
 from pandemic.params import build, choose, named
 
 # Where each agent's class is, below this package. A sweep imports only its own agents.
@@ -33,6 +34,8 @@ def agent_class(name: str) -> type[Agent]:
 def build_agent(config: Any, key: str) -> Agent:
     """From a name, or a mapping with `name` and parameters. A user's agent is named `file.py:Class`."""
     name, parameters = named(config, key)
+    if name.endswith(".py"):
+        raise InputError(f"{key}: name the class too, as in {name}:Class")
     if ":" in name:
         return UserAgent.load(name, parameters, key)
     return build(agent_class(choose("agent", name, AGENTS)), parameters, key)

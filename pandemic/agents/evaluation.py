@@ -1,7 +1,10 @@
 """How a search values a position: one heuristic, or a weighted compound of two."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
@@ -10,10 +13,14 @@ from pandemic.agents.agent import Agent
 from pandemic.agents.heuristics import CONSTANTS, Constants
 from pandemic.agents.rhea import evaluations
 from pandemic.engine.state import ONGOING, WON
-from pandemic.errors import InputError, quote
+from pandemic.errors import InputError, quote, unknown
 from pandemic.jit import inlined
 from pandemic.native import Record, call, record, single
-from pandemic.params import Share, choose
+from pandemic.params import Between, Scalar, Share, changes, choose
+from pandemic.user.faults import ARGUMENTS
+from pandemic.user.heuristic import FEATURES_VERSION, Number, UserHeuristic, read_heuristic
+from pandemic.user.signature import Parameter
+from pandemic.user.source import digest_of
 
 HEURISTICS = {
     "win_loss": heuristics.win_loss,
@@ -29,6 +36,9 @@ HEURISTICS = {
     "f_b": evaluations.outbreaks_left,
 }
 
+# Room for what a heuristic is called with: CONSTANTS, or a user's ARGUMENTS.
+_INPUT = record(words=(np.int64, max(CONSTANTS.itemsize, ARGUMENTS.itemsize) // 8))
+
 # The heuristics are addresses, and the second is 0 if there is only one.
 EVALUATION = record(
     first=np.int64,
@@ -36,16 +46,58 @@ EVALUATION = record(
     weight=np.float64,
     wrapped=bool,
     loss_factor=np.float64,
-    constants=CONSTANTS,
+    first_input=_INPUT,
+    second_input=_INPUT,
 )
 
 Wrapper = Literal["plain", "w", "p"]
 
 
+class _WithUsers(str):
+    """The text of a heuristic that has a user's function among its terms, whose source it carries."""
+
+    terms: tuple[str | UserHeuristic, ...]
+
+    def __eq__(self, other: object) -> bool:
+        return str.__eq__(self, other) is True and self.terms == getattr(other, "terms", None)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
 def _one_or_two(text: str, key: str) -> str:
-    if text.count("+") > 1:
+    names = _names(text)
+    if len(names) > 2:
         raise InputError(f"{key} is one heuristic, or two joined by '+', not {quote(text)}")
-    return "+".join(choose(key, name.strip(), HEURISTICS) for name in text.split("+"))
+    for name in names:
+        if name.endswith(".py"):
+            raise InputError(f"{key}: name the function too, as in {name}:function")
+    names = [name if ":" in name else choose(key, name, HEURISTICS) for name in names]
+    if ":" not in text:
+        return "+".join(names)
+    heuristic = _WithUsers("+".join(names))
+    heuristic.terms = tuple(read_heuristic(name) if ":" in name else name for name in names)
+    return heuristic
+
+
+def _names(text: str) -> list[str]:
+    """Splits at each '+' that follows a whole name: a path may have others, as in `c++/mine.py:f+f_b`."""
+    names, start = [], 0
+    for plus in re.finditer(r"\+", text):
+        name = text[start : plus.start()].strip()
+        in_path = os.path.isfile(text[start:].partition(":")[0].strip())
+        if ":" in name or not in_path:
+            names.append(name)
+            start = plus.end()
+    return [*names, text[start:].strip()]
+
+
+def _by_name(values: Any, key: str) -> tuple[tuple[str, Any], ...]:
+    if not isinstance(values, Mapping):
+        raise InputError(f"{key} must hold names and values, as in {key}.NAME=0.5, not {quote(values)}")
+    return tuple(values.items())
 
 
 Heuristic = Annotated[str, _one_or_two]
@@ -61,26 +113,90 @@ class Evaluating(Agent):
     loss_factor: Share = 0.1  # the part of a lost game's value that p keeps
     variant: Literal["as_run", "as_printed"] = "as_run"
     constants: Constants = Constants()
+    params: Annotated[Any, _by_name] = ()  # of the user's heuristics
+
+    def __post_init__(self) -> None:
+        """Checks the params, and drops those at their defaults, so that naming one makes no new cell."""
+        defaults: dict[str, Number] = {}
+        for user in self._users():
+            for name, default in user.defaults:
+                if repr(defaults.setdefault(name, default)) != repr(default):
+                    raise InputError(
+                        f"two heuristics share the parameter {name}, so it needs one default, "
+                        f"not {defaults[name]} and {default}"
+                    )
+        changed = []
+        for name, given in sorted(self.params):
+            if name not in defaults:
+                error = unknown("key", f"params.{name}", (f"params.{known}" for known in defaults))
+                raise error if defaults else InputError(f"{error}: no heuristic of yours has parameters here")
+            value = Parameter(name, type(defaults[name]), defaults[name]).convert(given, f"params.{name}")
+            if isinstance(value, int):  # it travels as a float
+                Between(-(2**53), 2**53)(value, f"params.{name}")
+            changed += [(name, value)] if value != defaults[name] else []
+        object.__setattr__(self, "params", tuple(changed))
+
+    def built_in(self) -> Agent:
+        stand_ins: dict[str, Any] = dict.fromkeys(self._with_users(), "preconditions")
+        return replace(self, params=(), **stand_ins) if stand_ins else self
+
+    def compile(self) -> None:
+        for user in self._users():
+            user.compiled()
+
+    def parameters(self, prefix: str) -> dict[str, Scalar]:
+        parameters = super().parameters(prefix)
+        del parameters[f"{prefix}.params"]
+        if users := self._users():
+            values = dict(pair for user in users for pair in user.defaults) | dict(self.params)
+            parameters |= {f"{prefix}.{field}": str(text) for field, text in self._with_users().items()}
+            parameters |= {f"{prefix}.params.{name}": value for name, value in values.items()}
+            parameters[f"{prefix}.source_hash"] = digest_of(*(user.digest for user in users))[:8]
+        return parameters
+
+    def identity(self) -> Any:
+        by_content = {
+            field: [term if isinstance(term, str) else term.digest for term in heuristic.terms]
+            for field, heuristic in self._with_users().items()
+        }
+        return [self.name, changes(self) | by_content]
+
+    def versions(self) -> dict[str, int]:
+        return super().versions() | ({"features": FEATURES_VERSION} if self._with_users() else {})
 
     def evaluation(self, heuristic: str) -> Record:
-        first, *second = (HEURISTICS[name].address for name in heuristic.split("+"))
-        constants = single(CONSTANTS, as_run=self.variant == "as_run", **vars(self.constants))
-        return single(
+        evaluation = single(
             EVALUATION,
-            first=first,
-            second=second or 0,
             weight=self.weight,
             wrapped=self.wrapper != "plain",
             loss_factor=self.loss_factor if self.wrapper == "p" else 0.0,
-            constants=constants,
-        )[0]
+        )
+        terms = heuristic.terms if isinstance(heuristic, _WithUsers) else heuristic.split("+")
+        for place, term in zip(("first", "second"), terms, strict=False):
+            if isinstance(term, str):
+                evaluation[place] = HEURISTICS[term].address
+                given = single(CONSTANTS, as_run=self.variant == "as_run", **vars(self.constants))
+            else:
+                evaluation[place] = term.compiled().address
+                given = term.compiled().arguments(dict(self.params))
+            evaluation[0][f"{place}_input"]["words"][: given.nbytes // 8] = np.frombuffer(
+                given.tobytes(), np.int64
+            )
+        return evaluation[0]
+
+    def _with_users(self) -> dict[str, _WithUsers]:
+        return {field: value for field, value in vars(self).items() if isinstance(value, _WithUsers)}
+
+    def _users(self) -> list[UserHeuristic]:
+        terms = (term for heuristic in self._with_users().values() for term in heuristic.terms)
+        return [term for term in terms if isinstance(term, UserHeuristic)]
 
 
 @inlined
 def evaluate(evaluation: Record, state: Record) -> float:
-    value = call(evaluation.first, np.float64, (state, evaluation.constants))
+    value = call(evaluation.first, np.float64, (state, evaluation.first_input))
     if evaluation.second:
-        other = call(evaluation.second, np.float64, (state, evaluation.constants))
+        other = call(evaluation.second, np.float64, (state, evaluation.second_input))
         value = evaluation.weight * value + (1.0 - evaluation.weight) * other
     if evaluation.wrapped and state.outcome != ONGOING:
         return 1.0 if state.outcome == WON else evaluation.loss_factor * value

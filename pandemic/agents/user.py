@@ -1,89 +1,148 @@
 """A user's agent: a plain Python class with `choose(self, state, rng)`, in a file of their own."""
 
-import ast
-import hashlib
-import linecache
+import json
 import random
-import sys
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import ModuleType
+from numbers import Integral, Real
+from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from pandemic.actions import Action
 from pandemic.agents.agent import Agent, Player
 from pandemic.agents.by_group import Random
-from pandemic.errors import InputError, unknown
+from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.native import Array
-from pandemic.params import Scalar
+from pandemic.params import Scalar, as_text
 from pandemic.setting import Setting
 from pandemic.state import State
-from pandemic.yamlfile import read_text
+from pandemic.user.attachment import Attachment, attach
+from pandemic.user.importer import import_program
+from pandemic.user.signature import Default, Parameter, class_signature
+from pandemic.user.source import Program, digest_of, read_program
+
+Values = tuple[tuple[str, Any], ...]
 
 
 @dataclass(frozen=True)
 class UserAgent(Agent):
-    """It carries the file's text, so that it reaches workers that cannot see the file."""
+    """It carries the text of its files, so that it reaches workers that cannot see them."""
 
-    path: str
+    place: str
     class_name: str
-    source: str
+    program: Program
+    arguments: Values  # for the constructor
+    defaults: Values  # of its other parameters
 
     compiled = False
 
     @classmethod
-    def load(cls, name: str, parameters: dict[str, Any], key: str) -> "UserAgent":
-        path, _, class_name = name.rpartition(":")
-        source = read_text(path)
-        try:
-            classes = [node.name for node in ast.parse(source).body if isinstance(node, ast.ClassDef)]
-        except SyntaxError as error:
-            raise InputError(f"{path}, line {error.lineno}: {error.msg}") from None
-        if class_name not in classes:
-            raise unknown(f"class in {path}", class_name, classes)
-        for parameter in parameters:
-            raise unknown("key", f"{key}.{parameter}", ())
-        return cls(path, class_name, source)
+    def load(cls, name: str, config: Mapping[str, Any], key: str) -> "UserAgent":
+        """From `file.py:Class` or `package.module:Class`."""
+        place, _, class_name = (part.strip() for part in name.rpartition(":"))
+        program = read_program(place)
+        signature = class_signature(program, class_name)
+        parameters = dict(signature.parameters)
+        for word in sorted(config.keys() - parameters.keys()):
+            if not signature.takes_any:
+                raise unknown("key", f"{key}.{word}", (f"{key}.{known}" for known in parameters))
+            parameters[word] = Parameter(word, Any, Default.COMPUTED)
+        arguments, defaults = {}, {}
+        for word, parameter in parameters.items():
+            value = parameter.convert(config[word], f"{key}.{word}") if word in config else parameter.default
+            if value is Default.REQUIRED:
+                raise InputError(f"{key}.{word} is missing: {class_name} has no default for it")
+            if parameter.kind is Path and isinstance(value, str | Path):
+                arguments[word] = attach(str(value), f"{key}.{word}")
+            elif value != parameter.default:
+                arguments[word] = value
+            elif value is not Default.COMPUTED:
+                defaults[word] = value
+        return cls(place, class_name, program, tuple(arguments.items()), tuple(defaults.items()))
 
     @property
     def name(self) -> str:  # type: ignore[override]
-        return f"{self.path}:{self.class_name}"
+        return f"{self.place}:{self.class_name}"
+
+    @property
+    def one_per_seat(self) -> bool:  # type: ignore[override]
+        return bool(class_signature(self.program, self.class_name).methods & {"suggest", "hear"})
 
     def player(self, setting: Setting) -> Player:
-        return _UserPlayer(getattr(self._module(), self.class_name))
+        return _UserPlayer(self)
 
-    def cheapened(self) -> Agent:
+    def built_in(self) -> Agent:
         return Random()
 
     def parameters(self, prefix: str) -> dict[str, Scalar]:
-        return {}
+        files = [value.digest for _, value in self.arguments if isinstance(value, Attachment)]
+        values = {f"{prefix}.{word}": _as_scalar(value) for word, value in (*self.defaults, *self.arguments)}
+        return dict(sorted(values.items())) | {
+            f"{prefix}.source_hash": digest_of(self.program.digest, *files)[:8]
+        }
 
     def identity(self) -> Any:
-        return [self.class_name, self._digest()]
+        arguments = json.dumps(
+            dict(self.arguments), sort_keys=True, default=lambda file: {"file": file.digest}
+        )
+        return [self.class_name, self.program.digest, arguments]
 
     def versions(self) -> dict[str, int]:
-        return {}
+        return {"agent.user": self.version}
 
-    def _digest(self) -> str:
-        return hashlib.sha256(self.source.encode()).hexdigest()
 
-    def _module(self) -> ModuleType:
-        name = f"user_agent_{self._digest()[:16]}"
-        if name not in sys.modules:
-            linecache.cache[self.path] = (len(self.source), None, self.source.splitlines(True), self.path)
-            sys.modules[name] = module = ModuleType(name)
-            try:
-                exec(compile(self.source, self.path, "exec"), vars(module))
-            except BaseException:
-                del sys.modules[name]
-                raise
-        return sys.modules[name]
+def _as_scalar(value: Any) -> Scalar:
+    return (
+        as_text(value) if isinstance(value, tuple) else str(value) if isinstance(value, Attachment) else value
+    )
 
 
 class _UserPlayer:
-    def __init__(self, cls: type) -> None:
-        self.cls = cls
+    """A `Teammate`, whichever of the methods the user's class has."""
+
+    def __init__(self, agent: UserAgent) -> None:
+        self.agent = agent
+        self.cls = getattr(import_program(agent.program), agent.class_name)
 
     def start(self, stream: int) -> None:
-        self.instance, self.rng = self.cls(), random.Random(stream)
+        # A game must follow from its seed even if the agent uses the global generators.
+        seeds = np.random.SeedSequence(stream).generate_state(2).tolist()
+        random.seed(seeds[0])
+        np.random.seed(seeds[1])
+        self.rng = random.Random(stream)
+        self.instance = self.cls(
+            **{
+                word: value.unpacked() if isinstance(value, Attachment) else value
+                for word, value in self.agent.arguments
+            }
+        )
 
-    def choose(self, state: State, note: Array) -> int | str:
-        return self.instance.choose(state, self.rng)
+    def choose(self, state: State, note: Array) -> Action:
+        answer = self.instance.choose(state, self.rng)
+        action, *notes = answer if isinstance(answer, tuple) and answer else (answer,)
+        fitting = len(notes) <= 2 and all(
+            value is None or isinstance(value, kind)
+            for value, kind in zip(notes, (Real, Integral), strict=False)
+        )
+        if not fitting or isinstance(action, bool) or not isinstance(action, Integral | str):
+            raise IllegalAction(
+                f"{self.agent.name}.choose returned {quote(answer)}; "
+                "it must return one of state.legal_actions(), or (action, value), or (action, value, visits)"
+            )
+        for field, value in zip(("value", "visits"), notes, strict=False):
+            if value is not None:
+                note[field] = value
+        return Action(action)
+
+    def suggest(self, state: State, seat: int) -> Sequence[int | str]:
+        return self.instance.suggest(state, seat, self.rng) if hasattr(self.instance, "suggest") else ()
+
+    def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:
+        if hasattr(self.instance, "hear"):
+            self.instance.hear(suggestions)
+
+    def observe(self, seat: int, action: Action) -> None:
+        if hasattr(self.instance, "observe"):
+            self.instance.observe(seat, action)

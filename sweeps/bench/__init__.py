@@ -11,9 +11,11 @@ from pandemic.errors import unknown
 USUAL = {
     "engine": "engine:speed",
     "tree": "engine:large_tree",
+    "environment": "own:environment",
 }
 ON_REQUEST = {
     "compile": "engine:first_compile",
+    "own_heuristic": "own:heuristics",
     "actors": "platform:actors",
     "grid": "platform:grid",
     "million": "platform:million",

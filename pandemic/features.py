@@ -1,0 +1,296 @@
+"""What a heuristic may ask about a position. Each function also works from Python, on any `State`.
+
+Cities, colours, roles and seats are numbers. A set of cities supports `for`, `in`, `len`, `&`, `|` and `-`.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import overload, register_jitable
+
+from pandemic import board
+from pandemic.bits import count, has, lowest, when, without_lowest
+from pandemic.board import ALL_CITIES, DISTANCES, NEIGHBOURS, OF_COLOUR
+from pandemic.engine import state as engine
+from pandemic.jit import inlined
+from pandemic.params import choose
+from pandemic.user.feature import feature
+from pandemic.user.sets import cities_in
+
+__all__ = [
+    "BLACK",
+    "BLUE",
+    "CITIES",
+    "COLOURS",
+    "CONTINGENCY_PLANNER",
+    "DISPATCHER",
+    "MEDIC",
+    "OPERATIONS_EXPERT",
+    "QUARANTINE_SPECIALIST",
+    "RED",
+    "RESEARCHER",
+    "SCIENTIST",
+    "YELLOW",
+    "actions_left",
+    "active_seat",
+    "cards_held",
+    "cards_left",
+    "cards_to_cure",
+    "city_named",
+    "colour_of",
+    "cubes",
+    "cubes_on_board",
+    "cures",
+    "distance",
+    "distance_to_station",
+    "epidemics_left",
+    "events_held",
+    "hand",
+    "infected",
+    "infection_discard",
+    "infection_rate",
+    "infection_top",
+    "is_cured",
+    "is_eradicated",
+    "is_lost",
+    "is_won",
+    "location",
+    "neighbours",
+    "outbreaks",
+    "player_discard",
+    "role",
+    "seats",
+    "stations",
+    "turn",
+]
+
+State = Any  # a `pandemic.State`, or the record that a compiled heuristic gets
+Cities = frozenset[int]
+
+BLUE, YELLOW, BLACK, RED = COLOURS = (0, 1, 2, 3)
+CITIES = tuple(range(len(board.CITIES)))
+CONTINGENCY_PLANNER, DISPATCHER, MEDIC, OPERATIONS_EXPERT, QUARANTINE_SPECIALIST, RESEARCHER, SCIENTIST = (
+    range(7)
+)
+
+
+def city_named(name: str) -> int:
+    return board.CITIES.index(choose("city", name, board.CITIES))
+
+
+@overload(city_named, prefer_literal=True)
+def _city_named(name):  # type: ignore[no-untyped-def]
+    city = city_named(name.literal_value) if isinstance(name, types.StringLiteral) else None
+    return None if city is None else lambda name: city
+
+
+@inlined
+def _wide(number: int) -> int:
+    """The state's fields are narrow, and a user's sums must not wrap."""
+    return np.int64(number)  # type: ignore[return-value]
+
+
+@inlined
+def _city(city: int) -> int:
+    if not 0 <= city < 48:
+        raise IndexError("a city is a number from 0 to 47")
+    return city
+
+
+@inlined
+def _colour(colour: int) -> int:
+    if not 0 <= colour < 4:
+        raise IndexError("a colour is a number from 0 to 3")
+    return colour
+
+
+@inlined
+def _seat(state: State, seat: int) -> int:
+    if not 0 <= seat < state._packed.players:
+        raise IndexError("nobody has this seat; use seats(state)")
+    return seat
+
+
+# The map
+
+
+@feature
+def colour_of(city: int) -> int:
+    return engine.colour_of(_city(city))
+
+
+@feature
+def neighbours(city: int) -> Cities:
+    return cities_in(NEIGHBOURS[_city(city)])
+
+
+@feature
+def distance(city: int, other: int) -> int:
+    """By driving."""
+    return _wide(DISTANCES[_city(city), _city(other)])
+
+
+@feature
+def stations(state: State) -> Cities:
+    return cities_in(state._packed.stations)
+
+
+@feature
+def distance_to_station(state: State, city: int) -> int:
+    """By driving to the nearest one; 48 if there is none."""
+    nearest, left, row = 48, state._packed.stations, DISTANCES[_city(city)]
+    while left:
+        nearest, left = min(nearest, row[lowest(left)]), without_lowest(left)
+    return nearest
+
+
+# The players
+
+
+@feature
+def _players(state: State) -> int:
+    return _wide(state._packed.players)
+
+
+@register_jitable  # a kernel cannot hand a range to Python
+def seats(state: State) -> range:
+    return range(_players(state))
+
+
+@feature
+def active_seat(state: State) -> int:
+    return _wide(state._packed.active)
+
+
+@feature
+def role(state: State, seat: int) -> int:
+    return _wide(state._packed.roles[_seat(state, seat)])
+
+
+@feature
+def location(state: State, seat: int) -> int:
+    return _wide(state._packed.cities[_seat(state, seat)])
+
+
+@feature
+def hand(state: State, seat: int) -> Cities:
+    """The city cards."""
+    return cities_in(state._packed.hands[_seat(state, seat)] & ALL_CITIES)
+
+
+@feature
+def cards_held(state: State, seat: int, colour: int) -> int:
+    return count(state._packed.hands[_seat(state, seat)] & OF_COLOUR[_colour(colour)])
+
+
+@feature
+def cards_to_cure(state: State, seat: int) -> int:
+    """How many cards of one colour this player needs."""
+    return engine.cards_to_cure(state._packed, _seat(state, seat))
+
+
+@feature
+def events_held(state: State) -> int:
+    """How many, in all hands and on the Contingency Planner's role card."""
+    return count(engine.events_held(state._packed))
+
+
+# The diseases
+
+
+@feature
+def cubes(state: State, city: int, colour: int) -> int:
+    return engine.cubes_in(state._packed, _city(city), _colour(colour))
+
+
+@feature
+def cubes_on_board(state: State, colour: int) -> int:
+    return engine.cubes_on_board(state._packed, _colour(colour))
+
+
+@feature
+def infected(state: State, colour: int, at_least: int = 1) -> Cities:
+    """The cities with at least so many cubes of the colour."""
+    if not 1 <= at_least <= 3:
+        raise IndexError("at_least is 1, 2 or 3 cubes")
+    return cities_in(state._packed.cubes[_colour(colour), at_least - 1])
+
+
+@feature
+def is_cured(state: State, colour: int) -> bool:
+    return has(state._packed.cured, _colour(colour))
+
+
+@feature
+def is_eradicated(state: State, colour: int) -> bool:
+    return engine.is_eradicated(state._packed, _colour(colour))
+
+
+@feature
+def cures(state: State) -> int:
+    return count(state._packed.cured)
+
+
+@feature
+def outbreaks(state: State) -> int:
+    return _wide(state._packed.outbreaks)
+
+
+# The decks
+
+
+@feature
+def cards_left(state: State) -> int:
+    """In the player deck, with its epidemics."""
+    return _wide(state._packed.piles.cards)
+
+
+@feature
+def epidemics_left(state: State) -> int:
+    return engine.epidemics_left(state._packed)
+
+
+@feature
+def player_discard(state: State) -> Cities:
+    return cities_in(state._packed.player_discard & ALL_CITIES)
+
+
+@feature
+def infection_rate(state: State) -> int:
+    return _wide(engine.infection_rate(state._packed))
+
+
+@feature
+def infection_discard(state: State) -> Cities:
+    return cities_in(state._packed.infection_discard)
+
+
+@feature
+def infection_top(state: State) -> Cities:
+    """The cities that the next infection card may be: after an epidemic, those that went back on top."""
+    stacks = state._packed.stack_count
+    return cities_in(when(stacks > 0, state._packed.stacks[max(stacks - 1, 0)]))
+
+
+# The course of the game
+
+
+@feature
+def turn(state: State) -> int:
+    return _wide(state._packed.turn)
+
+
+@feature
+def actions_left(state: State) -> int:
+    return _wide(state._packed.actions_left)
+
+
+@feature
+def is_won(state: State) -> bool:
+    return state._packed.outcome == engine.WON
+
+
+@feature
+def is_lost(state: State) -> bool:
+    return state._packed.outcome > engine.WON

@@ -1,0 +1,32 @@
+"""Where a user's compiled heuristic leaves word that it failed, as it cannot raise through a search."""
+
+import threading
+from collections.abc import Callable
+
+import numpy as np
+
+from pandemic.engine.state import STATE
+from pandemic.native import Array, duplicate, record, single
+
+MAX_PARAMETERS = 64
+
+# What a user's heuristic is called with: its number in `explainers`, and the address of a FAULT.
+ARGUMENTS = record(number=np.int64, fault=np.int64, values=(np.float64, MAX_PARAMETERS))
+FAULT = record(failed=bool, arguments=ARGUMENTS, state=STATE)
+
+# For each heuristic loaded, what turns its fault into an exception.
+explainers: list[Callable[[Array], Exception]] = []
+
+_by_thread: dict[int, Array] = {}  # never freed, as players hold their addresses
+
+
+def fault_of_this_thread() -> Array:
+    return _by_thread.setdefault(threading.get_ident(), single(FAULT))
+
+
+def raise_any_fault() -> None:
+    fault = _by_thread.get(threading.get_ident())
+    if fault is not None and fault["failed"][0]:
+        found = duplicate(fault)
+        fault["failed"] = False
+        raise explainers[found[0]["arguments"]["number"]](found)

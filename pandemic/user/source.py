@@ -1,0 +1,175 @@
+"""Finds and reads a user's Python files without importing them."""
+
+import ast
+import hashlib
+import linecache
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from pandemic.errors import InputError, quote
+from pandemic.yamlfile import read_text
+
+MAX_MODULES = 200
+
+_INSTALLED = Path(__file__).parents[2]
+
+
+@dataclass(frozen=True)
+class Module:
+    name: str
+    path: str  # as the user would write it
+    file: str  # absolute, on the machine that read it
+    text: str
+
+    @property
+    def is_package(self) -> bool:
+        return os.path.basename(self.file) == "__init__.py"
+
+    @property
+    def tree(self) -> ast.Module:
+        """Shared between callers, who must not change it."""
+        return _parse(self.text, self.path)
+
+    def absolute(self, statement: ast.ImportFrom) -> str:
+        """The full name of the module that a `from` statement in this one imports from."""
+        parts = self.name.split(".")
+        above = parts[: max(0, len(parts) + self.is_package - statement.level)] if statement.level else []
+        return ".".join([*above, *filter(None, [statement.module])])
+
+    def error(self, line: int | None, problem: str) -> InputError:
+        if not line:
+            return InputError(f"{self.path}: {problem}")
+        return _error(self.path, self.text, line, problem)
+
+    def show_in_tracebacks(self) -> None:
+        linecache.cache[self.path] = (len(self.text), None, self.text.splitlines(True), self.path)
+
+
+@dataclass(frozen=True)
+class Program:
+    """A module, and after it the user's other modules that it imports."""
+
+    modules: tuple[Module, ...]
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the content: the first file may be moved or renamed."""
+        main, *others = self.modules
+        return digest_of(main.text, *sorted(f"{other.name}\0{other.text}" for other in others))
+
+    def get(self, name: str) -> Module | None:
+        return next((module for module in self.modules if module.name == name), None)
+
+
+def digest_of(*texts: str) -> str:
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+
+
+def read_module(place: str) -> Module:
+    """From `folder/file.py` or `package.module`."""
+    if place.casefold().endswith(".ipynb") or place == "__main__":
+        raise InputError(
+            f"{place}: the code must be in a .py file; in a notebook, begin its cell with %%writefile mine.py"
+        )
+    is_name = all(part.isidentifier() for part in place.split("."))
+    if is_name and not place.casefold().endswith(".py"):
+        return _read(place, _find_importable(place))
+    file = Path(os.path.abspath(os.path.expanduser(place)))
+    parts = [] if file.name == "__init__.py" else [file.stem.replace(".", "_")]
+    for folder in file.parents:
+        if not os.path.isfile(folder / "__init__.py"):
+            break
+        parts.insert(0, folder.name.replace(".", "_"))
+    return Module(".".join(parts), place, str(file), read_text(os.path.expanduser(place)))
+
+
+def read_program(place: str) -> Program:
+    main = read_module(place)
+    folder = Path(main.file).parent
+    root = Path(main.file).parents[main.name.count(".") + main.is_package]
+    modules, tried = [main], {main.name}
+    for module in modules:  # grows as it is read
+        for name in _imports(module):
+            if name not in tried and _is_own(name, main, root):
+                tried.add(name)
+                if file := _file_of(name, root) or (folder != root and _file_of(name, folder)):
+                    modules.append(_read(name, file))
+        if len(modules) > MAX_MODULES:
+            raise InputError(f"{place} imports more than the limit of {MAX_MODULES} files that lie beside it")
+    return Program(tuple(modules))
+
+
+def _is_own(name: str, main: Module, root: Path) -> bool:
+    top = name.partition(".")[0]
+    if top == "pandemic":
+        return False
+    if top == main.name.partition(".")[0] and (main.is_package or "." in main.name):
+        return True
+    if root.name in ("site-packages", "dist-packages") or top in sys.stdlib_module_names:
+        return False
+    return not (root == _INSTALLED and top in ("sweeps", "analysis"))
+
+
+def _read(name: str, file: Path) -> Module:
+    path = str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
+    return Module(name, path, str(file), read_text(path))
+
+
+def _file_of(name: str, root: Path) -> Path | None:
+    stem = os.path.join(root, *name.split("."))
+    return next((Path(file) for file in (f"{stem}/__init__.py", f"{stem}.py") if os.path.isfile(file)), None)
+
+
+def _find_importable(name: str) -> Path:
+    """In the launch folder, or where Python would find it."""
+    if file := _file_of(name, Path.cwd()):
+        return file
+    top, _, rest = name.partition(".")
+    spec = find_spec(top)  # with a dotted name it would run the packages above
+    if spec and not rest and spec.origin and spec.origin.endswith(".py"):
+        return Path(spec.origin).absolute()
+    for folder in (spec.submodule_search_locations or ()) if spec and rest else ():
+        if file := _file_of(rest, Path(folder).absolute()):
+            return file
+    raise InputError(
+        f"there is no Python module {quote(name)} in this folder or installed; a file ends in .py"
+    )
+
+
+@lru_cache(maxsize=2 * MAX_MODULES)
+def _imports(module: Module) -> list[str]:
+    """Every name that could be a module which this one loads, with the packages above them."""
+    names = [module.name]
+    for node in ast.walk(module.tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            names += [f"{module.absolute(node)}.{alias.name}".lstrip(".") for alias in node.names]
+    return list(dict.fromkeys(package for name in names for package in lineage(name)))
+
+
+def lineage(name: str) -> Iterator[str]:
+    """`a`, `a.b` and `a.b.c` for `a.b.c`."""
+    parts = name.split(".")
+    return (".".join(parts[: length + 1]) for length in range(len(parts)))
+
+
+@lru_cache(maxsize=2 * MAX_MODULES)
+def _parse(text: str, path: str) -> ast.Module:
+    try:
+        compile(text, path, "exec", dont_inherit=True)  # finds more than parsing does
+        return ast.parse(text, path)
+    except SyntaxError as error:
+        raise _error(path, text, error.lineno or 1, error.msg) from None
+    except (ValueError, RecursionError, MemoryError):
+        raise InputError(f"{path}: this is not Python source") from None
+
+
+def _error(path: str, text: str, line: int, problem: str) -> InputError:
+    shown = "".join(text.split("\n")[line - 1 : line]).strip()[:200]
+    return InputError(f"{path}, line {line}: {problem}\n    {shown}".rstrip())
