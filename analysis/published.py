@@ -28,7 +28,7 @@ def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | 
 
 @cache
 def _results(rules: str) -> list[tuple[dict[str, Scalar], float, int]]:
-    with files("analysis").joinpath("published.csv").open(encoding="utf-8", newline="") as file:
+    with files("analysis").joinpath("published.csv").open(encoding="utf-8") as file:
         rows = [row for row in csv.DictReader(file) if rules in row["setting"].split()]
     return [(_parameters(row["setting"]), float(row["win_rate"]), int(row["games"])) for row in rows]
 

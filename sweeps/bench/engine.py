@@ -55,7 +55,7 @@ def large_tree() -> dict[str, float]:
     def search(simulations: int) -> tuple[float, float]:
         before = psutil.Process().memory_info().rss
         player = _uct(simulations).agents[0].player(match.setting)
-        player.start(player_stream(0, 0))
+        player.start(int(player_stream(0, 0)))
         started = time.process_time()
         for state in states[::4]:
             player.choose(state, single(NOTE))
