@@ -4,7 +4,7 @@ defaults:
   - agent: heuristic_uct
 
 agent.N: 1000
-budget: 24_000
+budget: 20_000
 games: 2000
 
 space:
