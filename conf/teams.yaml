@@ -1,0 +1,47 @@
+# The agents of Voloudakis's thesis (2021), alone and in mixed teams. docs/teams.md has the results.
+defaults:
+  - rules: teams
+
+games: 200
+grid:
+  union:
+    - players: [2, 3, 4]
+      agent: [dummy, simple, base_tactic, dynamic, lookahead]
+    - players: [2, 3, 4]
+      agent: combined
+      suggestions: true
+    - team: [[montecarlo, combined]]
+      suggestions: [false, true]
+    - players: [2, 3, 4] # The card-only bound.
+      agent: stationary
+      rules.cube_limit: [null]
+      rules.outbreak_limit: [null]
+
+scales:
+  paper:
+    games: 2000
+    grid:
+      union:
+        - players: [2, 3, 4] # Figures 4.1 to 4.6, and the agents that they leave out.
+          epidemics: [4, 5, 6]
+          union:
+            - agent: [dummy, simple, base_tactic, dynamic, lookahead]
+            - agent: combined
+              suggestions: [false, true]
+        - players: [2, 3, 4]
+          agent: montecarlo
+          suggestions: true
+        - suggestions: true # Figures 4.7 to 4.9.
+          team:
+            - teams(2, dynamic, lookahead, combined, montecarlo)
+            - teams(3, dynamic, lookahead, combined, montecarlo)
+            - teams(4, dynamic, lookahead, combined, montecarlo)
+        - suggestions: [false, true] # Figure 4.10.
+          team:
+            - [montecarlo, combined]
+            - [montecarlo, montecarlo, combined]
+            - [montecarlo, montecarlo, montecarlo, combined]
+        - players: [2, 3, 4] # The card-only bound.
+          agent: stationary
+          rules.cube_limit: [null]
+          rules.outbreak_limit: [null]

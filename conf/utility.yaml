@@ -1,0 +1,29 @@
+# The agent of Kallinteris, Misokalos and Orfanoudakis (2019). docs/teams.md has the results.
+defaults:
+  - rules: utility
+
+games: 200
+grid:
+  epidemics: [2, 3, 4, 5]
+  union:
+    - agent: baseline
+    - agent: utility
+      agent.disease_score: [static, dynamic]
+      suggestions: true
+
+scales:
+  paper: # The report's three tables, and what its suggestions and its two flight rules are worth.
+    games: 2000
+    grid:
+      epidemics: [2, 3, 4, 5]
+      union:
+        - agent: baseline
+        - agent: utility
+          agent.disease_score: [static, dynamic]
+          suggestions: [false, true]
+        - agent: utility
+          agent.flight_rule: loose
+          suggestions: true
+        - agent: stationary # The card-only bound.
+          rules.cube_limit: [null]
+          rules.outbreak_limit: [null]
