@@ -75,8 +75,14 @@ class Referee:
 
     def count_wins(self, seeds: range) -> int:
         """Plays compiled agents at full speed, with no measurements."""
-        if self._compiled is None or self._suggestions:
-            raise TypeError("only compiled agents without suggestions can be played at full speed")
+        if self._compiled is None:
+            raise TypeError("only compiled agents can be played at full speed")
+        if self._suggestions:  # these games take so long that a loop in Python costs nothing
+            wins = 0
+            for seed in seeds:
+                self.play(seed)
+                wins += State(self._state).won
+            return wins
         wins = _count_wins(
             self.setting.setups, seeds.start, seeds.stop, seeds.step, self._compiled, self._notes
         )

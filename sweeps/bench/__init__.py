@@ -12,6 +12,7 @@ USUAL = {
     "engine": "engine:speed",
     "tree": "engine:large_tree",
     "environment": "own:environment",
+    "teams": "teams:speed",
 }
 ON_REQUEST = {
     "compile": "engine:first_compile",

@@ -117,7 +117,7 @@ def best_plan(outlook: Record, root: Record, bias: Record, plan: Record) -> floa
         child.leg = frame.leg if _is_free_move(root, kind_of(action)) else depth + 1
         stack.plan.actions[depth], stack.plan.length = action, depth + 1
         utility = child.score + position_score(outlook, child.state)
-        if utility > best:
+        if utility > best or (utility == best and stack.plan.length < plan.length):
             best = utility
             copy_into(plan, stack.plan)
         if child.state.waiting == AN_ACTION:

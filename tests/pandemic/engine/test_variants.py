@@ -144,6 +144,18 @@ def test_the_weaker_quarantine_guards_only_neighbours_from_ordinary_infection():
     assert cubes(state, "yellow") == {"Santiago": 3}
 
 
+def test_the_weaker_quarantine_still_keeps_out_the_outbreak_of_an_epidemic():
+    her, rules = seat("quarantine_specialist", "Miami"), official(quarantine="neighbours")
+    state = end_turn(position(her, rules=rules, cubes={"Bogota": 3}, draws=["Epidemic"], bottom="Bogota"))
+    assert cubes(state, "yellow") == {"Bogota": 3, "Buenos Aires": 1, "Lima": 1, "Sao Paulo": 1}
+
+
+def test_operations_flights_can_be_off():
+    him = seat("operations_expert", "Atlanta", "Lima")
+    assert legal(position(him), "operations_flight")
+    assert not legal(position(him, rules=official(operations_flights=False)), "operations_flight")
+
+
 def test_an_epidemic_can_end_the_draw():
     state = end_turn(position(rules=official(epidemic_ends_draw=True), draws=["Epidemic", "Paris"]))
     assert (state.players[0].hand, state.active) == ((), 1)
