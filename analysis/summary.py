@@ -4,6 +4,7 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from pathlib import Path
 
 import pandas as pd
@@ -108,6 +109,7 @@ def text(value: object) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float):
-        return f"{value:.6g}"
+    if isinstance(value, float) and math.isfinite(value):
+        short, fraction = f"{value:.6g}", Fraction(value).limit_denominator(12)
+        return str(fraction) if float(short) != value == float(fraction) else short
     return "".join(letter if letter.isprintable() else " " for letter in str(value))

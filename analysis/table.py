@@ -31,10 +31,13 @@ def print_table(labels: pd.DataFrame, figures: Mapping[str, Sequence[str]]) -> N
 
 def print_summary(summary: pd.DataFrame) -> None:
     rows: list[Any] = list(summary.head(MAX_ROWS).itertuples())
+    places = 1 if summary["games"].max() < 10_000 else 2 if summary["games"].max() < 10**6 else 3
     figures = {
         "games": [f"{row.games:,}" for row in rows],
-        "win rate": [f"{row.win_rate:.1%}" if row.games else "" for row in rows],
-        "95% interval": [f"{row.low * 100:.1f}-{row.high:.1%}" if row.games else "" for row in rows],
+        "win rate": [f"{row.win_rate:.{places}%}" if row.games else "" for row in rows],
+        "95% interval": [
+            f"{row.low * 100:.{places}f}-{row.high:.{places}%}" if row.games else "" for row in rows
+        ],
         "cures": [f"{row.cures:.2f}" if row.games else "" for row in rows],
         "depth": [f"{row.depth:.1f}" if row.games else "" for row in rows],
     }

@@ -54,7 +54,6 @@ class Pool:
         self._refused: set[Host] = set()
         self._bad_starts = 0
         self._events: SimpleQueue[tuple[_Worker, Callable[..., Outcome | None], Future[Any]]] = SimpleQueue()
-        self.lost = 0
 
     @property
     def size(self) -> int:
@@ -97,7 +96,11 @@ class Pool:
                 worker, handler, future = self._events.get(timeout=0 if i else timeout)
             except Empty:
                 return
-            if worker in self._workers and (outcome := handler(worker, worker.job, future)):
+            if worker not in self._workers:
+                continue
+            if worker.host and isinstance(future.exception(), WorkerLost):
+                say(f"Lost a worker on {worker.host.name}; its games go to the others.")
+            if outcome := handler(worker, worker.job, future):
                 yield outcome
 
     def overdue(self) -> Iterator[Outcome]:
@@ -109,11 +112,7 @@ class Pool:
                 yield job, Played(suspects=len(job.task.seeds), fault=fault)
 
     def close(self) -> None:
-        try:
-            for worker in list(self._workers):
-                self._remove(worker)
-        finally:
-            self._executor.close()
+        self._executor.close(worker.process for worker in self._workers)
 
     def _await(self, worker: _Worker, future: Future[Any], handler: Callable[..., Outcome | None]) -> None:
         future.add_done_callback(lambda done: self._events.put((worker, handler, done)))
@@ -150,8 +149,6 @@ class Pool:
     def _on_batch(self, worker: _Worker, job: Job, future: Future[bytes]) -> Outcome:
         error = future.exception()
         if isinstance(error, WorkerLost):
-            self.lost += 1
-            say(f"Lost a worker on {worker.host and worker.host.name}; its games go to the others.")
             played = Played()
         elif error:
             played = Played(suspects=len(job.task.seeds), fault=str(error))

@@ -1,6 +1,6 @@
 """What the pool asks of an executor. Scheduling, retries and storage are the same for all."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future
 from typing import NamedTuple, Protocol
 
@@ -39,4 +39,5 @@ class Executor(Protocol):
 
     def has_hosts_besides(self, hosts: Collection[Host]) -> bool: ...
 
-    def close(self) -> None: ...
+    def close(self, processes: Iterable[Process]) -> None:
+        """End these processes, and whatever the executor started for them."""

@@ -1,13 +1,13 @@
 """Workers as long-lived Ray actors, a core each."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from sweeps.executors.base import Host, WorkerCrashed, WorkerError, WorkerLost
-from sweeps.executors.ray_session import cluster_address, joined_ray, local_ray
+from sweeps.executors.base import Host, Process, WorkerCrashed, WorkerError, WorkerLost
+from sweeps.executors.ray_session import cluster_address, is_joined, joined_ray, local_ray
 from sweeps.signals import keeping_handlers
 
 
@@ -42,7 +42,8 @@ class RayExecutor:
         address = cluster_address(address)
         self._home = None if address else str(Path.home())
         self._session = ExitStack()
-        with keeping_handlers():
+        self._borrowed = is_joined()  # The caller's own Ray, which outlives the sweep.
+        if not self._borrowed:
             self._session.enter_context(joined_ray(address) if address else local_ray(workers))
         import ray  # Only now: a local Ray reads its settings on import.
 
@@ -63,7 +64,10 @@ class RayExecutor:
         usable = {node["NodeID"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")}
         return bool(usable - {host.node for host in hosts})
 
-    def close(self) -> None:
+    def close(self, processes: Iterable[Process]) -> None:
+        # Leaving Ray ends our actors too, and unlike a kill it does not wait for a head that may be gone.
+        for process in processes if self._borrowed else ():
+            process.kill()
         with keeping_handlers():
             self._session.close()
 

@@ -15,8 +15,11 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 from pandemic.errors import InputError
+from sweeps.signals import keeping_handlers
 
 # A socket's path holds 103 bytes on macOS and 107 on Linux, of which Ray and our own folder need about 85.
 _LONGEST_TMPDIR = 15
@@ -27,8 +30,7 @@ _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 def cluster_address(address: str | None) -> str | None:
     """The cluster to join: the one named, that of `ray job submit`, or one that the caller has joined."""
     in_job = "RAY_JOB_CONFIG_JSON_ENV_VAR" in os.environ
-    joined = "ray" in sys.modules and sys.modules["ray"].is_initialized()
-    return address or ("auto" if in_job or joined else None)
+    return address or ("auto" if in_job or is_joined() else None)
 
 
 @contextmanager
@@ -43,6 +45,18 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
                 os.environ.pop(name, None)
             else:
                 os.environ[name] = value
+
+
+def _init(**options: Any) -> None:
+    import ray
+
+    # Ray's own answer to SIGTERM is to drain its node for 30 s and abort the driver.
+    with keeping_handlers(), patch("ray._private.utils.set_sigterm_handler"):
+        ray.init(logging_level=logging.ERROR, **options)
+
+
+def is_joined() -> bool:
+    return "ray" in sys.modules and sys.modules["ray"].is_initialized()
 
 
 @contextmanager
@@ -60,22 +74,19 @@ def local_ray(cores: int | None) -> Iterator[None]:
         }
         stack.enter_context(_environment(_QUIET | loopback))
         import ray
-        from ray._private import ray_constants
 
         # The caller may have imported Ray before the variable was set.
-        stack.callback(setattr, ray_constants, "ENABLE_RAY_CLUSTER", ray_constants.ENABLE_RAY_CLUSTER)
-        ray_constants.ENABLE_RAY_CLUSTER = False
+        stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
         stack.callback(ray.shutdown)
         # PYTHONUSERBASE keeps what `pip install --user` put in the real home.
         private = {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _python_path()}
         with _environment(private):
-            ray.init(
+            _init(
                 address="local",
                 num_cpus=cores,
                 num_gpus=0,
                 include_dashboard=False,
                 object_store_memory=256 * 2**20,
-                logging_level=logging.ERROR,
                 _temp_dir=str(folder),
             )
         yield
@@ -93,13 +104,10 @@ def joined_ray(address: str) -> Iterator[None]:
     with _environment(_QUIET):
         import ray
 
-        if ray.is_initialized():
-            yield
-            return
         if address != "auto":
             _knock(address)
         try:
-            ray.init(address=address, logging_level=logging.ERROR)
+            _init(address=address)
         except Exception as error:
             ray.shutdown()
             cause = " ".join(str(error).split())[:400]

@@ -5,11 +5,11 @@ import platform
 import subprocess
 import sys
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from concurrent.futures import Future
 from multiprocessing.connection import Pipe
 
-from sweeps.executors.base import Host, WorkerCrashed, WorkerError
+from sweeps.executors.base import Host, Process, WorkerCrashed, WorkerError
 
 _CHILD = "import sys; sys.path[:] = sys.argv[3:]; from sweeps.executors.child import main; main()"
 
@@ -23,8 +23,9 @@ class SerialExecutor:
     def has_hosts_besides(self, hosts: Collection[Host]) -> bool:
         return not hosts
 
-    def close(self) -> None:
-        pass
+    def close(self, processes: Iterable[Process]) -> None:
+        for process in processes:
+            process.kill()
 
 
 class _Child:

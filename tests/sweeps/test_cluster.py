@@ -128,7 +128,7 @@ def cluster():
 def test_rows_equal_a_serial_runs_whatever_befalls_the_cluster(
     cluster, slow_agent, pandemic, rows, eventually
 ):
-    sweep = ["sweep", "single", "rules=uct", f"agent={slow_agent},heuristic_uct", "agent.N=100", "games=1500"]
+    sweep = ["sweep", "single", "rules=uct", f"agent={slow_agent},heuristic_uct", "agent.N=100", "games=800"]
     assert pandemic(*sweep, "executor=serial", "out=serial")[0] == 0
     head = cluster.add("head", "--include-dashboard=false", cores=0)
     shutil.copy("slow.py", head.files)

@@ -143,9 +143,9 @@ def test_a_killed_run_leaves_no_process_and_resumes_to_an_unbroken_runs_rows(
     ("executor", "number", "kill"),
     [
         ("serial", signal.SIGINT, os.killpg),
-        ("serial", signal.SIGTERM, os.killpg),
+        ("serial", signal.SIGTERM, os.kill),
         ("ray", signal.SIGINT, os.killpg),
-        ("ray", signal.SIGTERM, os.kill),
+        ("ray", signal.SIGTERM, os.killpg),
     ],
 )
 def test_a_signal_saves_reports_and_stops_even_compiled_code(
