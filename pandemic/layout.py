@@ -10,6 +10,7 @@ from pandemic.board import (
     EVENTS,
     FIRST_EVENT,
     NOWHERE,
+    OF_COLOUR,
     ROLES,
     Role,
     mask,
@@ -37,6 +38,22 @@ def bare_table(rules: Rules, players: int, epidemics: int, roles: Sequence[Role]
     else:
         setup["role_pool"] = mask(map(ROLES.index, rules.role_pool))
     state["piles"] = setup["shuffled_piles"] = _packed(_first_piles(rules, players, epidemics))
+    return setups
+
+
+def opening(
+    rules: Rules, scenario: Scenario, players: int, epidemics: int, roles: Sequence[Role] | None
+) -> Array:
+    """A bare table whose nine first infections are the scenario's."""
+    infected = sorted(scenario.cubes, key=lambda entry: -entry[2])
+    first_nine = [
+        cubes for city, colour, cubes in infected if _set([city]) & OF_COLOUR[COLOURS.index(colour)]
+    ]
+    if len(infected) != 9 or first_nine != [3, 3, 3, 2, 2, 2, 1, 1, 1]:
+        raise InputError("reshuffle=all needs the cubes of an opening: three cities each with 3, 2 and 1")
+    setups = bare_table(rules, players, epidemics, roles)
+    for rank, (city, _, _) in enumerate(infected):
+        _rank(setups[0]["infection_keys"], city, rank)
     return setups
 
 

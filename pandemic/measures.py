@@ -17,7 +17,7 @@ from pandemic.jit import kernel
 from pandemic.native import Array, Record, on_stack, record
 
 _NEVER = -1
-_COUNTS = ("cures", "outbreaks", "turns", "decisions", "epidemics_drawn", "cards_left", "stations")
+_COUNTS = ("cures", "outbreaks", "turns", "decisions", "plans", "epidemics_drawn", "cards_left", "stations")
 # A field that is a row of values, the name of each value's column, and the words for that name.
 _GROUPS = {
     "cubes": ("{}_cubes", COLOURS),
@@ -91,6 +91,7 @@ def measure(setups: Array, seed: int, notes: Array, rows: Array, number: int) ->
         total, squares = total + width, squares + width * width
         row.branching_min = min(row.branching_min, width) if decision else width
         row.branching_max = max(row.branching_max, width)
+        row.plans += not np.isnan(notes[decision].value)
         _before(state, row, decision, kind_of(notes[decision].action))
         step(state, deal, menu, notes[decision].action)
         _after(state, row, decision)

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pandemic import layout
-from pandemic.board import Role
+from pandemic.board import ROLES, Role, mask
 from pandemic.errors import InputError, quote
 from pandemic.native import Array
 from pandemic.params import Scalar, as_text, build, changes, choose, convert, flatten, named, plain
@@ -18,7 +18,7 @@ from pandemic.rules import PRESETS, VERSIONS, Epidemics, Players, Preset, Rules
 from pandemic.scenario import Scenario
 from pandemic.setups import read_setups
 
-Reshuffle = Literal["nothing", "seats", "decks", "both"]
+Reshuffle = Literal["nothing", "seats", "decks", "both", "all"]
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,23 @@ class Setting:
                 raise InputError("reshuffle needs setups: random deals are shuffled already")
             players, roles = _seats(preset, rules, players, config.get("roles"))
             return cls(name, rules, players, epidemics or preset.epidemics, roles)
-        if config.get("roles") is not None:
-            raise InputError("roles cannot be given with setups, which name their own")
+        if config.get("roles") is not None and reshuffle != "all":
+            raise InputError("roles cannot be given with setups, which name their own, unless reshuffle=all")
         if isinstance(source, Scenario):
             scenarios, source = {Path("scenario"): source}, "scenario"
         else:
             scenarios = read_setups(convert(str, source, "setups"))
-        players = _agreed("players", players, {path: len(one.players) for path, one in scenarios.items()})
-        epidemics = _agreed("epidemics", epidemics, {path: one.epidemics for path, one in scenarios.items()})
+        if reshuffle == "all":
+            players, roles = _seats(preset, rules, players, config.get("roles") or "random")
+        else:
+            players = _agreed("players", players, {path: len(one.players) for path, one in scenarios.items()})
+            epidemics = _agreed(
+                "epidemics", epidemics, {path: one.epidemics for path, one in scenarios.items()}
+            )
+            roles = None
         found = tuple(scenarios.items())
         setting = cls(
-            name, rules, players, epidemics or preset.epidemics, None, str(source), found, reshuffle
+            name, rules, players, epidemics or preset.epidemics, roles, str(source), found, reshuffle
         )
         _ = setting.setups  # refuses an impossible position now, not in the middle of a sweep
         return setting
@@ -72,21 +78,28 @@ class Setting:
             return layout.bare_table(self.rules, self.players, self.epidemics, self.roles)
         setups = []
         for path, scenario in self.scenarios:
-            if self.reshuffle in ("decks", "both"):
-                scenario = dataclasses.replace(scenario, player_order=(), infection_order=())
             try:
-                setups.append(layout.position(self.rules, scenario, self.epidemics))
+                setups.append(self._laid_out(scenario))
             except InputError as error:
                 raise InputError(f"{path}: {error}") from None
-            setups[-1]["shuffle_seats"] = self.reshuffle in ("seats", "both")
         return np.concatenate(setups, dtype=setups[0].dtype)
+
+    def _laid_out(self, scenario: Scenario) -> Array:
+        if self.reshuffle == "all":
+            return layout.opening(self.rules, scenario, self.players, self.epidemics, self.roles)
+        if self.reshuffle in ("decks", "both"):
+            scenario = dataclasses.replace(scenario, player_order=(), infection_order=())
+        setups = layout.position(self.rules, scenario, self.epidemics)
+        if self.reshuffle in ("seats", "both"):  # the roles change seats; hands and pawns stay
+            setups["role_pool"] = mask(ROLES.index(seat.role) for seat in scenario.players)
+        return setups
 
     @property
     def setup_names(self) -> list[str | None]:
         return [path.stem for path, _ in self.scenarios] or [None]
 
     def parameters(self) -> dict[str, Scalar]:
-        dealt = "setups" if self.scenarios else "random"
+        dealt = "setups" if self.scenarios and self.reshuffle != "all" else "random"
         return {
             "rules": self.preset,
             "players": self.players,
@@ -113,7 +126,9 @@ class Setting:
     def versions(self) -> dict[str, int]:
         """The behaviour versions of the parts of the rules that are in play."""
         seated = [seat.role for _, scenario in self.scenarios for seat in scenario.players]
-        parts = {"core", *(seated or self.roles or self.rules.role_pool), *self.rules.events}
+        if not seated or self.reshuffle == "all":
+            seated = list(self.roles or self.rules.role_pool)
+        parts = {"core", *seated, *self.rules.events}
         return {f"rules.{part}": version for part, version in VERSIONS.items() if part in parts}
 
 
@@ -140,6 +155,9 @@ def _agreed(key: str, value: int | None, by_setup: dict[Path, int | None]) -> An
     """The one number of players or epidemics that the config and all its set-ups have."""
     for path, own in by_setup.items():
         if own and value and own != value:
-            raise InputError(f"{path} is for {own} {key}, but the config or an earlier set-up has {value}")
+            raise InputError(
+                f"{path} is for {own} {key}, but the config or an earlier set-up has {value}; "
+                "reshuffle=all keeps only the infected cities, and deals for any table"
+            )
         value = value or own
     return value

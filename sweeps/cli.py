@@ -25,6 +25,7 @@ COMMANDS = {
     "report": Command("sweeps.folders:report", "FOLDER [out=FOLDER]", "make a folder's table and figure"),
     "merge": Command("sweeps.folders:merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),
     "bench": Command("sweeps.bench:main", "[NAME ...] [--json]", "measure the speed of this machine"),
+    "testbed": Command("sweeps.testbed:main", "out=FOLDER [key=value ...]", "choose the ten set-ups again"),
 }
 
 

@@ -13,10 +13,13 @@ USUAL = {
     "tree": "engine:large_tree",
     "environment": "own:environment",
     "teams": "teams:speed",
+    "hpa": "rhea:hpa",
+    "rhea": "rhea:rhea",
 }
 ON_REQUEST = {
     "compile": "engine:first_compile",
     "own_heuristic": "own:heuristics",
+    "rhea_scaling": "rhea:scaling",
     "actors": "platform:actors",
     "grid": "platform:grid",
     "million": "platform:million",

@@ -1,0 +1,173 @@
+"""Rolling-horizon evolution, 1+1: mutate a plan for the next few turns, and keep the fitter of the two."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, cast
+
+import numpy as np
+
+from pandemic.agents.agent import Agent, CompiledPlayer, Player
+from pandemic.agents.evaluation import EVALUATION, Evaluating, Heuristic, Wrapper, evaluate
+from pandemic.agents.rhea.genes import (
+    AFTER_DRAW,
+    GENOME,
+    MAX_HORIZON,
+    SLOTS,
+    erase_from,
+    macro_starts,
+    realise,
+    realise_by_menu,
+    slot_of,
+)
+from pandemic.agents.rhea.policies import plan_macro
+from pandemic.agents.rhea.scripted import MIND, Scripted, needs_plan, next_action
+from pandemic.bits import has, only, when
+from pandemic.engine.deal import DEAL, sample_future
+from pandemic.engine.effects import apply
+from pandemic.engine.flow import advance
+from pandemic.engine.loop import chooser
+from pandemic.engine.state import A_DISCARD, CHANCE, OVER, STATE
+from pandemic.errors import InputError, quote
+from pandemic.jit import inlined, kernel
+from pandemic.native import Array, Record, copy_into, on_stack, record, single
+from pandemic.params import Between, Share, convert
+from pandemic.rng import pick, uniform
+from pandemic.setting import Setting
+
+BRAIN = record(
+    mind=MIND,
+    evaluation=EVALUATION,
+    generations=np.int64,
+    repetitions=np.int64,
+    horizon=np.int64,
+    first_rate=np.float64,
+    last_rate=np.float64,
+)
+
+
+# The papers name the least cube supply, but the agent in the authors' program multiplies the supplies.
+_BEST_HEURISTIC = {"as_printed": "f_oA+f_cm", "as_run": "f_oA+f_cp"}
+
+
+def _rates(value: Any, key: str) -> str:
+    """A constant rate as `0.5`, or the first and last as `1to0.5`. Percentages and `[1,0.5]` do as well."""
+    words = value if isinstance(value, list | tuple) else re.split("to|->|→", str(value))
+    if value is None or not 1 <= len(words) <= 2:
+        raise InputError(f"{key} is one rate, as 0.5, or the first and last, as 1to0.5, not {quote(value)}")
+    rates = [convert(Share, str(word).strip().replace("%", "/100"), key) for word in words]
+    return "to".join(dict.fromkeys(np.format_float_positional(rate, trim="-") for rate in rates))
+
+
+@dataclass(frozen=True)
+class Rhea(Evaluating, Scripted):
+    heuristic: Heuristic | None = None  # type: ignore[assignment]
+    weight: Share = 0.5
+    wrapper: Wrapper = "p"
+    generations: Annotated[int, Between(0, 1_000_000)] = 100
+    repetitions: Annotated[int, Between(1, 10_000)] = 5
+    horizon: Annotated[int, Between(1, MAX_HORIZON)] = 5  # in turns, this one included
+    mutation: Annotated[Any, _rates] = "1to0.5"
+
+    name = "rhea"
+
+    def __post_init__(self) -> None:
+        if self.heuristic is None:
+            object.__setattr__(self, "heuristic", _BEST_HEURISTIC[self.variant])
+        super().__post_init__()
+
+    def cheapened(self) -> Agent:
+        return replace(self, generations=min(self.generations, 4), repetitions=min(self.repetitions, 2))
+
+    def brain(self) -> Array:
+        rates = self.mutation.split("to")
+        return single(
+            BRAIN,
+            mind=self.mind(),
+            evaluation=self.evaluation(cast(str, self.heuristic)),
+            generations=self.generations,
+            repetitions=self.repetitions,
+            horizon=self.horizon,
+            first_rate=float(rates[0]),
+            last_rate=float(rates[-1]),
+        )
+
+    def player(self, setting: Setting) -> Player:
+        return CompiledPlayer(_choose, self.brain())
+
+
+@chooser(BRAIN)
+def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+    if needs_plan(brain.mind, state, menu):
+        note.value = _evolve(brain, state, brain.mind.plan, rng)
+        brain.mind.turn = state.turn
+    return next_action(brain.mind, state, menu, rng)
+
+
+@kernel
+def _evolve(brain: Record, root: Record, parent: Record, rng: Record) -> float:
+    """Leaves the best plan in `parent`, and returns its fitness. A parent is never evaluated again."""
+    child = on_stack(GENOME)
+    for turn in range(brain.horizon):
+        erase_from(parent.genes[turn], 0)
+    roll_out(brain, root, parent, 0, rng)
+    best = _fitness(brain, root, parent, rng)
+    for generation in range(1, brain.generations + 1):
+        rate = brain.first_rate + (brain.last_rate - brain.first_rate) * generation / brain.generations
+        copy_into(child, parent)
+        roll_out(brain, root, child, turns_to_mutate(child, brain.horizon, rate, rng), rng)
+        fitness = _fitness(brain, root, child, rng)
+        if fitness > best:
+            best = fitness
+            copy_into(parent, child)
+    return best
+
+
+@inlined
+def _fitness(brain: Record, root: Record, plan: Record, rng: Record) -> float:
+    total = 0.0
+    for _ in range(brain.repetitions):
+        total += roll_out(brain, root, plan, 0, rng)
+    return total / brain.repetitions
+
+
+@kernel
+def turns_to_mutate(plan: Record, horizon: int, rate: float, rng: Record) -> int:
+    """Each planned turn at this rate, or a random one if that picks none."""
+    planned = chosen = 0
+    for turn in range(horizon):
+        planned |= when(macro_starts(plan.genes[turn]) != 0, only(turn))
+        chosen |= when(uniform(rng) < rate, only(turn))
+    return chosen & planned or only(pick(rng, planned))
+
+
+@kernel
+def roll_out(brain: Record, root: Record, plan: Record, mutated: int, rng: Record) -> float:
+    """Plays the plan on a fresh shuffle, mutating these turns on the way, and values where it ends."""
+    state, deal = on_stack(STATE), on_stack(DEAL)
+    copy_into(state, root)
+    sample_future(state, deal, rng)
+    for turn in range(brain.horizon):
+        if state.waiting == OVER:
+            break
+        gene = plan.genes[turn]
+        if has(mutated, turn):
+            erase_from(gene, pick(rng, macro_starts(gene)))
+        _play_turn(state, deal, brain.mind.policy, gene, has(mutated, turn), rng)
+    return evaluate(brain.evaluation, state)
+
+
+@inlined
+def _play_turn(state: Record, deal: Record, policy: Record, gene: Array, mutated: bool, rng: Record) -> None:
+    """The hierarchical policy fills each gap for good, except the first after a cut: that is the mutation."""
+    turn, slot = state.turn, 0
+    while state.turn == turn and state.waiting != OVER:
+        if state.waiting <= A_DISCARD:
+            slot = slot_of(state) if slot < AFTER_DRAW else SLOTS - 1
+            if not gene[slot]:
+                plan_macro(state, policy, mutated, rng, gene, slot)
+                mutated = False
+            apply(state, realise(state, gene[slot], rng))
+        else:
+            apply(state, realise_by_menu(state, 0, rng))
+        if state.waiting == CHANCE:
+            advance(state, deal)

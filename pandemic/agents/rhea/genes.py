@@ -1,0 +1,97 @@
+"""A plan, or genome, holds a gene for each turn, and a gene holds a step for each decision of the turn.
+
+The slots of a gene are in the order of play: a discard before each action and after the last, for a hand
+that a share has overfilled, then two discards after the draw. A slot that is 0 is still to be planned.
+"""
+
+import numpy as np
+
+from pandemic.bits import has, lowest, only, when
+from pandemic.board import ALL_EVENTS
+from pandemic.engine.codes import DRIVE, EVENT_CARD, PASS, TREAT, kind_of, target_of
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.menu import MENU, offers, random_of_kind
+from pandemic.engine.state import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN
+from pandemic.jit import inlined, kernel
+from pandemic.native import Array, Record, on_stack, record
+
+MAX_HORIZON = 30
+AFTER_DRAW = 2 * ACTIONS_PER_TURN + 1
+SLOTS = AFTER_DRAW + DRAWS_PER_TURN
+
+GENOME = record(genes=(np.int32, (MAX_HORIZON, SLOTS)))
+
+# A step is an action, the city where the pawn must stand for it, and two flags.
+_CITY_SHIFT = 20
+_PLANNED = 1 << 26
+BEGINS_MACRO = 1 << 27
+
+_EVENTS = ALL_EVENTS >> EVENT_CARD  # as kinds of action
+
+
+@inlined
+def make_step(action: int, city: int) -> int:
+    return _PLANNED | city << _CITY_SHIFT | action
+
+
+@inlined
+def action_in(step: int) -> int:
+    return step & (1 << _CITY_SHIFT) - 1
+
+
+@inlined
+def slot_of(state: Record) -> int:
+    """The slot of the action or discard that the game waits for. After the draw, it is the first of two."""
+    if state.draws_left < DRAWS_PER_TURN:
+        return AFTER_DRAW
+    return 2 * (ACTIONS_PER_TURN - state.actions_left) + (state.waiting != A_DISCARD)
+
+
+@inlined
+def macro_starts(gene: Array) -> int:
+    slots = 0
+    for slot in range(SLOTS):
+        slots |= when(gene[slot] & BEGINS_MACRO != 0, only(slot))
+    return slots
+
+
+@inlined
+def erase_from(gene: Array, first: int) -> None:
+    for slot in range(first, SLOTS):
+        gene[slot] = 0
+
+
+@inlined
+def in_place(state: Record, step: int) -> bool:
+    """Whether the pawn is where the step was planned. A discard is good anywhere."""
+    return state.waiting == A_DISCARD or state.cities[state.active] == step >> _CITY_SHIFT & 63
+
+
+@inlined
+def stand_in(menu: Record, rng: Record) -> int:
+    """Where no step applies: a pass, or else a random drive, discard or choice, but never an event."""
+    return random_of_kind(menu, lowest(menu.kinds & ~_EVENTS), rng)
+
+
+@inlined
+def realise(state: Record, step: int, rng: Record) -> int:
+    """The legal action that a step comes to in this position."""
+    action = action_in(step)
+    kind = kind_of(action)
+    if state.waiting != A_DISCARD and not state.rules.prune_moves:  # the commonest steps need no menu
+        if not in_place(state, step):
+            return PASS
+        if kind <= DRIVE:
+            return action
+        if kind == TREAT:
+            return action if has(state.cubes[target_of(action), 0], state.cities[state.active]) else PASS
+    return realise_by_menu(state, step, rng)
+
+
+@kernel
+def realise_by_menu(state: Record, step: int, rng: Record) -> int:
+    menu = on_stack(MENU)
+    fill_menu(state, menu)
+    if step and in_place(state, step) and offers(menu, action_in(step)):
+        return action_in(step)
+    return stand_in(menu, rng)

@@ -1,0 +1,101 @@
+"""What the active player might go and do. With `choosy`, only what the policies think worth doing."""
+
+from pandemic.agents.rhea.ability import wanted_cards
+from pandemic.agents.rhea.macros import JUST_ARRIVE, WAIT, add_goal
+from pandemic.agents.rhea.routes import EARLY, IN_TIME, near_stations, on_foot
+from pandemic.bits import count, has, lowest, only, when, without_lowest
+from pandemic.board import ALL_CITIES, MEDIC, NOWHERE, OF_COLOUR, OPERATIONS_EXPERT, RESEARCHER
+from pandemic.engine.codes import BUILD, CURE, GIVE, TAKE, TREAT, encode, with_seat
+from pandemic.engine.legal import shareable
+from pandemic.engine.state import cards_to_cure, curable, is_cured
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record
+
+_PARTNER_STEPS = 3  # as run, nobody waits for a partner who could not come and share in one turn
+
+
+@kernel
+def add_cures(state: Record, goals: Record) -> None:
+    colours = curable(state, state.active)
+    while colours:
+        colour, colours = lowest(colours), without_lowest(colours)
+        cards = state.hands[state.active] & OF_COLOUR[colour]
+        kept = when(count(cards) == cards_to_cure(state, state.active), cards)
+        add_goal(goals, state.stations, IN_TIME, kept, encode(CURE, colour))
+
+
+@kernel
+def add_treatments(state: Record, cubes: int, choosy: bool, as_run: bool, goals: Record) -> None:
+    """One treatment in a city with at least so many cubes of the colour."""
+    medic, here = state.roles[state.active] == MEDIC, only(state.cities[state.active])
+    for colour in range(4):
+        cities = state.cubes[colour, cubes - 1]
+        if medic and is_cured(state, colour) and state.rules.medic_clears_cured:
+            if choosy and as_run:  # a slip: it counts the cubes of the city's own colour
+                cities = state.cubes[colour, 0] & _own_cubes(state, cubes)
+            add_goal(goals, cities & ~here, IN_TIME, 0, JUST_ARRIVE)
+        else:  # as run, a slip: the Medic does not treat where he stands
+            add_goal(goals, cities & ~when(medic and as_run, here), EARLY, 0, encode(TREAT, colour))
+
+
+@inlined
+def _own_cubes(state: Record, cubes: int) -> int:
+    cities = 0
+    for colour in range(4):
+        cities |= state.cubes[colour, cubes - 1] & OF_COLOUR[colour]
+    return cities
+
+
+@inlined
+def _worth_getting(state: Record, seat: int, cards: int, choosy: bool) -> int:
+    return cards & wanted_cards(state, seat) if cards and choosy else cards
+
+
+@kernel
+def add_shares(state: Record, choosy: bool, goals: Record) -> None:
+    """Going to another player, to give or take a card now."""
+    seat, hand = state.active, state.hands[state.active] & ALL_CITIES
+    for other in range(state.players if state.rules.sharing else 0):
+        if other != seat:
+            there = only(state.cities[other])
+            given = _worth_getting(
+                state, other, hand if state.roles[seat] == RESEARCHER else hand & there, choosy
+            )
+            cards = given | _worth_getting(state, seat, shareable(state, other), choosy)
+            while cards:
+                card, cards = lowest(cards), without_lowest(cards)
+                action = with_seat(encode(GIVE if has(given, card) else TAKE, card), other)
+                add_goal(goals, there, EARLY, only(card), action)
+
+
+@kernel
+def add_waits(state: Record, choosy: bool, as_run: bool, goals: Record) -> None:
+    """Going to the city of a card, to wait there for the player who is to get it or give it."""
+    seat = state.active
+    for other in range(state.players if state.rules.sharing else 0):
+        if other != seat:
+            places = ALL_CITIES & ~only(state.cities[other])
+            given, taken = state.hands[seat], state.hands[other]
+            if as_run:  # never for a card of the Researcher's, and for a partner's only without moving
+                given = when(state.roles[seat] != RESEARCHER, given)
+                taken &= when(state.roles[other] != RESEARCHER, only(state.cities[seat]))
+                if choosy:
+                    places &= on_foot(state, state.cities[other], _PARTNER_STEPS)
+            cards = _worth_getting(state, other, given & places, choosy)
+            cards |= _worth_getting(state, seat, taken & places, choosy)
+            while cards:
+                card, cards = only(lowest(cards)), without_lowest(cards)
+                add_goal(goals, card, IN_TIME, card, WAIT)
+
+
+@kernel
+def add_builds(state: Record, cards: int, gap: int, goals: Record) -> None:
+    """A station at least `gap` steps from every other, for one of these cards."""
+    sites = ALL_CITIES & ~near_stations(state, gap - 1)
+    if state.roles[state.active] == OPERATIONS_EXPERT:
+        add_goal(goals, sites, EARLY, 0, encode(BUILD, NOWHERE))
+        return
+    cards &= sites
+    while cards:
+        card, cards = only(lowest(cards)), without_lowest(cards)
+        add_goal(goals, card, EARLY, card, encode(BUILD, NOWHERE))

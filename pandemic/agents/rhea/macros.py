@@ -1,0 +1,113 @@
+"""A macro-action is a route to a city and what is done there. Routes times goals gives them all."""
+
+import numpy as np
+
+from pandemic.agents.rhea.genes import AFTER_DRAW, BEGINS_MACRO, make_step, slot_of
+from pandemic.agents.rhea.routes import nearest_station, steps_on_foot
+from pandemic.bits import count, lowest, nth, when
+from pandemic.board import CITIES, DISTANCES, MAX_PLAYERS
+from pandemic.engine import codes
+from pandemic.engine.codes import encode, with_card
+from pandemic.jit import inlined, kernel
+from pandemic.native import Array, Record, record
+
+# In place of a goal's action.
+JUST_ARRIVE, WAIT = -1, -2
+
+_MAX_GOALS = 2 * MAX_PLAYERS * len(CITIES)
+
+GOALS = record(
+    count=np.int64,
+    cities=(np.int64, _MAX_GOALS),
+    arrivals=(np.int64, _MAX_GOALS),  # when a route must get there
+    kept=(np.int64, _MAX_GOALS),  # the cards that it may not spend
+    actions=(np.int64, _MAX_GOALS),
+)
+
+# [origin, city]: the first neighbour on a shortest drive.
+_NEXT_CITY = np.array(
+    [np.where(row[:, None] == 1, DISTANCES, len(CITIES)).argmin(0) for row in DISTANCES], np.int8
+)
+
+
+@inlined
+def add_goal(goals: Record, cities: int, arrival: int, kept: int, action: int) -> None:
+    goal = goals.count
+    goals.cities[goal], goals.arrivals[goal], goals.kept[goal], goals.actions[goal] = (
+        cities,
+        arrival,
+        kept,
+        action,
+    )
+    goals.count += cities != 0
+
+
+@inlined
+def _destinations(routes: Record, route: int, goals: Record, goal: int) -> int:
+    reached = routes.cities[route, goals.arrivals[goal]] & goals.cities[goal]
+    return when(routes.cards[route] & goals.kept[goal] == 0, reached)
+
+
+@kernel
+def count_macros(routes: Record, goals: Record) -> int:
+    total = 0
+    for goal in range(goals.count):
+        for route in range(routes.count):
+            total += count(_destinations(routes, route, goals, goal))
+    return total
+
+
+@kernel
+def write_macro(state: Record, routes: Record, goals: Record, index: int, gene: Array) -> None:
+    """Writes macro number `index` into the gene, as far as the turn lasts."""
+    for goal in range(goals.count):
+        for route in range(routes.count):
+            cities = _destinations(routes, route, goals, goal)
+            if index < count(cities):
+                city = nth(cities, index)
+                slot = _travel(state, routes.flights[route], lowest(routes.cards[route]), city, gene)
+                if goals.actions[goal] >= 0:
+                    _append(gene, slot, goals.actions[goal], city)
+                while goals.actions[goal] == WAIT and slot < AFTER_DRAW:
+                    slot = _append(gene, slot, codes.PASS, city)
+                gene[slot_of(state)] |= BEGINS_MACRO
+                return
+            index -= count(cities)
+
+
+@inlined
+def _append(gene: Array, slot: int, action: int, city: int) -> int:
+    """Returns the slot of the next action."""
+    if slot < AFTER_DRAW:
+        gene[slot] = make_step(action, city)
+    return slot + 2
+
+
+@kernel
+def _travel(state: Record, flight: int, card: int, city: int, gene: Array) -> int:
+    slot, origin = slot_of(state), state.cities[state.active]
+    if flight == codes.DRIVE:
+        return _walk(state, origin, city, gene, slot)
+    if flight == codes.DIRECT_FLIGHT:
+        return _walk(state, card, city, gene, _append(gene, slot, encode(flight, card), origin))
+    if flight == codes.CHARTER_FLIGHT:
+        return _append(gene, _walk(state, origin, card, gene, slot), encode(flight, city), card)
+    station = nearest_station(state, origin)
+    return _append(gene, _drive(origin, station, gene, slot), with_card(encode(flight, city), card), station)
+
+
+@kernel
+def _walk(state: Record, origin: int, city: int, gene: Array, slot: int) -> int:
+    if steps_on_foot(state, origin, city) < DISTANCES[origin, city]:
+        departure, arrival = nearest_station(state, origin), nearest_station(state, city)
+        slot = _drive(origin, departure, gene, slot)
+        slot, origin = _append(gene, slot, encode(codes.SHUTTLE_FLIGHT, arrival), departure), arrival
+    return _drive(origin, city, gene, slot)
+
+
+@inlined
+def _drive(origin: int, city: int, gene: Array, slot: int) -> int:
+    while origin != city:
+        slot = _append(gene, slot, encode(codes.DRIVE, _NEXT_CITY[origin, city]), origin)
+        origin = _NEXT_CITY[origin, city]
+    return slot

@@ -1,0 +1,120 @@
+"""The two scripted policies. Each picks uniformly among the macros of the first kind that has any."""
+
+from itertools import chain, permutations
+
+import numpy as np
+
+from pandemic.agents.rhea.ability import cheapest_cards, spare_cards
+from pandemic.agents.rhea.genes import BEGINS_MACRO, make_step
+from pandemic.agents.rhea.goals import add_builds, add_cures, add_shares, add_treatments, add_waits
+from pandemic.agents.rhea.macros import GOALS, JUST_ARRIVE, WAIT, add_goal, count_macros, write_macro
+from pandemic.agents.rhea.routes import IN_TIME, LAST, LONGEST_DRIVE, ROUTES, find_routes
+from pandemic.bits import count, only
+from pandemic.board import ALL_CITIES, ALL_EVENTS, MAX_STATIONS
+from pandemic.engine.codes import DISCARD, EVENT_CARD, encode
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.menu import MENU, random_of_kind
+from pandemic.engine.state import A_DISCARD, curable
+from pandemic.jit import inlined, kernel
+from pandemic.native import Array, Record, on_stack, record
+from pandemic.rng import below, pick
+
+POLICY = record(as_run=bool, max_stations=np.int64, station_gap=np.int64)
+
+# The kinds of macro. A treatment's number is the cubes that its city must have.
+CURE, TREAT_1, TREAT_2, TREAT_3, SHARE, WAIT_TO_SHARE, BUILD, WALK_AWAY, ANYTHING, STAY = range(10)
+
+_HIERARCHY = np.array([CURE, TREAT_3, SHARE, WAIT_TO_SHARE, BUILD, TREAT_2, TREAT_1, WALK_AWAY, STAY])
+_GROUPS = [[CURE], [TREAT_3, TREAT_2, TREAT_1], [SHARE, WAIT_TO_SHARE], [BUILD]]
+_RANDOM_ORDERS = np.array([[*chain(*groups), ANYTHING, STAY] for groups in permutations(_GROUPS)])
+
+
+@kernel
+def plan_macro(
+    state: Record, policy: Record, random_order: bool, rng: Record, gene: Array, slot: int
+) -> None:
+    """Writes the next macro or discard into the gene, from this slot on."""
+    if state.waiting == A_DISCARD:
+        action = _make_room(state, random_order and policy.as_run, rng)
+        gene[slot] = make_step(action, 0) | BEGINS_MACRO
+        return
+    routes, goals = on_stack(ROUTES), on_stack(GOALS)
+    routes.count = 0
+    order = below(rng, len(_RANDOM_ORDERS)) if random_order else 0
+    for place in range(len(_HIERARCHY)):
+        kind = _RANDOM_ORDERS[order, place] if random_order else _HIERARCHY[place]
+        macros = find_macros(state, policy, kind, routes, goals)
+        if macros:
+            write_macro(state, routes, goals, below(rng, macros), gene)
+            return
+
+
+@kernel
+def find_macros(state: Record, policy: Record, kind: int, routes: Record, goals: Record) -> int:
+    """Counts the macros of a kind. The routes with spare cards are found once, and kept for the next kind."""
+    goals.count = 0
+    if kind == CURE:
+        return _find_cures(state, policy, routes, goals) if curable(state, state.active) else 0
+    if kind <= TREAT_3:
+        add_treatments(state, kind, True, policy.as_run, goals)
+    elif kind == SHARE:
+        add_shares(state, True, goals)
+    elif kind == WAIT_TO_SHARE:
+        add_waits(state, True, policy.as_run, goals)
+    elif kind == BUILD:
+        if count(state.stations) < policy.max_stations:
+            add_builds(state, spare_cards(state, state.active), policy.station_gap, goals)
+    else:
+        return _find_last_resorts(state, policy, kind, routes, goals)
+    if goals.count and not routes.count:
+        find_routes(state, spare_cards(state, state.active), state.actions_left, policy.as_run, routes)
+    return count_macros(routes, goals)
+
+
+@inlined
+def _city_cards(state: Record) -> int:
+    return state.hands[state.active] & ALL_CITIES
+
+
+@kernel
+def _find_cures(state: Record, policy: Record, routes: Record, goals: Record) -> int:
+    """The shortest ways to a cure, for any card that it does not need. As run, they may outlast the turn."""
+    add_cures(state, goals)
+    for steps in range(LONGEST_DRIVE + 1 if policy.as_run else state.actions_left):
+        find_routes(state, _city_cards(state), steps, policy.as_run, routes)
+        if count_macros(routes, goals):
+            return count_macros(routes, goals)
+    routes.count = 0
+    return 0
+
+
+@kernel
+def _find_last_resorts(state: Record, policy: Record, kind: int, routes: Record, goals: Record) -> int:
+    """These may spend any card."""
+    find_routes(state, _city_cards(state), state.actions_left, policy.as_run, routes)
+    if kind == STAY:
+        add_goal(goals, only(state.cities[state.active]), IN_TIME, 0, WAIT)
+    else:
+        add_goal(goals, ALL_CITIES, LAST, 0, JUST_ARRIVE)
+    if kind == ANYTHING:
+        add_treatments(state, 1, False, policy.as_run, goals)
+        add_shares(state, False, goals)
+        add_waits(state, False, policy.as_run, goals)
+        if count(state.stations) < MAX_STATIONS:
+            add_builds(state, _city_cards(state), 1, goals)
+    return count_macros(routes, goals)
+
+
+@kernel
+def _make_room(state: Record, at_random: bool, rng: Record) -> int:
+    """Plays an event of the full hand if it can, on a random target, and else discards a city card."""
+    hand = state.hands[state.decider]
+    if hand & ALL_EVENTS:
+        menu = on_stack(MENU)
+        fill_menu(state, menu)
+        kinds = menu.kinds & (hand & ALL_EVENTS) >> EVENT_CARD
+        if kinds:
+            return random_of_kind(menu, pick(rng, kinds), rng)
+    return encode(
+        DISCARD, pick(rng, hand & ALL_CITIES if at_random else cheapest_cards(state, state.decider))
+    )

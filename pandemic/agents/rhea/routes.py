@@ -1,0 +1,113 @@
+"""Where the active pawn can get to: on foot (by driving and shuttle flights), or with one card as well.
+
+A route with a card counts only for the cities that it reaches sooner than on foot.
+"""
+
+import numpy as np
+
+from pandemic.bits import lowest, only, without_lowest
+from pandemic.board import ALL_CITIES, CITIES, DISTANCES, OPERATIONS_EXPERT, mask
+from pandemic.engine.codes import CHARTER_FLIGHT, DIRECT_FLIGHT, DRIVE, OPERATIONS_FLIGHT
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record, record
+
+LONGEST_DRIVE = int(DISTANCES.max())
+
+# [city, steps]: the cities within so many steps by driving.
+_WITHIN = np.array(
+    [[mask(np.flatnonzero(row <= steps).tolist()) for steps in range(LONGEST_DRIVE + 1)] for row in DISTANCES]
+)
+
+# When a route arrives: with a step to spare, on the last step, or either.
+EARLY, LAST, IN_TIME = range(3)
+
+_MAX_ROUTES = 1 + 3 * len(CITIES)
+
+# A route is a way to travel, and stands for one path to each of its cities.
+ROUTES = record(
+    count=np.int64,
+    flights=(np.int64, _MAX_ROUTES),  # the kind of action that spends the card; DRIVE on foot
+    cards=(np.int64, _MAX_ROUTES),  # a set of one card, or of none
+    cities=(np.int64, (_MAX_ROUTES, 3)),  # by when it arrives
+)
+
+
+@inlined
+def nearest_station(state: Record, city: int) -> int:
+    stations, nearest = state.stations, LONGEST_DRIVE + 1 << 6
+    while stations:
+        nearest = min(nearest, DISTANCES[city, lowest(stations)] << 6 | lowest(stations))
+        stations = without_lowest(stations)
+    return nearest & 63
+
+
+@inlined
+def near_stations(state: Record, steps: int) -> int:
+    """The cities within so many steps of a station, by driving."""
+    stations, cities = state.stations, 0
+    while stations and steps >= 0:
+        cities |= _WITHIN[lowest(stations), steps]
+        stations = without_lowest(stations)
+    return cities
+
+
+@inlined
+def _to_station(state: Record, city: int) -> int:
+    return DISTANCES[city, nearest_station(state, city)]
+
+
+@inlined
+def on_foot(state: Record, origin: int, steps: int) -> int:
+    """The cities within so many steps."""
+    return _WITHIN[origin, steps] | near_stations(state, steps - 1 - _to_station(state, origin))
+
+
+@inlined
+def steps_on_foot(state: Record, origin: int, city: int) -> int:
+    return min(DISTANCES[origin, city], _to_station(state, origin) + 1 + _to_station(state, city))
+
+
+@inlined
+def _add_route(routes: Record, flight: int, cards: int, early: int, in_time: int) -> None:
+    route = routes.count
+    routes.flights[route], routes.cards[route] = flight, cards
+    routes.cities[route, EARLY] = early
+    routes.cities[route, LAST] = in_time & ~early
+    routes.cities[route, IN_TIME] = in_time
+    routes.count += in_time != 0
+
+
+@inlined
+def _add_flight_anywhere(
+    state: Record, routes: Record, flight: int, card: int, takes: int, steps: int
+) -> None:
+    if takes <= steps:
+        cities = ALL_CITIES & ~on_foot(state, state.cities[state.active], takes)
+        _add_route(routes, flight, only(card), cities if takes < steps else 0, cities)
+
+
+@kernel
+def find_routes(state: Record, cards: int, steps: int, as_run: bool, routes: Record) -> None:
+    """The routes of up to so many steps that spend at most one of these city cards."""
+    origin = state.cities[state.active]
+    routes.count = 0
+    _add_route(
+        routes, DRIVE, 0, on_foot(state, origin, steps - 1) if steps else 0, on_foot(state, origin, steps)
+    )
+    operations = state.roles[state.active] == OPERATIONS_EXPERT and not state.operations_flight_used
+    if as_run:  # a slip: the walk to a station ends in a flight to that same station, which gains nothing
+        operations &= _to_station(state, origin) == 0
+    while cards:
+        card, cards = lowest(cards), without_lowest(cards)
+        early = in_time = 0
+        for step in range(steps):
+            early = in_time
+            in_time |= on_foot(state, card, step) & ~on_foot(state, origin, step + 1)
+        _add_route(routes, DIRECT_FLIGHT, only(card), early, in_time)
+        _add_flight_anywhere(
+            state, routes, CHARTER_FLIGHT, card, steps_on_foot(state, origin, card) + 1, steps
+        )
+        if operations:
+            _add_flight_anywhere(
+                state, routes, OPERATIONS_FLIGHT, card, _to_station(state, origin) + 1, steps
+            )
