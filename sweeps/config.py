@@ -42,11 +42,11 @@ class Config:
     origins: dict[str, Path]  # The file behind each top-level key.
 
 
-def flatten(values: Mapping[str, Any], sections: Collection[str] = ()) -> dict[str, Any]:
-    """`agent: {name: mcts, K: 3}` as `agent: mcts` and `agent.K: 3`. Sections stay whole."""
+def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
+    """`agent: {name: mcts, K: 3}` as `agent: mcts` and `agent.K: 3`."""
     flat: dict[str, Any] = {}
     for key, value in values.items():
-        if isinstance(value, Mapping) and key not in sections and key.partition(".")[0] in GROUPS:
+        if isinstance(value, Mapping) and key.partition(".")[0] in GROUPS:
             found = flatten({f"{key}.{inner}": item for inner, item in value.items()})
         else:
             group, _, rest = key.partition(".")
@@ -117,7 +117,7 @@ def compose(
                 key: files.sections[origins[key]][key] for key in (*sections, "scales") if key in origins
             }
             flat = flatten(values)
-            scale = overrides.get("scale") or flat["scale"]
+            scale = overrides.get("scale") or flat["scale"] or "default"
             scaled = files.scale(whole.pop("scales", None), scale, origins.get("scales", path))
             origins |= {key.partition(".")[0]: origins["scales"] for key in scaled}
             whole |= {key: scaled.pop(key) for key in sections if key in scaled}
@@ -163,7 +163,7 @@ class _Files:
         checked: dict[str, Any] = {"default": {}}
         checked |= {scale: self._checked(values, path) for scale, values in scales.items()}
         if not isinstance(name, str) or name not in checked:
-            raise unknown(f"scale of {path.stem}:", name, checked)
+            raise InputError(f"{path.name}: {unknown('scale', name, checked)}")
         return checked[name]
 
     def _checked(self, content: dict[str, Any], path: Path) -> dict[str, Any]:

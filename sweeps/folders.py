@@ -24,7 +24,7 @@ def _arguments(words: Sequence[str]) -> tuple[list[Path], Path | None]:
     options = split_words(word for word in words if word not in folders)
     for key in options.keys() - {"out"}:
         raise unknown("key", key, ["out"])
-    return list(map(Path, folders)), Path(options["out"]).expanduser() if options.get("out") else None
+    return list(map(Path, folders)), Path(os.path.expanduser(options["out"])) if options.get("out") else None
 
 
 def print_failures(folder: Path, failures: Sequence[Mapping[str, Any]]) -> None:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 
 from pandemic.errors import InputError, quote
 from pandemic.params import Between, convert, plain
+from sweeps.config import flatten
 from sweeps.overrides import parse_value, split_commas
 
 MAX_CELLS = 50_000
@@ -39,7 +40,7 @@ class Lazy:
 def points(grid: object, *, without: Collection[str] = ()) -> Lazy:
     """The points of a grid, less the axes of some keys. The first axis changes slowest."""
     factors = []
-    for key, value in _mapping(grid, "a grid").items():
+    for key, value in flatten(_mapping(grid, "a grid")).items():
         if key == "exclude":
             raise InputError("exclude belongs at the top of the grid, not inside a union")
         if key == "union":
@@ -62,7 +63,7 @@ def axis(key: str, values: object) -> Lazy:
 
 def exclusions(value: object) -> list[dict[str, set[object]]]:
     """For each rule, the values that each key must have for a point to be left out."""
-    rules = [_mapping(rule, "an exclusion") for rule in _list(value, "exclude")]
+    rules = [flatten(_mapping(rule, "an exclusion")) for rule in _list(value, "exclude")]
     if not all(rules):
         raise InputError("an exclusion is empty")
     if sum(axis(key, values).size for rule in rules for key, values in rule.items()) > MAX_CELLS:
@@ -103,7 +104,7 @@ def _chained(parts: list[Lazy]) -> Lazy:
 
 
 def _zipped(values: object, without: Collection[str]) -> Lazy:
-    axes = {key: axis(key, value) for key, value in _mapping(values, "zip").items()}
+    axes = {key: axis(key, value) for key, value in flatten(_mapping(values, "zip")).items()}
     if len({found.size for found in axes.values()}) > 1:
         sizes = ", ".join(f"{key} has {found.size}" for key, found in axes.items())
         raise InputError(f"zipped axes must have equally many values, but {sizes}")

@@ -1,5 +1,6 @@
 """A sweep, checked from end to end before anything starts or is written."""
 
+import os
 import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -31,7 +32,7 @@ class Plan:
 
     @property
     def out(self) -> Path:
-        return Path(self.settings.out or Path("results", "runs", self.config.path.stem)).expanduser()
+        return Path(os.path.expanduser(self.settings.out or Path("results", "runs", self.config.path.stem)))
 
     @property
     def command(self) -> str:

@@ -8,7 +8,14 @@ from pandemic.errors import InputError, quote
 from pandemic.params import Between
 from sweeps.seeds import SEED_LIMIT
 
-_ADDRESS = re.compile(r"auto|[\w-]{1,63}(?:\.[\w-]{1,63})*:[0-9]{1,5}|\[[0-9a-fA-F:]+\]:[0-9]{1,5}")
+_HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*|\[[0-9a-fA-F:]+\]")
+
+
+def _is_address(text: str) -> bool:
+    host, _, port = text.rpartition(":")
+    return text == "auto" or bool(
+        _HOST.fullmatch(host) and re.fullmatch("[0-9]{1,5}", port) and int(port) < 2**16
+    )
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Settings:
             raise InputError(f"seed + games must be at most 2^53 ({SEED_LIMIT:,})")
         if self.executor == "serial" and self.address:
             raise InputError("address needs executor=ray")
-        if self.address and not _ADDRESS.fullmatch(self.address):
+        if self.address and not _is_address(self.address):
             raise InputError(f"address must be auto or the head's HOST:PORT, not {quote(self.address)}")
 
     @property

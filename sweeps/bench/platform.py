@@ -1,14 +1,9 @@
-"""Benchmarks of the sweep runner, on a local Ray with real games. docs/clusters.md gives the figures.
+"""Benchmarks of the sweep runner, on a local Ray. docs/clusters.md gives the methods and figures."""
 
-python -m sweeps.bench.platform [actors] [grid] [million] [ten_million]
-"""
-
-import json
 import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +12,6 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 
-from pandemic.errors import unknown
 from sweeps.driver import Driver, compile_matches
 from sweeps.plan import plan
 from sweeps.settings import Settings
@@ -130,14 +124,3 @@ def _sweep(out: Path, *words: str, canned: bool = False) -> _Run:
 
 def _disk(out: Path) -> int:
     return sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
-
-
-BENCHMARKS: dict[str, Callable[[], dict[str, float]]] = {
-    benchmark.__name__: benchmark for benchmark in (actors, grid, million, ten_million)
-}
-
-if __name__ == "__main__":
-    for word in sys.argv[1:] or BENCHMARKS:
-        if word not in BENCHMARKS:
-            sys.exit(str(unknown("benchmark", word, BENCHMARKS)))
-        print(json.dumps({key: round(value, 3) for key, value in BENCHMARKS[word]().items()}), flush=True)

@@ -73,6 +73,16 @@ def test_an_override_replaces_an_axis_even_in_a_zip():
     assert values(sweep, "agent.K", "agent.N") == [(1, 7), (1, 8), (3, 7), (3, 8)]
 
 
+def test_axes_may_be_nested_under_their_group():
+    sweep = planned("grid: {agent: {name: mcts, K: [1, 3]}}", "agent.N=5")
+    assert values(sweep, "agent", "agent.K") == [("mcts", 1), ("mcts", 3)]
+
+
+def test_the_manuals_example():
+    manual = (Path(__file__).parents[2] / "docs/sweeps.md").read_text()
+    assert len(planned(manual.split("```yaml")[1].split("```")[0], "scale=quick").matches) == 7 + 4
+
+
 def test_all_teams_of_a_size():
     teams = plan("single", ["team=teams(2,random,mcts,heuristic_uct)"])
     assert len(teams.matches) == 6
@@ -212,6 +222,7 @@ def test_a_wrong_file_is_named_with_the_cause(text, message):
         (["sweep", "single", "games="], "games has an empty value"),
         (["sweep", "single", "roles=[medic"], "close each bracket"),
         (["sweep", "single", "address=ray://head"], "HOST:PORT"),
+        (["sweep", "single", "address=localhost:99999"], "HOST:PORT"),
         (["status", "absent"], "no such folder"),
         (["report", "."], "not a result folder"),
     ],
