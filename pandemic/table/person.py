@@ -1,0 +1,87 @@
+"""A person at a terminal, as a player."""
+
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+
+from pandemic.actions import Action
+from pandemic.engine.state import ACTIONS_PER_TURN
+from pandemic.errors import InputError
+from pandemic.native import Array
+from pandemic.state import State
+from pandemic.table.codes import Plan
+from pandemic.table.connection import MAX_CHAT_LETTERS, printable
+
+_HELP = "Type an action, or several with ';' between them. Also: list, board, say TEXT, quit."
+_SHOWN_OF_A_KIND = 8
+
+
+class Quit(Exception):
+    pass
+
+
+class Person:
+    def __init__(self, seat: int, chat: Callable[[str], None]) -> None:
+        self._seat, self._chat = seat, chat
+        self._planned: deque[Action] = deque()
+
+    def start(self, stream: int) -> None:
+        print(_HELP)
+
+    def choose(self, state: State, note: Array) -> Action:
+        if not self._planned:
+            print(f"\n{state}")
+            while not self._planned:
+                self._planned += self._ask(state, f"{state.waiting.replace('_', ' ')}> ")
+        return self._planned.popleft()
+
+    def suggest(self, state: State, seat: int) -> Sequence[Action]:
+        print(f"\n{state}")
+        return self._ask(state, f"suggest to seat {state.active}, or Enter> ")[:ACTIONS_PER_TURN]
+
+    def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:
+        for seat, actions in suggestions.items():
+            print(f"seat {seat} suggests: {'; '.join(map(str, actions))}")
+
+    def observe(self, seat: int, action: Action) -> None:
+        print(f"seat {seat}: {action}")
+
+    def _ask(self, state: State, prompt: str) -> list[Action]:
+        while True:
+            try:
+                line = input(prompt).strip()
+            except EOFError:
+                raise Quit from None
+            word, _, rest = line.partition(" ")
+            match word.casefold():
+                case "quit" | "exit":
+                    raise Quit
+                case "say":
+                    self._chat(printable(rest, MAX_CHAT_LETTERS))
+                case "board":
+                    print(state)
+                case "list" | "help" | "?":
+                    print(_HELP, *_legal(state), sep="\n")
+                case _:
+                    try:
+                        return self._read(state, line)
+                    except InputError as error:
+                        print(error)
+
+    def _read(self, state: State, line: str) -> list[Action]:
+        plan = Plan(state, self._seat)
+        for text in filter(str.strip, line.split(";")):
+            plan.add(text)
+        plan.finish()
+        for text in plan.chat:
+            self._chat(printable(text, MAX_CHAT_LETTERS))
+        return plan.actions
+
+
+def _legal(state: State) -> list[str]:
+    lines = []
+    for _, actions in groupby(state.legal_actions(), lambda action: action.kind):
+        texts = list(map(str, actions))
+        more = len(texts) - _SHOWN_OF_A_KIND
+        lines.append("  " + ", ".join(texts[:_SHOWN_OF_A_KIND]) + (f" and {more} more" if more > 0 else ""))
+    return lines

@@ -1,0 +1,25 @@
+"""`pandemic export`: a folder's games as one CSV file."""
+
+from analysis.folder import load
+from analysis.table import write_csv
+from pandemic.actions import Action
+from pandemic.errors import InputError
+from sweeps.cli import usage
+from sweeps.folders import _arguments
+from sweeps.progress import counted
+
+
+def main(words: list[str]) -> int:
+    folders, out = _arguments(words)
+    if len(folders) != 1:
+        raise InputError(usage("export"))
+    games, out = load(folders[0]), out or folders[0] / "games.csv"
+    if games.empty:
+        raise InputError(f"{folders[0]} has no games yet")
+    if out.suffix.casefold() != ".csv":
+        raise InputError(f"out must name a .csv file, not {out}")
+    games["actions"] = [", ".join(str(Action(code)) for code in actions) for actions in games["actions"]]
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_csv(games.convert_dtypes().set_index("cell"), out)  # a column of counts with gaps stays whole
+    print(f"{out}: {counted(len(games), 'game')}")
+    return 0
