@@ -27,9 +27,15 @@ COMMANDS = {
     "bench": Command("sweeps.bench:main", "[NAME ...] [--json]", "measure the speed of this machine"),
     "testbed": Command("sweeps.testbed:main", "out=FOLDER [key=value ...]", "choose the ten set-ups again"),
     "export": Command("sweeps.export:main", "FOLDER [out=FILE.csv]", "write a folder's games as a CSV file"),
-    "serve": Command("sweeps.serve:main", "[team=[client,AGENT]] [key=value ...]", "host games for clients"),
+    "serve": Command(
+        "sweeps.serve:main",
+        "[team=[client,AGENT]] [rules=teams] [games=N] [port=64240] [out=FOLDER] [key=value ...]",
+        "host games for clients",
+    ),
     "join": Command(
-        "sweeps.join:main", "[agent=AGENT] [key=value ...]", "seat yourself or an agent at a server"
+        "sweeps.join:main",
+        "[agent=AGENT] [host=HOST] [port=64240] [name=NAME] [table=NAME] [games=N]",
+        "seat yourself or an agent at a server",
     ),
 }
 

@@ -1,5 +1,6 @@
 import json
 import random
+from pathlib import Path
 
 import pytest
 
@@ -43,3 +44,9 @@ def test_games_that_differ_only_in_hidden_cards_look_the_same(rules):
     assert {json.dumps(write_position(future.state)) for future in futures} == {
         json.dumps(write_position(state))
     }
+
+
+def test_a_position_of_protocol_1_keeps_its_keys_and_their_meaning():
+    sample = json.loads(Path(__file__).with_name("position-1.json").read_text())
+    written = json.loads(json.dumps(write_position(read_position(sample, PRESETS["official"].rules))))
+    assert {key: written[key] for key in sample} == sample

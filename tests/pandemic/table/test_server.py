@@ -1,4 +1,5 @@
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,7 +8,7 @@ from pandemic import Action, InputError
 from pandemic.engine.loop import player_stream
 from pandemic.match import Match
 from pandemic.table.client import Client
-from pandemic.table.connection import MAX_REFUSALS
+from pandemic.table.connection import MAX_REFUSALS, Connection, Dropped
 from pandemic.table.server import Options
 
 
@@ -193,3 +194,12 @@ def test_a_failing_agent_of_the_host_ends_only_its_game(host, tmp_path):
         assert peer.finish()["reason"] == "an agent on the server failed with KeyError"
         assert "secret" in table.result(number).traceback
         assert tmp_path.name not in json.dumps(peer.heard)
+
+
+def test_a_client_that_does_not_read_cannot_hold_the_sender():
+    with socket.create_server(("127.0.0.1", 0)) as listener, socket.create_connection(listener.getsockname()):
+        connection = Connection(listener.accept()[0])
+        connection.socket.settimeout(0.1)
+        with pytest.raises(Dropped, match="stopped reading"):
+            connection.send(bytes(2**26))
+        connection.close(b"goodbye")
