@@ -17,12 +17,13 @@ from pandemic.features import (
 )
 
 
-def careful(state, cards=0.6, travel=0.03, danger=0.02, outbreak=0.02):
+def careful(state, cards=0.6, travel=0.03, danger=0.025, outbreak=0.02):
     value = 0.3 - outbreak * outbreaks(state)
     for colour in COLOURS:
         value += 0.175 * progress(state, colour, cards, travel)
-        # A city with three cubes can outbreak as long as its card is in the infection deck.
-        value -= danger * len(infected(state, colour, 3) - infection_discard(state))
+        # A city with three cubes is near an outbreak, and nearer while its card is in the infection deck.
+        full = infected(state, colour, 3)
+        value -= danger * (len(full) + 0.5 * len(full - infection_discard(state)))
     return max(0.0, value)
 
 

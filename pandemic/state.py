@@ -32,7 +32,11 @@ class Player:
 
 
 def _names(cards: int) -> tuple[str, ...]:
-    return tuple(CARDS[card] for card in members(cards))
+    names, left = [], int(cards)
+    while left:
+        names.append(CARDS[(left & -left).bit_length() - 1])
+        left &= left - 1
+    return tuple(names)
 
 
 class State:
