@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from pandemic.agents.user import parameter_names
 from pandemic.errors import InputError, unknown
 from pandemic.match import Match
 from sweeps import grid
@@ -63,7 +64,9 @@ class Cells:
         """`agent.K` goes to each member that has a K and sets none, and `team.0.K` to the first seat."""
         team, unused = [], {*shared, *seats}
         for seat, member in enumerate(members):
-            values = {key: value for key, value in shared.items() if key in (self._keys_of(member) or ())}
+            values = {
+                key: value for key, value in shared.items() if key in (self._keys_of(member, shared) or ())
+            }
             own = {key: value for key, value in seats.items() if key.startswith(f"team.{seat}.")}
             unused -= {*values, *own}
             values |= flatten({"agent": member})
@@ -117,25 +120,49 @@ class Cells:
 
     def _for_each_agent(self, points: list[Point]) -> list[Point]:
         """Among several agents, `agent.K` goes to those that have a K. If none has, it is refused."""
-        seated = {str(members): members for members in map(_members, points)}
+        seated = {_seating(point): point for point in points}
         if len(seated) == 1 or not any(key.startswith("agent.") for point in points for key in point):
             return points
-        own = {name: [self._keys_of(member) for member in members] for name, members in seated.items()}
+        own = {
+            name: [self._keys_of(member, point) for member in _members(point)]
+            for name, point in seated.items()
+        }
         anyones = {key for team in own.values() for keys in team for key in keys or ()}
         foreign = {
             name: set() if None in team else anyones.difference(*filter(None, team))
             for name, team in own.items()
         }
-        return [_without(point, foreign[str(_members(point))]) for point in points]
+        return [_without(point, foreign[_seating(point)]) for point in points]
 
-    def _keys_of(self, agent: object) -> set[str] | None:
-        """An agent's parameters, or None if it is wrong, which its cell will report."""
-        if (name := str(agent)) not in self._keys:
+    def _keys_of(self, agent: object, point: Point) -> set[str] | None:
+        """An agent's parameters, with those of the user's heuristics that the point gives it."""
+        values = flatten({"agent": agent})
+        keys = self._parameters(values)
+        given = {key: value for key, value in _users_heuristics(point).items() if key in (keys or ())}
+        return self._parameters(given | values) if given else keys
+
+    def _parameters(self, values: Point) -> set[str] | None:
+        """None if the agent is wrong, which its cell will report."""
+        if (name := str(values)) not in self._keys:
             self._keys[name] = None
             with suppress(InputError):
-                parameters = self.match(flatten({"agent": agent})).parameters()
-                self._keys[name] = {key for key in parameters if key.startswith("agent.")}
+                agent = str(self._with_option("agent", values).get("agent"))
+                if ":" in agent:  # A user's class may have parameters without defaults.
+                    self._keys[name] = {f"agent.{word}" for word in parameter_names(agent)}
+                else:
+                    self._keys[name] = {
+                        key for key in self.match(values).parameters() if key.startswith("agent.")
+                    }
         return self._keys[name]
+
+
+def _seating(point: Point) -> str:
+    """What decides which parameters the agents of a point have."""
+    return str((_members(point), _users_heuristics(point)))
+
+
+def _users_heuristics(point: Point) -> Point:
+    return {key: value for key, value in point.items() if key.endswith("heuristic") and ":" in str(value)}
 
 
 def _members(point: Point) -> list[Any]:

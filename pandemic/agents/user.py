@@ -21,7 +21,7 @@ from pandemic.state import State
 from pandemic.user.attachment import Attachment, attach
 from pandemic.user.importer import import_program
 from pandemic.user.signature import Default, Parameter, class_signature
-from pandemic.user.source import Program, digest_of, read_program
+from pandemic.user.source import Program, digest_of, read_program, split_name
 
 Values = tuple[tuple[str, Any], ...]
 
@@ -41,7 +41,7 @@ class UserAgent(Agent):
     @classmethod
     def load(cls, name: str, config: Mapping[str, Any], key: str) -> "UserAgent":
         """From `file.py:Class` or `package.module:Class`."""
-        place, _, class_name = (part.strip() for part in name.rpartition(":"))
+        place, class_name = split_name(name)
         program = read_program(place)
         signature = class_signature(program, class_name)
         parameters = dict(signature.parameters)
@@ -91,6 +91,11 @@ class UserAgent(Agent):
 
     def versions(self) -> dict[str, int]:
         return {"agent.user": self.version}
+
+
+def parameter_names(name: str) -> list[str]:
+    place, class_name = split_name(name)
+    return list(class_signature(read_program(place), class_name).parameters)
 
 
 def _as_scalar(value: Any) -> Scalar:

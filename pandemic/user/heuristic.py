@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from pandemic.user.faults import MAX_PARAMETERS
 from pandemic.user.signature import function_signature
-from pandemic.user.source import Module, digest_of, read_module
+from pandemic.user.source import Module, digest_of, read_module, split_name
 
 if TYPE_CHECKING:
     from pandemic.user.compiler import Compiled
@@ -31,8 +31,8 @@ class UserHeuristic:
 
 def read_heuristic(name: str) -> UserHeuristic:
     """From `file.py:function` or `package.module:function`."""
-    place, _, function = name.rpartition(":")
-    return _checked(read_module(place.strip()), function.strip())
+    place, function = split_name(name)
+    return _checked(read_module(place), function)
 
 
 @lru_cache(maxsize=64)

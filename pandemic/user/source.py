@@ -70,6 +70,12 @@ def digest_of(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
+def split_name(name: str) -> tuple[str, str]:
+    """The place and the member in `file.py:member`, which pytest's users may write with two colons."""
+    place, _, member = name.rpartition(":")
+    return place.removesuffix(":").strip(), member.strip()
+
+
 def read_module(place: str) -> Module:
     """From `folder/file.py` or `package.module`."""
     if place.casefold().endswith(".ipynb") or place == "__main__":
