@@ -31,6 +31,7 @@ _ROUNDS = 5
 _SEARCHES: dict[str, tuple[dict[str, Any], str, int]] = {
     "uct": ({"name": "heuristic_uct", "N": 1000}, "heuristic", 4),
     "rollout": ({"name": "mcts", "N": 10, "rollout": "greedy"}, "rollout_heuristic", 2),
+    "rhea": ({"name": "rhea", "generations": 20}, "heuristic", 4),
 }
 
 

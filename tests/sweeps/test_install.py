@@ -1,4 +1,7 @@
-"""The product as a user installs it. These tests need a package index: `make test-install` runs them."""
+"""The product as a user installs it. `make test-install` runs these, as they need a package index.
+
+INSTALL_PYTHON names another Python to install into.
+"""
 
 import os
 import shutil
@@ -44,7 +47,11 @@ def plays_a_shipped_sweep_and_a_users_code(pandemic):
 
     for name in ("agent.py", "heuristic.py"):
         shutil.copy(ROOT / "examples" / name, name)
-    own = ["agent=agent.py:BestOfTurns,heuristic_uct", "agent.tries=2", "agent.heuristic=heuristic.py:careful"]
+    own = [
+        "agent=agent.py:BestOfTurns,heuristic_uct",
+        "agent.tries=2",
+        "agent.heuristic=heuristic.py:careful",
+    ]
     run(*pandemic, "sweep", "single", *own, "games=2", "workers=1")
     games = pd.read_parquet("results/runs/single/games")
     assert games["agent"].value_counts().to_dict() == {"agent.py:BestOfTurns": 2, "heuristic_uct": 2}

@@ -1,0 +1,128 @@
+"""Users' files in sweeps, and the docs and examples about them, run as a reader would run them."""
+
+import re
+import runpy
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import analysis
+import sweeps
+from pandemic import features
+from pandemic.envs import FIELDS
+from sweeps.plan import plan
+from tests.sweeps.conftest import ROOT
+
+# A block of code, and the file that the sentence before it says to put it in.
+BLOCK = re.compile(r"(?:`([\w.]+)`:\n\n)?^```(\w+)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+HEURISTIC = "from pandemic.features import cures\ndef f(state, x=0.25): return x * cures(state)\n"
+AGENT = """
+class Mine:
+    def __init__(self, place: int):
+        self.place = place
+    def choose(self, state, rng):
+        return state.legal_actions()[self.place], {value}
+"""
+
+
+@pytest.fixture
+def quickly(pandemic):
+    """Runs a documented command with few games, and without starting Ray."""
+
+    def run(line):
+        program, *words = shlex.split(line)
+        small = ["games=4", "executor=serial", *(["budget=200"] if words[0] == "tune" else [])]
+        status, output, errors = pandemic(*words, *small)
+        assert (program, status) == ("pandemic", 0), errors
+        return output
+
+    return run
+
+
+@pytest.fixture
+def follow(quickly, folder, monkeypatch, capfd):
+    """Does what a page says, from top to bottom, and gives all that it printed."""
+    monkeypatch.syspath_prepend(folder)
+
+    def follow_page(name):
+        printed = ""
+        for file, language, code in BLOCK.findall((ROOT / "docs" / name).read_text()):
+            if file:
+                Path(file).write_text(code)
+            elif language == "sh":
+                printed += "".join(map(quickly, code.splitlines()))
+            elif language == "python":
+                exec(code.replace('"trace": True', '"trace": True, "executor": "serial"'), {})
+                printed += capfd.readouterr().out
+        return printed
+
+    yield follow_page
+    sys.modules.pop("mine", None)
+
+
+def test_the_tutorial(follow):
+    printed = follow("tutorial.md")
+    assert sorted(set(analysis.load("tidy")["agent.params.cube"])) == [0, 0.003, 0.01]
+    assert "heuristic: mine.py:tidy" in Path("tuned/agent.yaml").read_text()
+    assert pd.read_csv("verdict/comparison.csv")["B"].tolist() == ["tuned/agent.yaml"]
+    assert pd.read_csv("greedy/comparison.csv")[["B", "column"]].values.tolist() == [["greedy.py:Greedy", "turns"]]
+    assert analysis.load("traced", "decisions")["value"].notna().all()
+    assert "On 4 fresh deals" in printed
+
+
+def test_the_reference_page(follow):
+    follow("own.md")
+    games = analysis.load("results/runs/single")
+    assert set(games["agent.params.danger"].dropna()) == {0, 0.03}
+    assert set(games["agent.patience"].dropna()) == {0, 0.5}
+    assert len(analysis.load("eager", "decisions")) == analysis.load("eager")["decisions"].sum()
+    named = set(re.findall(r"`(\w+)[`(]", (ROOT / "docs" / "own.md").read_text()))
+    assert {*features.__all__, *FIELDS} <= named
+
+
+def test_the_examples_run_as_their_first_lines_say(quickly, monkeypatch, capfd):
+    shutil.copytree(ROOT / "examples", "examples")
+    for name in ("heuristic.py", "agent.py"):
+        assert "win rate" in quickly(Path("examples", name).read_text().splitlines()[2])
+    _, *words = shlex.split(Path("examples/why_games_are_lost.py").read_text().splitlines()[2])
+    monkeypatch.setattr(sys, "argv", words)
+    runpy.run_path(words[0], run_name="__main__")
+    assert len(re.findall(r"(?: +\d+%){4}\n", capfd.readouterr().out)) == 4
+    assert Path("results/runs/single/endings.png").exists()
+
+
+def test_a_notebook_sees_an_edit_and_keeps_the_earlier_games():
+    overrides = {"agent": "mine.py:Mine", "agent.place": 0, "games": 2, "trace": True, "executor": "serial"}
+    for value in (1, 2):
+        Path("mine.py").write_text(AGENT.format(value=value))
+        games = sweeps.run("single", overrides)
+        decisions = analysis.load("results/runs/single", "decisions").merge(games, on=["cell", "seed"])
+        assert len(games) == 2 and set(decisions["value"]) == {value}
+    assert analysis.load("results/runs/single")["agent.source_hash"].value_counts().tolist() == [2, 2]
+
+
+def test_a_heuristic_that_does_not_compile_stops_the_sweep_before_it_writes(pandemic):
+    Path("mine.py").write_text(HEURISTIC.replace("cures(state)", "cures()"))
+    status, _, errors = pandemic("sweep", "single", "agent.heuristic=mine.py:f")
+    assert status == 2 and "error: mine.py, line 2: cannot compile f" in errors
+    assert not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    ("words", "key", "expected"),
+    [
+        ("agent.heuristic=subgoals,h.py:f agent.params.x=1,2", "agent.params.x", [None, 1, 2]),
+        ("agent=random,rhea agent.heuristic=h.py:f agent.params.x=1,2", "agent.params.x", [None, 1, 2]),
+        ("team=[random,mcts] agent.rollout_heuristic=h.py:f agent.params.x=1,2", "team.1.params.x", [1, 2]),
+        ("agent=mcts,a.py:Mine agent.place=0,-1 agent.K=1", "agent.place", [None, 0, -1]),
+        ("team=[a.py:Mine,random] agent.place=0,-1", "team.0.place", [0, -1]),
+    ],
+)
+def test_a_parameter_goes_to_those_that_have_it(words, key, expected):
+    Path("h.py").write_text(HEURISTIC)
+    Path("a.py").write_text(AGENT)
+    assert [match.parameters().get(key) for match in plan("single", words.split()).matches] == expected
