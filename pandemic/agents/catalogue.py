@@ -37,6 +37,8 @@ def agent_class(name: str) -> type[Agent]:
 def build_agent(config: Any, key: str) -> Agent:
     """From a name, or a mapping with `name` and parameters. A user's agent is named `file.py:Class`."""
     name, parameters = named(config, key)
+    if name.startswith("<class "):  # as a notebook might pass it
+        raise InputError(f"{key}: workers need the class's file; save it, and name it as in mine.py:Class")
     if name.endswith(".py"):
         raise InputError(f"{key}: name the class too, as in {name}:Class")
     if ":" in name:

@@ -69,7 +69,9 @@ def test_the_tutorial(follow):
     assert sorted(set(analysis.load("tidy")["agent.params.cube"])) == [0, 0.003, 0.01]
     assert "heuristic: mine.py:tidy" in Path("tuned/agent.yaml").read_text()
     assert pd.read_csv("verdict/comparison.csv")["B"].tolist() == ["tuned/agent.yaml"]
-    assert pd.read_csv("greedy/comparison.csv")[["B", "column"]].values.tolist() == [["greedy.py:Greedy", "turns"]]
+    assert pd.read_csv("greedy/comparison.csv")[["B", "column"]].values.tolist() == [
+        ["greedy.py:Greedy", "turns"]
+    ]
     assert analysis.load("traced", "decisions")["value"].notna().all()
     assert "On 4 fresh deals" in printed
 

@@ -121,6 +121,7 @@ def test_parameters_are_columns_and_a_default_is_no_new_cell(write):
         ("broken.py:A", {}, r"broken.py, line 2: expected ':'"),
         ("gone.py:A", {}, "gone.py: No such file"),
         ("no_such.module:A", {}, "no Python module 'no_such.module'"),
+        (dict, {}, "workers need the class's file"),
         ("__main__:A", {}, "%%writefile"),
     ],
 )
