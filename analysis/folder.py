@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +97,10 @@ def load(
     if table not in TABLES:
         raise unknown("table", table, TABLES)
     read_catalogue(Path(folder))
-    rows = concatenate(list(scan(Path(folder) / table, columns)))
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        rows = concatenate(
+            list(threads.map(lambda part: read_part(part, columns), parts(Path(folder) / table)))
+        )
     if not rows.num_columns:
         return pd.DataFrame(columns=list(columns or ("cell", "seed")))
     for column in set(columns or ()).difference(rows.column_names):

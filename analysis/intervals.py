@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from scipy.special import stdtrit
-
 Z = 1.959963984540054
 
 
@@ -25,6 +23,8 @@ def clustered(wins: Sequence[int], games: Sequence[int]) -> tuple[float, float]:
     setups, total = len(games), sum(games)
     if setups == 1:
         return wilson(wins[0], total)
+    from scipy.special import stdtrit  # Late, since it takes 30 MB that most sweeps can spare.
+
     rate = sum(wins) / total
     if rate in (0, 1):
         # Nothing shows how alike a set-up's games are, so each set-up counts once.

@@ -93,10 +93,10 @@ class ParquetFolder:
         if schema != self._schema or not self._schema_is_written:
             self._schema = schema
             self._write_schema()
-        last = rows if self._last is None else concatenate([self._last, rows]).combine_chunks()
+        last = rows if self._last is None else concatenate([self._last, rows])
         self._rewrite(self._part(), last)
         self._index(self._part(), rows)
-        self._last = last if len(last) < FULL_ROWS else None
+        self._last = last.combine_chunks() if len(last) < FULL_ROWS else None
         self._number += self._last is None
         return len(rows)
 

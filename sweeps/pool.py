@@ -39,7 +39,7 @@ class _Worker:
     proven: set[str] = field(default_factory=set)
     job: Job | None = None
     deadline: float = float("inf")
-    idle_since: float = 0
+    since: float = 0  # When its batch was sent, or it fell idle.
 
 
 Outcome = tuple[Job, Played]  # A job that was never tried, or whose machine was lost, has an empty `Played`.
@@ -53,12 +53,18 @@ class Pool:
         self._pending: list[_Worker] = []
         self._refused: set[Host] = set()
         self._bad_starts = 0
+        self._playing = self._occupied = 1e-6
         self._events: SimpleQueue[tuple[_Worker, Callable[..., Outcome | None], Future[Any]]] = SimpleQueue()
 
     @property
     def size(self) -> int:
         """Workers that have a core."""
         return len(self._workers) - len(self._pending)
+
+    @property
+    def slowdown(self) -> float:
+        """A batch's time from sending to receipt, for each second of play."""
+        return self._occupied / self._playing
 
     @property
     def has_idle(self) -> bool:
@@ -76,7 +82,7 @@ class Pool:
             self._await(worker, worker.process.started(), self._on_start)
         while len(self._workers) > wanted and self._pending:
             self._remove(self._pending[-1])
-        while self.size > 1 and self._idle and time.monotonic() - self._idle[0].idle_since > IDLE_SECONDS:
+        while self.size > 1 and self._idle and time.monotonic() - self._idle[0].since > IDLE_SECONDS:
             self._remove(self._idle[0])
 
     def start(self, job: Job) -> None:
@@ -118,7 +124,8 @@ class Pool:
         future.add_done_callback(lambda done: self._events.put((worker, handler, done)))
 
     def _send_batch(self, worker: _Worker, job: Job) -> None:
-        worker.deadline = time.monotonic() + job.batch.seconds + job.batch.time_limit + GRACE_SECONDS
+        worker.since = time.monotonic()
+        worker.deadline = worker.since + job.batch.seconds + job.batch.time_limit + GRACE_SECONDS
         self._await(worker, worker.process.call(pickle.dumps(job.batch)), self._on_batch)
 
     def _on_start(self, worker: _Worker, _: None, future: Future[Host]) -> None:
@@ -154,6 +161,9 @@ class Pool:
             played = Played(suspects=len(job.task.seeds), fault=str(error))
         else:
             played = pickle.loads(future.result())
+            if not played.hung:
+                self._playing += played.seconds
+                self._occupied += time.monotonic() - worker.since
         if played.hung or isinstance(error, WorkerLost | WorkerCrashed):
             self._remove(worker)
         else:
@@ -178,7 +188,7 @@ class Pool:
             raise NoWorkers("every machine was refused; install the driver's release and packages on them")
 
     def _rest(self, worker: _Worker) -> None:
-        worker.job, worker.deadline, worker.idle_since = None, float("inf"), time.monotonic()
+        worker.job, worker.deadline, worker.since = None, float("inf"), time.monotonic()
         if worker.host in self._refused:
             self._remove(worker)
         else:

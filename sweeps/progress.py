@@ -41,7 +41,7 @@ class Progress:
 
     def show(self, done: int, total: int, workers: int, seconds_left: float | None) -> None:
         self._shown = time.monotonic()
-        eta = duration(seconds_left / workers) if workers and seconds_left is not None else "unknown"
+        eta = "unknown" if seconds_left is None else duration(seconds_left)
         elapsed = duration(self._shown - self._started)
         line = f"{done:,}/{total:,} games, {counted(workers, 'worker')}, {elapsed} elapsed, ETA {eta}"
         if self._bar:

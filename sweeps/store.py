@@ -79,7 +79,7 @@ class _Waiting:
         position = {cell: i for i, cell in enumerate(self._seeds)}
         cells, sizes = zip(*self._batches, strict=True)
         labels = labels.take(np.repeat([position[cell] for cell in cells], sizes))
-        rows = concatenate(self._tables).combine_chunks()
+        rows = concatenate(self._tables)
         return pa.table({name: table[name] for table in (labels, rows) for name in table.column_names})
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 import pandas as pd
+import pyarrow as pa
 
 from analysis.summary import summary_of, tally
 from analysis.table import print_summary
@@ -28,6 +29,7 @@ def main(words: list[str]) -> int:
 
 
 def run_and_report(sweep: Plan) -> int:
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps about 50 MB more.
     if sweep.settings.dry_run:
         dry_run(sweep)
         return 0
