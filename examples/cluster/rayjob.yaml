@@ -1,5 +1,6 @@
-# A sweep as a KubeRay job, on workers that scale from 0 to 50 pods. Build the Dockerfile beside this file,
-# push it where your nodes can pull it, name it under `image`, and: kubectl apply -f rayjob.yaml
+# A sweep as a job for KubeRay 1.6 or later, on workers that scale from 0 to 50 pods. Build the Dockerfile
+# beside this file, push it where your nodes can pull it, name it under `image`, and run:
+# kubectl apply -f rayjob.yaml
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:

@@ -80,7 +80,9 @@ def local_ray(cores: int | None) -> Iterator[None]:
         stack.callback(ray.shutdown)
         # PYTHONUSERBASE keeps what `pip install --user` put in the real home.
         private = {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _python_path()}
-        with _environment(private):
+        # At Ray's usual niceness of 15, any other busy program would starve the workers.
+        niceness = "RAY_worker_niceness"
+        with _environment(private | {niceness: os.environ.get(niceness, "0")}):
             _init(
                 address="local",
                 num_cpus=cores,
