@@ -115,7 +115,7 @@ def test_a_broken_agent_is_retried_a_few_times_and_given_up():
 
 
 @both
-def test_a_killed_run_leaves_no_process_and_resumes_to_an_unbroken_runs_rows(
+def test_a_killed_run_leaves_no_worker_and_resumes_to_an_unbroken_runs_rows(
     executor, launch, pandemic, slow_agent, rows, eventually
 ):
     sweep = ["sweep", "single", f"agent={slow_agent}", "players=2,3", "games=100"]
@@ -125,8 +125,14 @@ def test_a_killed_run_leaves_no_process_and_resumes_to_an_unbroken_runs_rows(
     assert "another run is writing" in pandemic(*sweep, "out=out")[2]
     family = driver.children(recursive=True)
     leftovers = [process.environ()["HOME"] for process in family if process.name() == "raylet"]
+    # Two helpers of Ray's, which play nothing, wait a minute for their head before they end.
+    agents = [
+        process for process in family if process.name().startswith(("ray::Dashboard", "ray::RuntimeEnv"))
+    ]
     driver.kill()
-    eventually(lambda: not alive(family), seconds=15)
+    eventually(lambda: set(alive(family)) <= set(agents), seconds=15)
+    for process in alive(agents):
+        process.kill()
     for folder in leftovers:
         shutil.rmtree(folder)
     assert "To resume" in pandemic("status", "out")[1]
