@@ -126,6 +126,8 @@ class Scenario:
 
 
 def parse_scenario(values: Any) -> Scenario:
+    if values is None:
+        raise InputError("the file is empty; a scenario needs at least its players")
     if isinstance(values, Mapping):
         version = convert(int, values.get("format", FORMAT), "format")
         if version != FORMAT:

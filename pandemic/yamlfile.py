@@ -47,8 +47,11 @@ def read_yaml(path: str | Path) -> Any:
         return _Document(yaml.parse(text, Loader=_LOADER)).read()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
-        tabbed = "\t" in "".join(text.split("\n")[line : line + 1])
-        problem = "a tab stands where YAML needs spaces" if tabbed else error.problem
+        content, problem = "".join(text.split("\n")[line : line + 1]), error.problem
+        if "\t" in content:
+            problem = "a tab stands where YAML needs spaces"
+        elif content.startswith("```"):
+            problem = "remove the ``` lines, which belong to the page that this was copied from"
         raise InputError(f"{path}, line {line + 1}: {problem}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: the file holds control characters; is it a text file?") from None

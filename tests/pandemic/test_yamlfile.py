@@ -24,6 +24,7 @@ def test_a_file_means_the_same_however_it_was_saved(tmp_path, encoding, newline)
     ("content", "cause"),
     [
         (b"a:\n\tb: 1\n", "line 2: a tab"),
+        (b"```yaml\na: 1\n```\n", "line 1: remove the ``` lines"),
         (b"a: 1\nb: 2\na: 3\n", "line 3: duplicate key 'a'"),
         (b"a: [1, 2\nb: 3\n", "line 2"),
         (b"a: 1\n---\nb: 2\n", "line 2: a second document"),
