@@ -8,6 +8,7 @@ from pandemic.agents.turns import AGENDA, adopt, imagine, may_play
 from pandemic.bits import count, only
 from pandemic.board import MAX_PLAYERS, NEIGHBOURS, QUARANTINE_SPECIALIST
 from pandemic.engine.state import (
+    OVER,
     STATE,
     cards_held,
     cards_to_cure,
@@ -77,6 +78,8 @@ def plan_value(weights: Record, root: Record, plan: Record) -> float:
     state = on_stack(STATE)
     copy_into(state, root)
     for step in range(plan.length):
+        if state.waiting == OVER:
+            break
         if not may_play(state, plan.actions[step]):
             return -np.inf
         imagine(state, plan.actions[step])

@@ -6,8 +6,9 @@ from pandemic.agents.by_group import random_action
 from pandemic.agents.teams.judging import JUDGE, decide_on_plan, evaluate
 from pandemic.agents.tree import TREE, add_child, back_up, best_by_ucb1, clear, node_at
 from pandemic.agents.turns import by_default, extend, has_next, imagine, take_next
+from pandemic.bits import only, when
 from pandemic.engine.advice import ADVICE, PLAN, suggester
-from pandemic.engine.codes import OPERATIONS_FLIGHT, PASS
+from pandemic.engine.codes import PASS
 from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
@@ -28,15 +29,15 @@ BRAIN = record(
     path=(np.int64, ACTIONS_PER_TURN + 1),
 )
 
-_LEFT_OUT = 1 << PASS | 1 << OPERATIONS_FLIGHT
-
 
 @kernel
-def _fill_short_menu(state: Record, menu: Record) -> None:
+def fill_short_menu(state: Record, menu: Record) -> None:
     """Only the fixed lines, so no Operations flight, and no pass: the thesis leaves both out."""
     fill_menu(state, menu)
-    open_menu(menu, FIXED_LINES, menu.kinds & (1 << FIXED_LINES) - 1 & ~_LEFT_OUT)
-    menu.targets[PASS] = 0
+    menu.targets[PASS] = kinds = 0
+    for kind in range(FIXED_LINES):
+        kinds |= when(menu.targets[kind] != 0, only(kind))
+    open_menu(menu, FIXED_LINES, kinds)
 
 
 @inlined
@@ -47,7 +48,7 @@ def _descend(brain: Record, state: Record, menu: Record) -> int:
         node = node_at(tree, brain.path[depth])
         depth += 1
         if node.children == 0 or node.children < node.width:
-            _fill_short_menu(state, menu)
+            fill_short_menu(state, menu)
             node.width = count_actions(menu)
             action = nth_action(menu, 0, node.children)
             brain.path[depth] = add_child(tree, node, action, node.width)
@@ -61,7 +62,7 @@ def _descend(brain: Record, state: Record, menu: Record) -> int:
 @kernel
 def _play_out(brain: Record, state: Record, menu: Record, rng: Record) -> float:
     while state.waiting == AN_ACTION:
-        _fill_short_menu(state, menu)
+        fill_short_menu(state, menu)
         imagine(state, random_action(state, menu, rng))
     if brain.whole_game:
         deal = on_stack(DEAL)

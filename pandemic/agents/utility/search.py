@@ -10,7 +10,7 @@ from pandemic.engine.advice import PLAN
 from pandemic.engine.codes import card_in, kind_of, seat_in, target_of
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU
-from pandemic.engine.state import ACTIONS_PER_TURN, AN_ACTION, NOBODY, STATE
+from pandemic.engine.state import ACTIONS_PER_TURN, AN_ACTION, NOBODY, OVER, STATE
 from pandemic.jit import inlined, kernel
 from pandemic.native import Record, copy_into, on_stack, record
 
@@ -134,6 +134,8 @@ def weigh_suggestion(outlook: Record, root: Record, bias: Record, plan: Record) 
     copy_into(state, root)
     for step in range(plan.length):
         action = plan.actions[step]
+        if state.waiting == OVER:
+            break
         if not may_play(state, action):
             return PRUNED
         score = _action_score(outlook, state, action)

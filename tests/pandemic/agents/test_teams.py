@@ -1,7 +1,11 @@
 import pytest
 
 from pandemic import Action
+from pandemic.agents.teams.montecarlo import fill_short_menu
+from pandemic.board import members
+from pandemic.engine.codes import DRIVE
 from pandemic.engine.loop import NOTE
+from pandemic.engine.menu import MENU
 from pandemic.fingerprint import fingerprint
 from pandemic.match import Match
 from pandemic.native import single
@@ -109,6 +113,21 @@ def test_montecarlo_follows_a_better_suggestion_unless_it_is_illegal():
     alone = turn(seated("montecarlo", N=1), game)
     assert alone != good
     assert turn(seated("montecarlo", N=1), game, {1: [*good[:3], "cure red"]}) == alone
+
+
+def test_a_winning_suggestion_counts_whatever_follows_the_cure():
+    game = table(seat("scientist", "Miami", *RED[:3]), cured=["blue", "yellow", "black"])
+    player = seated("montecarlo", N=1)
+    player.hear({1: [Action(action) for action in ("drive to Atlanta", "cure red", "pass", "pass")]})
+    note = single(NOTE)
+    assert Action(player.choose(game.state, note)) == Action("drive to Atlanta")
+    assert note["value"] > 4 * 150
+
+
+def test_montecarlo_moves_no_other_pawn_as_the_dispatcher():
+    game, menu = position(seat("dispatcher", "Paris"), seat(), stations=["Atlanta", "Lima"]), single(MENU)[0]
+    fill_short_menu(game.state._packed[0], menu)
+    assert members(menu["kinds"]) == [DRIVE]
 
 
 def test_a_teammate_whose_advice_was_followed_is_trusted_with_worse_advice():
