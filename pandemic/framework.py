@@ -120,12 +120,13 @@ def _players(file: _Field) -> list[dict[str, Any]]:
     fields = ("role__per__player", "map_elements___location__per__player", _HANDS)
     players: list[dict[str, Any]] = []
     for role, city, hand in zip(*(file[name].entries(seats) for name in fields), strict=True):
-        if not isinstance(role.value, int) or role.value not in _ROLES:
-            known = ", ".join(f"{number} {name}" for number, name in _ROLES.items())
-            raise InputError(f"{role.name} is the unknown role {quote(role.value)}; the roles are {known}")
-        if any(player["role"] == _ROLES[role.value] for player in players):
-            raise InputError(f"{role.name} is a second {_ROLES[role.value]}")
-        players.append({"role": _ROLES[role.value], "city": city.city(), "hand": hand.cities()})
+        number = convert(int, role.value, role.name)
+        if number not in _ROLES:
+            known = ", ".join(f"{code} {name}" for code, name in _ROLES.items())
+            raise InputError(f"{role.name} is the unknown role {quote(number)}; the roles are {known}")
+        if any(player["role"] == _ROLES[number] for player in players):
+            raise InputError(f"{role.name} is a second {_ROLES[number]}")
+        players.append({"role": _ROLES[number], "city": city.city(), "hand": hand.cities()})
     return players
 
 

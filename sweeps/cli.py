@@ -25,7 +25,11 @@ COMMANDS = {
     "report": Command("sweeps.folders:report", "FOLDER [out=FOLDER]", "make a folder's table and figure"),
     "merge": Command("sweeps.folders:merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),
     "bench": Command("sweeps.bench:main", "[NAME ...] [--json]", "measure the speed of this machine"),
-    "testbed": Command("sweeps.testbed:main", "out=FOLDER [key=value ...]", "choose the ten set-ups again"),
+    "testbed": Command(
+        "sweeps.testbed:main",
+        "out=FOLDER [candidates=10000] [games=100] [easiest=1000] [keep=10]",
+        "choose the set-ups of setups=testbed again",
+    ),
     "export": Command("sweeps.export:main", "FOLDER [out=FILE.csv]", "write a folder's games as a CSV file"),
     "serve": Command(
         "sweeps.serve:main",

@@ -91,7 +91,7 @@ def test_the_authors_format_is_read_with_the_last_card_on_top(path, encoding, in
         ((CUBES, "2", "0"), 4, f"{CUBES}.2.0 must be between 0 and 3, not 4"),
         ((CUBES, "20", "0"), 1, "the 19 blue cubes"),
         (("role__per__player", 1), 9, "role__per__player.1 is the unknown role 9"),
-        (("role__per__player", 1), [], "role__per__player.1 is the unknown role"),
+        (("role__per__player", 1), "pilot", "role__per__player.1 must be a number"),
         (("role__per__player", 1), 6, "role__per__player.1 is a second medic"),
         (("settings___number_of_players",), 3, "role__per__player must have one entry for each of 0 to 2"),
         (("settings___maximum_player_hand_size",), 9, "settings___maximum_player_hand_size must be 7"),
