@@ -22,7 +22,7 @@ _MEGABYTE = 1e6
 
 def actors(games: int = 100) -> dict[str, float]:
     """What a second actor adds, the share of actor time spent playing, and the wait for the first game."""
-    matches = plan("single", ["rules=uct", "agent=heuristic_uct", "agent.N=2000"]).matches
+    matches = plan("single", ["rules=uct", "agent=heuristic_uct", "agent.N=5000"]).matches
     compile_matches(matches)
     seconds, playing = {}, {}
     for workers in (1, 2):
