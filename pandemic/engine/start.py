@@ -10,7 +10,7 @@ from pandemic.engine.keys import KEYS
 from pandemic.engine.state import NOBODY, PILES, STATE, colour_of
 from pandemic.jit import kernel
 from pandemic.native import Array, Record, copy_into, on_stack, record
-from pandemic.rng import RNG, below, pick, stream
+from pandemic.rng import RNG, pick, stream
 
 UNRANKED = 2**31 - 1
 DEAL_STREAM, SEAT_STREAM, FIRST_PLAYER_STREAM = range(3)  # the purposes of a seed's random streams
@@ -20,7 +20,6 @@ SETUP = record(
     hand_size=np.int8,
     role_pool=np.int8,  # empty where the roles are given
     by_population=bool,
-    shuffle_seats=bool,
     # The part of the order that is fixed, as a deal has it, and the piles that lie below that part.
     player_keys=(np.int32, KEYS),
     infection_keys=(np.int32, KEYS),
@@ -51,15 +50,10 @@ def start_game(setups: Array, seed: int, state: Record, deal: Record) -> None:
 @kernel
 def _take_seats(setup: Record, state: Record, rng: Record) -> None:
     pool = setup.role_pool
-    for seat in range(state.players):
-        if pool:
+    if pool:
+        for seat in range(state.players):
             state.roles[seat] = pick(rng, pool)
             pool ^= only(state.roles[seat])
-        if setup.shuffle_seats:
-            other = below(rng, seat + 1)
-            state.roles[seat], state.roles[other] = state.roles[other], state.roles[seat]
-            state.hands[seat], state.hands[other] = state.hands[other], state.hands[seat]
-            state.cities[seat], state.cities[other] = state.cities[other], state.cities[seat]
     for role in range(len(state.seat_of)):
         state.seat_of[role] = NOBODY
     for seat in range(state.players):
