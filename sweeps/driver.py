@@ -183,9 +183,8 @@ class Driver:
             total, seconds = max(self.total, self.planned), self._queue.seconds_left()
             if seconds is not None and self.played:
                 seconds += (total - self.total) * self.seconds_playing / self.played
-            seconds = self._queue.seconds_left()
             eta = seconds * pool.slowdown / pool.size if seconds is not None and pool.size else None
-            self._progress.show(self.total - self.unfinished, self.total, pool.size, eta)
+            self._progress.show(self.total - self.unfinished, total, pool.size, eta)
 
     def _hand_out(self, pool: Pool) -> None:
         while pool.has_idle and (task := self._queue.take(pool.size)):

@@ -1,10 +1,6 @@
-"""Coverage and error rates of `pandemic compare`, on made-up agents whose win rates are known.
-
-python -m sweeps.bench.comparing [RUNS]
-"""
+"""Coverage and error rates of `pandemic compare`, on made-up agents whose win rates are known."""
 
 import math
-import sys
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,25 +52,16 @@ def sequential_stops(first: float, second: float, runs: int) -> list[Difference]
     return stops
 
 
-def main(runs: int) -> None:
-    print(f"Coverage of 95% intervals, {5 * runs:,} runs each")
+def error_rates(runs: int = 1000) -> dict[str, float | str]:
+    figures: dict[str, float | str] = {}
     for first, second, deals in ((0.02, 0.05, 100), (0.3, 0.3, 100), (0.2, 0.4, 30), (0.3, 0.35, 2000)):
-        print(
-            f"  {first:.0%} against {second:.0%}, {deals} deals: {coverage(first, second, deals, 5 * runs):.1%}"
-        )
-    clustered, naive = (coverage_on_setups(10, 100, 5 * runs, clustered=each) for each in (True, False))
-    print(f"  10 set-ups of 100 games: {clustered:.1%} ({naive:.1%} if they were not clusters)")
-    print(f"Sequential mode at alpha=0.05 and difference={MARGIN}, {runs:,} runs each")
+        figures[f"coverage_{first}_{second}_{deals}_deals"] = coverage(first, second, deals, 5 * runs)
+    figures["coverage_10_setups"] = coverage_on_setups(10, 100, 5 * runs)
+    figures["coverage_10_setups_unclustered"] = coverage_on_setups(10, 100, runs, clustered=False)
     for second in (0.3, 0.35, 0.4, 0.5):
-        stops = sequential_stops(0.3, second, runs)
+        stops, name = sequential_stops(0.3, second, runs), f"sequential_0.3_{second}"
         better, worse = sum(one.low > 0 for one in stops), sum(one.high < 0 for one in stops)
-        covered = sum(one.low <= second - 0.3 <= one.high for one in stops)
-        print(
-            f"  30% against {second:.0%}: better {better}, worse {worse}, within {runs - better - worse},",
-            end=" ",
-        )
-        print(f"covered {covered}, {np.mean([one.games for one in stops]):,.0f} deals on average")
-
-
-if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 1000)
+        figures[f"{name}_better/worse/within"] = f"{better}/{worse}/{runs - better - worse}"
+        figures[f"{name}_coverage"] = sum(one.low <= second - 0.3 <= one.high for one in stops) / runs
+        figures[f"{name}_deals"] = sum(one.games for one in stops) / runs
+    return figures

@@ -1,7 +1,4 @@
-"""How busy a search keeps a large cluster: the real race and queue, with made-up games on a made-up clock.
-
-python -m sweeps.bench.crowd
-"""
+"""How busy a search keeps a large cluster: the real race and queue, with made-up games and time."""
 
 import heapq
 import time
@@ -61,18 +58,23 @@ class Cluster(Hill):
 
 
 def simulate(
-    workers: int, budget: int, seconds: float, sampler: Sampler = "cmaes", *, thinking: bool = True
+    workers: int,
+    budget: int,
+    seconds: float,
+    sampler: Sampler = "cmaes",
+    *,
+    candidates: int | None = None,
+    thinking: bool = True,
 ) -> tuple[float, float]:
     """The share of the cores' time spent playing, and the seconds that the race takes."""
-    cluster, schedule = Cluster(workers, seconds, thinking=thinking), Schedule.of(budget)
+    cluster, schedule = Cluster(workers, seconds, thinking=thinking), Schedule.of(budget, candidates)
     Race(SPACE, schedule, Proposer(SPACE, sampler, 0, schedule.size), cluster).run()
     return cluster.busy / (workers * cluster.now), cluster.now
 
 
-if __name__ == "__main__":
-    for budget, seconds in ((24_000, 0.025), (100_000, 1), (300_000, 1), (1_000_000, 1), (200_000, 10)):
+def thousand_cores() -> dict[str, str]:
+    figures = {}
+    for budget, seconds in ((20_000, 0.025), (100_000, 1), (300_000, 1), (1_000_000, 1), (200_000, 10)):
         busy, elapsed = simulate(1000, budget, seconds)
-        print(
-            f"{budget:9,} games of {seconds:g} s: 1,000 cores are {busy:.0%} busy for {elapsed:,.0f} s",
-            flush=True,
-        )
+        figures[f"busy_{budget}_games_of_{seconds}_s"] = f"{busy:.0%} of {elapsed:,.0f} s"
+    return figures

@@ -1,12 +1,8 @@
-"""Racing against fixed-size evaluation, on a made-up game whose best parameters are known.
-
-python -m sweeps.bench.racing [SAMPLER [RUNS]]
-"""
+"""Racing against fixed-size evaluation, on a made-up game whose best parameters are known."""
 
 import math
-import sys
 from collections.abc import Sequence
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,18 +73,17 @@ def fixed_size(sampler: Sampler, budget: int, seed: int, games: int) -> float:
     return BEST - hill.win_rate(max(reversed(tried), key=lambda pair: pair[0])[1])
 
 
-def main(samplers: Sequence[Any], runs: int) -> None:
-    def show(method: str, shortfalls: list[float]) -> None:
-        half = 1.96 * np.std(shortfalls, ddof=1) / math.sqrt(runs)
-        print(f"{method:52} {100 * np.mean(shortfalls):4.1f} ± {100 * half:.1f}", flush=True)
+def shortfalls(sampler: Sampler = "cmaes", runs: int = 30) -> dict[str, str]:
+    """Points below the best win rate: the mean of some searches, with its 95% interval."""
+    found = {f"{sampler}_racing_{BUDGET}": [racing(sampler, BUDGET, seed) for seed in range(runs)]}
+    for games in SIZES:
+        each = [fixed_size(sampler, 3 * BUDGET, seed, games) for seed in range(runs)]
+        found[f"{sampler}_fixed_{games}_each_{3 * BUDGET}"] = each
+    return {
+        name: f"{100 * np.mean(each):.1f} +- {196 * np.std(each, ddof=1) / math.sqrt(runs):.1f}"
+        for name, each in found.items()
+    }
 
-    print(f"Points below the best win rate: the mean of {runs} searches, with its 95% interval")
-    for sampler in samplers:
-        show(f"{sampler}, racing, {BUDGET:,} games", [racing(sampler, BUDGET, seed) for seed in range(runs)])
-        for games in SIZES:
-            shortfalls = [fixed_size(sampler, 3 * BUDGET, seed, games) for seed in range(runs)]
-            show(f"{sampler}, {games} games a candidate, {3 * BUDGET:,} games", shortfalls)
 
-
-if __name__ == "__main__":
-    main(sys.argv[1:2] or get_args(Sampler), int(sys.argv[2]) if sys.argv[2:] else 40)
+def every_sampler() -> dict[str, str]:
+    return {name: figure for sampler in get_args(Sampler) for name, figure in shortfalls(sampler).items()}

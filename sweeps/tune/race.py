@@ -14,6 +14,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from pandemic.errors import InputError
 from sweeps.tune.proposals import Proposer
 from sweeps.tune.space import Space, Values
 from sweeps.tune.surface import Candidate, Floats, Surface
@@ -115,6 +116,8 @@ class Race:
 
     def _final(self) -> list[Candidate]:
         start, *others = self.candidates
+        if not others:
+            raise InputError("the agent refused every candidate: narrow the space")
         rivals = [start, *self._ranked(others)[: FINALISTS - 1]]
         places = 1 if start.cost is None else ON_FRONT
         for rounds_left in range(max(1, math.ceil(math.log2(len(rivals) / places))), 0, -1):

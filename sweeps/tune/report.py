@@ -80,7 +80,8 @@ def _print_doubt(search: Search, confirmed: Confirmation) -> None:
 
 
 def _write_agent(path: Path, search: Search, candidate: Candidate, confirmed: Confirmation) -> None:
-    about = f"Found by the search {text(search.sweep.config.path.stem)}. {_claim(search, confirmed)}"
+    outcome = _claim(search, confirmed) if candidate.values else "It is the starting point."
+    about = f"Found by `pandemic tune {text(search.sweep.config.path.stem)}`. {outcome}"
     comment = textwrap.fill(about, 110, initial_indent="# ", subsequent_indent="# ")
     config = yaml.safe_dump(search.agent(candidate.values), sort_keys=False, allow_unicode=True)
     with replacing(path) as file:
@@ -95,7 +96,10 @@ def _report_front(search: Search, winners: list[Candidate], confirmations: list[
     figures = {
         "simulations": [f"{winner.cost:,.12g}" for winner in winners],
         "on fresh deals": [_level(search, confirmed.winner) for confirmed in confirmations],
-        "against the start": [_gain(search, confirmed) for confirmed in confirmations],
+        "against the start": [
+            _gain(search, confirmed) if winner.values else "it is the start"
+            for winner, confirmed in zip(winners, confirmations, strict=True)
+        ],
     }
     print("\nThe front, with intervals that hold together:")
     print_table(pd.DataFrame({"agent": list(map(str, paths))}), figures)

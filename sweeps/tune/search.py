@@ -3,21 +3,21 @@
 import math
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pandemic.errors import InputError, quote, unknown
 from pandemic.match import Match
-from pandemic.params import Between, build
+from pandemic.params import Between, build, changes
 from sweeps.cells import Cells
-from sweeps.config import SHIPPED, SUFFIXES, find_file
+from sweeps.config import SHIPPED, SUFFIXES, find_file, flatten, nest
 from sweeps.grid import meaning
 from sweeps.overrides import parse_value, split_words
 from sweeps.plan import Plan, plan
 from sweeps.tune.proposals import Sampler
 from sweeps.tune.race import MAX_CANDIDATES, SMALLEST_GENERATION, Schedule
-from sweeps.tune.space import Parameter, Space, Values, read_space, settled
+from sweeps.tune.space import Parameter, Space, Values, dotted, read_space, settled
 
 TUNING_SEEDS = 2**48  # Reported games come from below.
 MAX_BUDGET = 10**9
@@ -57,11 +57,11 @@ class Search:
         return self.method.sampler or ("tpe" if self.method.cost else "cmaes")
 
     def identity(self) -> dict[str, Any]:
-        """All that decides which candidates race, and who wins."""
+        """All that decides which candidates race, and who wins. Defaults are left out, as in a cell's id."""
         return {
             "cells": [match.id for match in self.sweep.matches],
-            "method": asdict(replace(self.method, sampler=self.sampler)),
-            "space": {key: asdict(parameter) for key, parameter in self.space.items()},
+            "method": changes(replace(self.method, sampler=self.sampler)),
+            "space": {key: changes(parameter) for key, parameter in self.space.items()},
         }
 
     def seeds(self, deals: range) -> range:
@@ -81,7 +81,11 @@ class Search:
             return False
 
     def agent(self, values: Values) -> dict[str, Any]:
-        return dict(self.cells.agent(self.sweep.points[self.sweep.matches[0].id] | values))
+        """A candidate as an agent config, with numbers as numbers however they were typed."""
+        typed = flatten({"agent": self.cells.agent(self.sweep.points[self.sweep.matches[0].id] | values)})
+        parameters = self.matches(values)[0].parameters()
+        numbers = {key: parameters[key] for key in typed if isinstance(parameters.get(key), int | float)}
+        return dict(nest(typed | numbers)["agent"])
 
     def cost(self, values: Values) -> float | None:
         if not self.method.cost:
@@ -112,17 +116,18 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     if not isinstance(in_file, Mapping):
         raise InputError(f"space must hold keys and their ranges, not {quote(in_file)}")
     # As in a sweep, a value on the command line replaces the file's range.
-    space = read_space({key: entry for key, entry in in_file.items() if key not in texts} | added)
+    space = read_space({key: entry for key, entry in dotted(in_file).items() if key not in texts} | added)
     _check_sweep(sweep)
-    space = settled(space, sweep.matches[0].parameters())
     schedule = _schedule(method, len(sweep.matches))
     search = Search(sweep, method, space, schedule, Cells(sweep.config.path.parent))
-    for key, parameter in space.items():
+    _check_conditions(search)
+    search = replace(search, space=settled(space, search.start))
+    for key, parameter in search.space.items():
         _check_parameter(search, key, parameter)
     for key in method.cost:
         if type(search.start.get(key)) not in (int, float):
             raise unknown("number in cost:", key, search.start.keys() - {key})
-    if method.cost and space.keys().isdisjoint(method.cost):
+    if method.cost and search.space.keys().isdisjoint(method.cost):
         raise InputError(f"cost is the same for every candidate: add {method.cost[0]} to the space")
     return search
 
@@ -158,6 +163,17 @@ def _schedule(method: Method, settings: int) -> Schedule:
             f"budget must be at least {least:,} games, so that every candidate can play two deals"
         )
     return Schedule.of(method.budget // settings, method.candidates)
+
+
+def _check_conditions(search: Search) -> None:
+    """A misspelt value in a condition on a fixed parameter would drop its parameter in silence."""
+    for key, parameter in search.space.items():
+        for on in (parameter.when.keys() & search.start.keys()) - search.space.keys():
+            for value in parameter.when[on]:
+                try:
+                    search.matches({on: value})
+                except InputError as error:
+                    raise InputError(f"space.{key}.when: {error}") from None
 
 
 def _check_parameter(search: Search, key: str, parameter: Parameter) -> None:

@@ -57,8 +57,23 @@ class Parameter:
 Space = dict[str, Parameter]  # A parameter comes after those in its condition.
 
 
-def read_space(section: object) -> Space:
-    if not section or not isinstance(section, Mapping):
+def dotted(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """`agent: {K: {int: ...}}` as `agent.K: {int: ...}`."""
+    entries: dict[str, Any] = {}
+    for key, entry in section.items():
+        nested = isinstance(entry, Mapping) and entry and "when" not in entry
+        if nested and all(isinstance(inner, Mapping) for inner in entry.values()):
+            found = dotted(entry, f"{prefix}{key}.")
+        else:
+            found = {f"{prefix}{key}": entry}
+        for repeated in entries.keys() & found.keys():
+            raise InputError(f"space.{repeated} is set twice")
+        entries |= found
+    return entries
+
+
+def read_space(section: Mapping[str, Any]) -> Space:
+    if not section:
         raise InputError("space must name a parameter to search, as in `agent.weight: {float: [0, 1]}`")
     if len(section) > MAX_PARAMETERS:
         raise InputError(f"space has more than the limit of {MAX_PARAMETERS} parameters")
@@ -112,7 +127,7 @@ def _choices(key: str, listed: object, log: bool) -> tuple[Any, ...]:
         raise InputError(f"{key}: log is for float and int, not for choice")
     if any(isinstance(value, list | Mapping) for value in values):
         raise InputError(f"{key}: each choice must be one number or word")
-    if not 2 <= len(set(values)) == len(values) <= MAX_CHOICES:
+    if not 2 <= len(set(map(meaning, values))) == len(values) <= MAX_CHOICES:
         raise InputError(f"{key} must list 2 to {MAX_CHOICES} different choices")
     return tuple(values)
 

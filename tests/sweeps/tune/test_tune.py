@@ -1,0 +1,230 @@
+import json
+import shutil
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import analysis
+from sweeps.config import SHIPPED
+from sweeps.plan import plan
+from sweeps.tune import figures
+from sweeps.tune.record import read_record
+from sweeps.tune.search import TUNING_SEEDS, read_search
+
+HERE = Path(__file__).parent
+EXAMPLE = HERE.parents[2] / "examples" / "search.yaml"
+SMALL = ("executor=serial", "agent.N=20", "budget=300", "candidates=18", "games=20", "objective=cures")
+
+
+@pytest.fixture
+def no_figures(monkeypatch):
+    monkeypatch.setattr(figures, "draw", lambda search, record: [])
+
+
+def outcome(out):
+    record = json.loads(Path(out, "search.json").read_text())
+    return (
+        record["candidates"],
+        record["winners"],
+        record["confirmations"],
+        Path(out, "agent.yaml").read_text(),
+    )
+
+
+def test_the_example_is_confirmed_on_fresh_seeds_and_its_agent_plays_in_a_sweep(pandemic):
+    status, printed, _ = pandemic("tune", EXAMPLE, *SMALL)
+    out = Path("results/runs/tune_search")
+    games = analysis.load(out)
+    fresh = games[games["seed"] < TUNING_SEEDS]
+    assert status == 0
+    assert 295 <= len(games) - len(fresh) <= 300
+    assert sorted(fresh["seed"]) == sorted([*range(20)] * 2)
+
+    (tuned,) = plan("single", ["rules=uct", f"agent={out}/agent.yaml"]).matches
+    gain = analysis.difference(fresh[fresh["cell"] == tuned.id], fresh[fresh["cell"] != tuned.id], "cures")
+    assert gain.games == 20
+    assert f"{gain.mean:+.3g} (95% interval {gain.low:+.3g} to {gain.high:+.3g})" in printed
+    assert {path.name for path in out.glob("*.png")} == {"progress.png", "importance.png", "parameters.png"}
+    assert pd.read_csv(out / "candidates.csv")["deals"].sum() == len(games) - len(fresh)
+
+
+def test_a_killed_search_resumes_with_the_same_candidates_and_budget(
+    pandemic, launch, eventually, rows, no_figures
+):
+    words = ("tune", str(EXAMPLE), *SMALL)
+    process = launch(*words, "out=broken", "batch=2")
+    eventually(lambda: (record := read_record(Path("broken"))) and len(record.candidates) > 7)
+    process.send_signal(signal.SIGKILL)
+    process.communicate()
+    assert not Path("broken/agent.yaml").exists()
+    kept = analysis.load("broken").set_index(["cell", "seed"])["cpu_seconds"]
+
+    pandemic(*words, "out=broken")
+    pandemic(*words, "out=whole")
+    assert outcome("broken") == outcome("whole")
+    assert rows("broken") == rows("whole")
+    assert len(kept) and analysis.load("broken").set_index(["cell", "seed"])["cpu_seconds"][
+        kept.index
+    ].equals(kept)
+
+
+def test_a_resume_that_would_go_another_way_is_refused_and_another_search_is_kept_apart(pandemic, no_figures):
+    words = ("tune", EXAMPLE, *SMALL, "agent.N=2", "candidates=6", "out=out")
+    pandemic(*words)
+    record = read_record(Path("out"))
+    record.winners, record.candidates[3].values["agent.K"] = [], 999
+    record.save(Path("out"))
+    status, _, errors = pandemic(*words)
+    assert status == 2 and "other candidates" in errors
+
+    agent = Path("out/agent.yaml").read_text()
+    assert pandemic(*words, "search_seed=1")[0] == 0
+    assert Path("out/earlier_searches/0001/agent.yaml").read_text() == agent
+
+
+def test_the_front_over_two_game_settings(pandemic):
+    words = [word for word in SMALL if word != "agent.N=20"]
+    front = ("cost=agent.N", "space.agent.N={int:[2,60],log:true}", "epidemics=4,5", "budget=400", "out=out")
+    status, printed, errors = pandemic("tune", EXAMPLE, *words, *front, "agent.K=1", "games=8")
+    assert status == 0, errors
+    record, games = read_record(Path("out")), analysis.load("out")
+    raced = games[games["seed"] >= TUNING_SEEDS]
+    assert set(games["agent.K"]) == {1}
+    assert list(raced["epidemics"].value_counts()) == [len(raced) / 2] * 2 and len(raced) <= 400
+    assert len(record.winners) > 1 and "epidemics=5" in printed and Path("out/front.png").exists()
+    for place, confirmed in zip(record.winners, record.confirmations, strict=True):
+        cost = int(record.candidates[place].cost)
+        (match,) = plan("single", ["rules=uct", "epidemics=5", f"agent=out/front/cost_{cost}.yaml"]).matches
+        assert match.parameters()["agent.N"] == cost
+        assert games[(games["cell"] == match.id) & (games["seed"] < 8)]["cures"].mean() == confirmed.winner[1]
+
+
+PICKY = """
+class Picky:
+    def __init__(self, place: int = 0, odds: float = 0.0):
+        self.place, self.odds = place, odds
+
+    def choose(self, state, rng):
+        assert self.place != 3, "not the fourth"
+        actions = state.legal_actions()
+        return rng.choice(actions) if rng.random() < self.odds else actions[self.place % len(actions)]
+"""
+
+
+def test_a_users_agent_is_tuned_on_ray_and_a_failing_game_stops_the_search(pandemic, launch, no_figures):
+    Path("picky.py").write_text(PICKY)
+    Path("mine.yaml").write_text(
+        "agent: picky.py:Picky\nobjective: outbreaks\ndirection: minimize\nbudget: 200\n"
+        "games: 5\ncandidates: 6\n"
+        "space:\n  agent.place: {int: [0, 2]}\n  agent.odds: {float: [0, 1]}\n"
+    )
+    process = launch("tune", "mine.yaml", "workers=2", "out=ray")
+    assert pandemic("tune", "mine.yaml", "executor=serial", "out=serial")[0] == 0
+    errors = process.communicate()[1]
+    assert process.returncode == 0, errors
+    assert outcome("ray") == outcome("serial")
+    assert (pd.read_csv("ray/candidates.csv")["race_mean"] > 0).all()
+    assert plan("single", ["agent=ray/agent.yaml"]).matches[0].id in set(analysis.load("ray")["cell"])
+
+    status, _, errors = pandemic(
+        "tune", "mine.yaml", "executor=serial", "space.agent.place={int:[2,3]}", "retries=0"
+    )
+    assert status == 1 and "not the fourth" in errors and "agent.place=3" in errors and "To resume" in errors
+
+
+def test_a_users_heuristic_brings_its_parameters():
+    heuristic = f"agent.heuristic={EXAMPLE.with_name('heuristic.py')}:careful"
+    search = read_search(str(EXAMPLE), [heuristic, "space.agent.params.danger={float:[0,0.1]}"])
+    values = {"agent.params.danger": 0.05}
+    assert search.start["agent.params.danger"] != 0.05
+    assert search.matches(values)[0].parameters()["agent.params.danger"] == 0.05
+    assert search.agent(values)["params"] == {"danger": 0.05} and search.agent(values)["N"] == 300
+
+
+def test_a_search_of_format_1_opens():
+    record = read_record(HERE / "format_1")
+    assert record.candidates[record.winners[0]].values == {
+        "agent.K": 1,
+        "agent.exploration": 2.29,
+        "agent.heuristic": "preconditions+informed_loss",
+        "agent.weight": 0.583,
+    }
+    assert record.confirmations[0].gain.games == 20
+
+
+def test_a_search_of_a_later_format_is_refused(pandemic):
+    Path("out").mkdir()
+    Path("out/search.json").write_text('{"format": 2}')
+    status, _, errors = pandemic("tune", EXAMPLE, *SMALL, "out=out")
+    assert status == 2 and "upgrade" in errors
+
+
+def test_a_dry_run_prints_the_space_and_its_cost(pandemic):
+    status, printed, _ = pandemic("tune", EXAMPLE, *SMALL, "dry_run=true", "candidates=6")
+    assert status == 0 and not Path("results").exists()
+    assert "float from 0.01 to 3, log scale; now 1.41421" in printed
+    assert "budget of 300 games" in printed and "core-minutes" in printed
+
+
+def test_a_space_may_be_nested():
+    Path("nested.yaml").write_text("space:\n  agent:\n    constants:\n      cure: {float: [1/4, 1]}")
+    Path("flat.yaml").write_text("space:\n  agent.constants.cure: {float: [0.25, 1.0]}")
+    assert read_search("nested.yaml", []).identity() == read_search("flat.yaml", []).identity()
+
+
+def test_a_value_on_the_command_line_leaves_the_space_with_what_depends_on_it():
+    def keys(*words):
+        return list(read_search(str(EXAMPLE), words).space)
+
+    assert keys("agent.heuristic=preconditions") == ["agent.K", "agent.exploration"]
+    assert keys("agent.heuristic=preconditions+informed_loss", "agent.K=2") == [
+        "agent.exploration",
+        "agent.weight",
+    ]
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in (SHIPPED / "tune").glob("*.yaml")))
+def test_each_shipped_search_has_its_winner_as_a_named_agent(name):
+    search = read_search(name, [])
+    tuned = plan("single", [f"agent={name}_tuned"]).matches[0].parameters()
+    changed = {key for key in tuned if key.startswith("agent") and tuned[key] != search.start[key]}
+    assert changed and changed <= search.space.keys()
+    assert all(
+        0 <= search.space[key].position(tuned[key]) <= 1 or search.space[key].kind == "choice"
+        for key in changed
+    )
+
+
+@pytest.mark.parametrize(
+    ("word", "message"),
+    [
+        ("space.agent.wieght={float:[0,1]}", "did you mean 'agent.weight'"),
+        ("space.K={int:[1,3]}", "did you mean 'agent.K'"),
+        ("space.epidemics={int:[4,6]}", "settings go in grid"),
+        ("space.agent.K=[1,3]", "must be {float: [LOW, HIGH]}"),
+        ("space.agent.K={float:[1,3]}", "int, not float"),
+        ("space.agent.K={int:[3,1]}", "LOW below HIGH"),
+        ("space.agent.K={int:[0,3]}", "between 1 and 1,000"),
+        ("space.agent.K={int:[1,3],lgo:true}", "did you mean 'log'"),
+        ("space.agent.weight={float:[0,1],log:true}", "start above 0"),
+        ("space.agent.variant={choice:[as_run,as_prnted]}", "did you mean 'as_printed'"),
+        ("space.agent.K={int:[1,3],when:{agent.K:1}}", "depend on each other"),
+        ("space.agent.N={int:[1,3],when:{agent.K:1}}", "must be a choice"),
+        ("space.agent.N={int:[1,3],when:{agent.heuristic:precondition}}", "did you mean 'preconditions'"),
+        ("space.agent.N={int:[1,3],when:{agent.variant:as_prnted}}", "did you mean 'as_printed'"),
+        ("space.agent.K={choice:[1,3,1.0]}", "different choices"),
+        ("agent.N=10,20", "one starting point"),
+        ("team=[mcts,heuristic_uct]", "not team"),
+        ("budget=50", "at least 200"),
+        ("budgte=500", "did you mean 'budget'"),
+        ("objective=cpu_seconds", "differs from run to run"),
+        ("objective=outcome", "does not hold numbers"),
+        ("cost=agent.N", "add agent.N to the space"),
+        (f"seed={TUNING_SEEDS}", "at most 2^48"),
+    ],
+)
+def test_a_wrong_search_is_refused_before_any_game(pandemic, word, message):
+    status, _, errors = pandemic("tune", shutil.copy(EXAMPLE, "mine.yaml"), "executor=serial", word)
+    assert (status, message in errors, Path("results").exists()) == (2, True, False), errors
