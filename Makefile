@@ -20,6 +20,7 @@ test: $(READY)
 
 # Needs root and iproute2: Ray on three hosts in network namespaces.
 test-cluster: $(READY)
+	@$(BIN)/pip install -q --disable-pip-version-check -c constraints.txt -e ".[cluster]"
 	$(BIN)/pytest -q -m cluster $(ARGS)
 
 test-install: $(READY)
