@@ -29,9 +29,7 @@ def _arguments(words: Sequence[str]) -> tuple[list[Path], Path | None]:
 
 def print_failures(folder: Path, failures: Sequence[Mapping[str, Any]]) -> None:
     if failures:
-        say(
-            f"\n{counted(len(failures), 'game')} failed; a failed game is neither won nor lost. See {folder / FAILURES}"
-        )
+        say(f"\n{counted(len(failures), 'game')} failed, neither won nor lost. See {folder / FAILURES}")
     for failure in failures[:_FAILURES_SHOWN]:
         say(f"cell {failure['cell']}, seed {failure['seed']}: {text(failure['error'])}")
         if failure["command"]:
