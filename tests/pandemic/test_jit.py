@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import pandemic
 
 CALLER = """
@@ -14,23 +16,38 @@ from pandemic.jit import kernel, on_compile
 def twice():
     return 2 * number()
 
-with on_compile(lambda: print("compiling", end=" ")):
-    print(twice())
+with on_compile(lambda: print("announced", end=" ")):
+    print(twice(), "compiled" if twice.stats.cache_misses else "loaded")
 """
 
 
-def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
+@pytest.fixture
+def run(tmp_path):
+    """Runs processes side by side, on a package of two kernels in two files, and gives what each prints."""
     package = tmp_path / "pandemic"
     package.mkdir()
     for name in ("__init__.py", "jit.py", "errors.py"):
         shutil.copy(Path(pandemic.__file__).with_name(name), package)
     (package / "caller.py").write_text(CALLER)
 
-    def run(number):
+    def run(number, processes=1):
         callee = f"from pandemic.jit import kernel\n\n@kernel\ndef number():\n    return {number}\n"
         (package / "callee.py").write_text(callee)
         env = os.environ | {"PANDEMIC_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path)}
         command = [sys.executable, "-B", "-m", "pandemic.caller"]
-        return subprocess.check_output(command, cwd=tmp_path, env=env, text=True).strip()
+        started = [
+            subprocess.Popen(command, cwd=tmp_path, env=env, text=True, stdout=subprocess.PIPE)
+            for _ in range(processes)
+        ]
+        return [process.communicate()[0].strip() for process in started]
 
-    assert [run(1), run(1), run(2)] == ["compiling 2", "2", "compiling 4"]
+    return run
+
+
+def test_the_cache_is_used_until_a_callee_in_another_file_changes(run):
+    assert run(1) + run(1) + run(2) == ["announced 2 compiled", "2 loaded", "announced 4 compiled"]
+
+
+def test_of_processes_that_start_together_one_compiles(run):
+    printed = sorted(line.removeprefix("announced ") for line in run(1, processes=3))
+    assert printed == ["2 compiled", "2 loaded", "2 loaded"]
