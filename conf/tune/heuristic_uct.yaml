@@ -1,14 +1,14 @@
 # Starts from the setting of Evan Neill's thesis (2020), at 1,000 simulations a decision.
-# The ranges are the good part of a wider search, so this one races and is confirmed on other deals than that.
+# The ranges are the good part of a wider search, so the seeds are ones that no earlier search has seen.
 defaults:
   - rules: uct
   - agent: heuristic_uct
 
 agent.N: 1000
-budget: 20_000
-search_seed: 1
-seed: 2000
-games: 2000
+budget: 50_000
+search_seed: 2
+seed: 4000
+games: 5000
 
 space:
   agent.K: {int: [2, 8], log: true}
