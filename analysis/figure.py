@@ -52,7 +52,7 @@ def _numeric_axis(summary: pd.DataFrame) -> str | None:
 
 def _names(summary: pd.DataFrame, keys: Sequence[str]) -> list[str]:
     def name(key: str, value: object) -> str:
-        is_word = isinstance(value, str) and not value[:1].isdigit()
+        is_word = isinstance(value, str) and not value[:1].isdigit() and value != "null"
         shown = text(value) if is_word else f"{key.removeprefix('agent.')}={text(value)}"
         return shown.replace("$", r"\$")
 

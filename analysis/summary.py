@@ -69,11 +69,16 @@ def label_table(cells: Mapping[str, Parameters]) -> pd.DataFrame:
     """The parameters that tell the cells apart, indexed by cell id."""
     settings = list(cells.values())
     keys = _varying(settings) or ["agent" if all(p.get("agent") for p in settings) else "team"]
-    rows = [tuple(parameters.get(key) for key in keys) for parameters in settings]
+    rows = [tuple(_label(parameters, key) for key in keys) for parameters in settings]
     labels = pd.DataFrame(rows, index=pd.Index(list(cells), name="cell"), columns=keys, dtype=object)
     if len(set(rows)) < len(rows):  # The same parameters under different versions.
         labels["id"] = list(cells)
     return labels
+
+
+def _label(parameters: Parameters, key: str) -> object:
+    """A parameter set to null, such as a limit that is off, must not look like one that the cell lacks."""
+    return "null" if key in parameters and parameters[key] is None else parameters.get(key)
 
 
 def _varying(settings: Sequence[Parameters]) -> list[str]:
@@ -81,8 +86,7 @@ def _varying(settings: Sequence[Parameters]) -> list[str]:
     values: dict[str, dict[object, set[object]]] = defaultdict(lambda: defaultdict(set))
     for parameters in settings:
         for key, value in parameters.items():
-            if value is not None:
-                values[key][parameters.get(_owner(key))].add(value)
+            values[key][parameters.get(_owner(key))].add(value)
     mixed = len({parameters.get("agent") is None for parameters in settings}) > 1
     return [
         key

@@ -90,3 +90,11 @@ def test_users_text_stays_text(tmp_path, capsys):
     csv, png = write_report(table, tmp_path)
     assert pd.read_csv(csv)["agent"][0] == "'=1+1"
     assert png.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_limit_that_is_off_tells_a_cell_apart():
+    cells = {
+        "a": {"rules": "uct", "rules.hand_limit": 7, "agent": "random"},
+        "b": {"rules": "uct", "rules.hand_limit": None, "agent": "random"},
+    }
+    assert label_table(cells).to_dict("list") == {"rules.hand_limit": [7, "null"]}
