@@ -39,7 +39,7 @@ def targets_of(menu: Record, head: int) -> int:
 def by_default(state: Record, menu: Record) -> int:
     """Discards the least useful card, and otherwise takes the first choice: pass or continue, if it may."""
     cards = targets_of(menu, encode(DISCARD, 0)) if state.waiting == A_DISCARD else 0
-    action, least = nth_action(menu, 0, 0), FIRST_EVENT
+    action, least = nth_action(menu, 0), FIRST_EVENT
     while cards:
         card, cards = lowest(cards), without_lowest(cards)
         use = -1  # these agents play no events

@@ -131,7 +131,7 @@ def _expand(tree: Record, node: Record, state: Record) -> int:
     fill_menu(state, menu)
     if node.width == 0:
         node.width = count_actions(menu)
-    return add_child(tree, node, nth_action(menu, 0, node.width - 1 - node.children), node.width)
+    return add_child(tree, node, nth_action(menu, node.width - 1 - node.children), node.width)
 
 
 @inlined

@@ -67,8 +67,8 @@ def count_actions(menu: Record) -> int:
 
 
 @kernel
-def nth_action(menu: Record, line: int, index: int) -> int:
-    """Action number `index`, counting from the start of a line."""
+def nth_action(menu: Record, index: int) -> int:
+    line = 0
     while index >= count(menu.targets[line]):
         index -= count(menu.targets[line])
         line += 1

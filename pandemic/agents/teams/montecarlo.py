@@ -50,7 +50,7 @@ def _descend(brain: Record, state: Record, menu: Record) -> int:
         if node.children == 0 or node.children < node.width:
             fill_short_menu(state, menu)
             node.width = count_actions(menu)
-            action = nth_action(menu, 0, node.children)
+            action = nth_action(menu, node.children)
             brain.path[depth] = add_child(tree, node, action, node.width)
             imagine(state, action)
             break
