@@ -5,12 +5,12 @@ from analysis.table import write_csv
 from pandemic.actions import Action
 from pandemic.errors import InputError
 from sweeps.cli import usage
-from sweeps.folders import _arguments
+from sweeps.folders import folders_and_out
 from sweeps.progress import counted
 
 
 def main(words: list[str]) -> int:
-    folders, out = _arguments(words)
+    folders, out = folders_and_out(words)
     if len(folders) != 1:
         raise InputError(usage("export"))
     games, out = load(folders[0]), out or folders[0] / "games.csv"

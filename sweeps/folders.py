@@ -18,7 +18,7 @@ RUN = "run.json"
 _FAILURES_SHOWN = 5
 
 
-def _arguments(words: Sequence[str]) -> tuple[list[Path], Path | None]:
+def folders_and_out(words: Sequence[str]) -> tuple[list[Path], Path | None]:
     """The folders among the words, and the value of `out=`."""
     folders = [word for word in words if "=" not in word or os.path.isdir(word)]
     options = split_words(word for word in words if word not in folders)
@@ -37,7 +37,7 @@ def print_failures(folder: Path, failures: Sequence[Mapping[str, Any]]) -> None:
 
 
 def status(words: list[str]) -> int:
-    folders, out = _arguments(words)
+    folders, out = folders_and_out(words)
     if len(folders) != 1 or out:
         raise InputError(usage("status"))
     (folder,) = folders
@@ -70,7 +70,7 @@ def status(words: list[str]) -> int:
 def report(words: list[str]) -> int:
     from analysis.sweep_report import write_report  # Matplotlib is slow to import.
 
-    folders, out = _arguments(words)
+    folders, out = folders_and_out(words)
     if len(folders) != 1:
         raise InputError(usage("report"))
     summary = summarize(folders[0])
@@ -83,7 +83,7 @@ def report(words: list[str]) -> int:
 
 
 def merge(words: list[str]) -> int:
-    folders, out = _arguments(words)
+    folders, out = folders_and_out(words)
     if not folders or not out:
         raise InputError(usage("merge"))
     for folder in folders:
