@@ -16,10 +16,9 @@ from pandemic.jit import kernel
 from pandemic.native import Array, duplicate, on_stack, single
 from pandemic.params import Between, convert
 from pandemic.scenario import parse_scenario
+from pandemic.seeds import Seed
 from pandemic.setting import Setting
 from pandemic.state import State
-
-Seed = Annotated[int, Between(0, 2**53 - 1)]
 
 _DECIDER = -1
 

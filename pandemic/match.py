@@ -16,11 +16,12 @@ from pandemic.agents.agent import Agent
 from pandemic.agents.catalogue import build_agent
 from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError, quote, unknown
-from pandemic.game import Game, Seed
+from pandemic.game import Game
 from pandemic.measures import MEASURES, game_columns, measure, search_measures
 from pandemic.native import Array
 from pandemic.params import Scalar, as_text, convert
 from pandemic.referee import Referee
+from pandemic.seeds import Seed
 from pandemic.setting import Setting
 
 

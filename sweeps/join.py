@@ -8,9 +8,9 @@ from typing import Annotated
 from pandemic.agents.agent import Agent, Player
 from pandemic.engine.loop import player_stream
 from pandemic.errors import InputError
-from pandemic.game import Seed
 from pandemic.jit import on_compile
 from pandemic.params import Between, build, plain
+from pandemic.seeds import Seed
 from pandemic.setting import Setting
 from pandemic.table.client import Client
 from pandemic.table.connection import PORT, printable

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-SEED_LIMIT = 2**53  # A float holds smaller seeds exactly, and pandas may turn a column into floats.
-
 
 class SeedSet:
     def __init__(self, ranges: Iterable[range] = ()) -> None:

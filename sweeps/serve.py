@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from pandemic.errors import InputError, unknown
-from pandemic.game import Seed
 from pandemic.jit import on_compile
 from pandemic.match import Match
 from pandemic.params import build, plain
+from pandemic.seeds import SEED_LIMIT, Seed
 from pandemic.table.server import Options, Server, secret_seeds
 from pandemic.table.table import CLIENT, Result, warm_up
 from sweeps.cells import Cells
@@ -93,7 +93,7 @@ def _unused_seeds(store: Store, first: int) -> Iterator[int]:
     stored = store.tables["games"].seeds
     for seed in count(first):
         if seed not in forfeited and not any(seeds.count(range(seed, seed + 1)) for seeds in stored.values()):
-            yield seed % 2**53
+            yield seed % SEED_LIMIT
 
 
 def _store(store: Store, result: Result) -> None:

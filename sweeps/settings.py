@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pandemic.errors import InputError, quote
 from pandemic.params import Between
-from sweeps.seeds import SEED_LIMIT
+from pandemic.seeds import SEED_LIMIT, Seed
 
 _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*|\[[0-9a-fA-F:]+\]")
 
@@ -21,7 +21,7 @@ def _is_address(text: str) -> bool:
 @dataclass(frozen=True)
 class Settings:
     games: Annotated[int, Between(1, 10**9)] = 100
-    seed: Annotated[int, Between(0, SEED_LIMIT - 1)] = 0
+    seed: Seed = 0
     out: str | None = None
     executor: Literal["ray", "serial"] = "ray"
     workers: Annotated[int, Between(1, 100_000)] | None = None

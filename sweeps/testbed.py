@@ -15,11 +15,11 @@ from pandemic.errors import InputError
 from pandemic.match import Match
 from pandemic.params import Between, build
 from pandemic.scenario import EPIDEMIC, FORMAT, parse_scenario
+from pandemic.seeds import TUNING_SEEDS
 from pandemic.setups import MAX_SETUPS
 from sweeps.overrides import split_words
 from sweeps.progress import say
 
-FIRST_SEED = 2**48  # as for tuning, so that no reported game had a part in the choice
 _LONGEST_GAME = 23  # turns
 
 
@@ -47,7 +47,7 @@ def main(words: list[str]) -> int:
         raise InputError(f"{out} is not empty; name a new folder")
     say(f"Playing {selection.games:,} games of hpa on each of {selection.candidates:,} set-ups.")
     match = Match.from_config({"rules": "rhea", "agent": "hpa"})
-    deals = [whole_deal(match, FIRST_SEED + number) for number in range(selection.candidates)]
+    deals = [whole_deal(match, TUNING_SEEDS + number) for number in range(selection.candidates)]
     wins, turns = _play(match, deals, selection.games)
     easiest = np.argsort(-wins, kind="stable")[: selection.easiest]
     points = np.column_stack([wins, turns / _LONGEST_GAME])[easiest] / selection.games
@@ -56,7 +56,7 @@ def main(words: list[str]) -> int:
         result = f"hpa won {wins[number]} of {selection.games} games, of {length:.1f} turns"
         text = yaml.safe_dump(deals[number], default_flow_style=None, sort_keys=False, width=1000)
         path = out / f"s{rank:02}.yaml"
-        path.write_text(f"# The deal of seed {FIRST_SEED + number}: {result} on average.\n{text}", "utf-8")
+        path.write_text(f"# The deal of seed {TUNING_SEEDS + number}: {result} on average.\n{text}", "utf-8")
         print(f"{path}: {result}")
     return 0
 
@@ -88,7 +88,7 @@ def _play(match: Match, deals: list[dict[str, Any]], games: int) -> tuple[NDArra
     scenarios = tuple((Path(str(number)), parse_scenario(deal)) for number, deal in enumerate(deals))
     match = replace(match, setting=replace(match.setting, roles=None, scenarios=scenarios))
     wins, turns = np.zeros((2, len(deals)), np.int64)
-    for first in range(FIRST_SEED, FIRST_SEED + games * len(deals), len(deals)):
+    for first in range(TUNING_SEEDS, TUNING_SEEDS + games * len(deals), len(deals)):
         rows = match.play(range(first, first + len(deals)))
         played = rows["seed"].to_numpy() % len(deals)
         wins[played] += rows["won"].to_numpy()

@@ -15,16 +15,16 @@ from pandemic.engine.menu import MENU
 from pandemic.engine.state import ONGOING, OUTCOMES
 from pandemic.envs.observation import OBSERVATION, SIZE, observe
 from pandemic.errors import IllegalAction, InputError, quote, unknown
-from pandemic.game import Game, Seed
+from pandemic.game import Game
 from pandemic.jit import inlined, kernel
 from pandemic.native import Array, Record, on_stack, record_at
 from pandemic.params import convert
+from pandemic.seeds import SEED_LIMIT, TUNING_SEEDS, Seed
 from pandemic.setting import Setting
 
 ACTIONS: tuple[Action, ...] = tuple(all_actions().values())
 RENDER_MODES = ["ansi", "human"]
 
-_FIRST_TRAINING_SEED = 2**48
 _ILLEGAL = len(OUTCOMES)
 _ENDINGS = (*OUTCOMES, "illegal")
 _REWARDS = {"won": 1.0, "illegal": -1.0}
@@ -63,9 +63,7 @@ class Episode:
 
     def deal(self, seed: int | None, rng: np.random.Generator) -> None:
         """A given seed deals that game of a sweep. Other games take the seeds kept for training."""
-        chosen = (
-            int(rng.integers(_FIRST_TRAINING_SEED, 2**53)) if seed is None else convert(Seed, seed, "seed")
-        )
+        chosen = int(rng.integers(TUNING_SEEDS, SEED_LIMIT)) if seed is None else convert(Seed, seed, "seed")
         self._game = Game._start(self.setting, chosen)
         self._advance(-1)
 

@@ -25,7 +25,7 @@ from pandemic.table.json_seat import JsonSeat
 from pandemic.table.seat import Seat
 from pandemic.table.table import STOPPED, Result, Table
 
-SEED_LIMIT = 10**15  # a spreadsheet keeps fifteen digits
+_SECRET_SEEDS = 10**15  # a spreadsheet keeps fifteen digits
 _STOP_SECONDS = 3
 
 
@@ -61,7 +61,7 @@ class Options:
 
 def secret_seeds() -> Iterator[int]:
     while True:
-        yield secrets.randbelow(SEED_LIMIT)
+        yield secrets.randbelow(_SECRET_SEEDS)
 
 
 class Server:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from pandemic.errors import InputError, quote, unknown
 from pandemic.match import Match
 from pandemic.params import Between, build, changes
+from pandemic.seeds import TUNING_SEEDS
 from sweeps.cells import Cells
 from sweeps.config import SHIPPED, SUFFIXES, find_file, flatten, nest
 from sweeps.grid import meaning
@@ -19,7 +20,6 @@ from sweeps.tune.proposals import Sampler
 from sweeps.tune.race import MAX_CANDIDATES, SMALLEST_GENERATION, Schedule
 from sweeps.tune.space import Parameter, Space, Values, dotted, read_space, settled
 
-TUNING_SEEDS = 2**48  # Reported games come from below.
 MAX_BUDGET = 10**9
 MAX_SETTINGS = 100
 CONFIRMATION_GAMES = 2000

@@ -4,10 +4,11 @@ import pytest
 from pandemic import Game
 from pandemic.match import Match
 from pandemic.scenario import parse_scenario
+from pandemic.seeds import TUNING_SEEDS
 from pandemic.setups import read_setups
 from sweeps.cli import main
 from sweeps.plan import plan
-from sweeps.testbed import FIRST_SEED, medoids, whole_deal
+from sweeps.testbed import medoids, whole_deal
 
 HPA = Match.from_config({"rules": "rhea", "agent": "hpa"})
 
@@ -30,7 +31,7 @@ def test_a_whole_deal_plays_as_its_seed_does():
 def test_each_shipped_setup_is_the_deal_that_it_names():
     for path, scenario in read_setups("testbed").items():
         seed = int(path.read_text().split()[5].rstrip(":"))
-        assert FIRST_SEED <= seed < FIRST_SEED + 10_000
+        assert TUNING_SEEDS <= seed < TUNING_SEEDS + 10_000
         assert scenario == parse_scenario(whole_deal(HPA, seed))
 
 

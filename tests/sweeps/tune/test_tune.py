@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 
 import analysis
+from pandemic.seeds import TUNING_SEEDS
 from sweeps.config import SHIPPED
 from sweeps.plan import plan
 from sweeps.tune import figures
 from sweeps.tune.record import read_record
-from sweeps.tune.search import TUNING_SEEDS, read_search
+from sweeps.tune.search import read_search
 
 HERE = Path(__file__).parent
 EXAMPLE = HERE.parents[2] / "examples" / "search.yaml"
