@@ -7,6 +7,7 @@ from itertools import groupby
 from pandemic.actions import Action
 from pandemic.engine.state import ACTIONS_PER_TURN
 from pandemic.errors import InputError
+from pandemic.narration import said
 from pandemic.native import Array
 from pandemic.state import State
 from pandemic.table.codes import Plan
@@ -44,7 +45,7 @@ class Person:
             print(f"seat {seat} suggests: {'; '.join(map(str, actions))}")
 
     def observe(self, seat: int, action: Action) -> None:
-        print(f"seat {seat}: {action}")
+        print(said(seat, action))
 
     def _ask(self, state: State, prompt: str) -> list[Action]:
         while True:

@@ -1,0 +1,167 @@
+"""A game in words: each action, and each card that is drawn after it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+from pandemic.actions import Action
+from pandemic.board import CITIES, CITIES_PER_COLOUR, COLOURS, members
+from pandemic.engine import flow
+from pandemic.engine.disease import EPIDEMIC_CUBES, infect
+from pandemic.engine.infection_deck import reshuffle_discards
+from pandemic.game import Game
+from pandemic.jit import kernel
+from pandemic.native import Array, duplicate
+from pandemic.state import State
+
+ENDINGS = {
+    "won": "Won: all four diseases are cured.",
+    "outbreaks": "Lost: too many outbreaks.",
+    "cubes": "Lost: a disease ran out of cubes.",
+    "deck": "Lost: the player deck ran out.",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """An action or a card, and the position that it leaves."""
+
+    kind: str  # action, draw, epidemic, intensify, infect, forecast or quiet
+    text: str
+    state: State
+    city: str | None = None  # of an infection card
+    outbreaks: tuple[str, ...] = ()
+
+
+def said(seat: int, action: Action) -> str:
+    return f"seat {seat}: {action}"
+
+
+def narrate(before: State, action: Action, after: State) -> str:
+    """An action, with those of its effects that its name leaves out. No card comes between the two states."""
+    left, effects = after.cubes, []
+    for city, own in before.cubes.items():
+        for colour, cubes in own.items():
+            if removed := cubes - left.get(city, {}).get(colour, 0):
+                effects.append(f"{removed} of {cubes} {colour} off {city}")
+    if action.kind == "build":
+        effects += [f"in {city}" for city in _new(before.stations, after.stations)]
+    if action.kind in ("cure", "keep") and (spent := _new(before.player_discard, after.player_discard)):
+        effects.append(f"with {', '.join(spent)}")
+    effects += [f"{colour} is eradicated" for colour in _new(before.eradicated, after.eradicated)]
+    return said(before.decider, action) + (f" ({'; '.join(effects)})" if effects else "")
+
+
+def play(game: Game, action: int | str, viewer: int | None = None) -> list[Step]:
+    """As `game.apply`, and tells what happened: all of it, or what the seat `viewer` may see."""
+
+    def look() -> State:
+        return State(game._packed).copy() if viewer is None else game.view(viewer)
+
+    before = look()
+    State(game._packed).apply(action)
+    after = look()
+    steps = [Step("action", narrate(before, Action(action), after), after)]
+    while after.waiting == "chance":
+        _draw(game._packed, game._deal)
+        before, after = after, look()
+        steps.append(_card(before, after))
+    return steps
+
+
+def transcript(
+    game: Game, actions: Iterable[int], values: Iterable[float | None] = (), boards: bool = False
+) -> Iterator[str]:
+    """Plays the actions, and gives the lines of the whole game. `boards` shows the position at each turn."""
+    state, turn = State(game._packed).copy(), None
+    yield str(state)
+    for action, value in zip(actions, chain(values, repeat(None)), strict=False):
+        for step in play(game, action):
+            if state.turn != turn:
+                yield f"\n{heading(state)}"
+                if boards and turn is not None:
+                    yield from (f"  | {line}" for line in str(state).splitlines()[1:])
+                turn = state.turn
+            has_value = step.kind == "action" and value is not None
+            yield f"  {step.text}" + (f"  [value {value:.3f}]" if has_value else "")
+            state = step.state
+    yield f"\n{state}"
+    if state.outcome:
+        yield f"\n{ENDINGS[state.outcome]}"
+
+
+def heading(state: State) -> str:
+    player = state.players[state.active]
+    role, hand = player.role.replace("_", " ").title(), ", ".join(player.hand) or "no cards"
+    return f"Turn {state.turn}: seat {state.active}, the {role}, in {player.city} with {hand}"
+
+
+def _card(before: State, after: State) -> Step:
+    """What one call of `_draw` did."""
+    record, seat = before._packed[0], before.active
+    if record["forecasting"]:
+        return Step("forecast", f"the forecast shows {', '.join(after.forecast)}", after)
+    if record["intensifying"]:
+        return Step("intensify", "the infection discards are shuffled and put on top", after)
+    if after.epidemics_drawn > before.epidemics_drawn:
+        return _infection("epidemic", before, after)
+    if record["draws_left"]:
+        if after.piles == before.piles:
+            return Step("draw", f"seat {seat} has too few cards left to draw", after)
+        drawn = _new(before.players[seat].hand, after.players[seat].hand)
+        return Step("draw", f"seat {seat} draws {drawn[0] if drawn else 'a card'}", after)
+    if after.infection_discard == before.infection_discard:
+        return Step("quiet", "no city is infected", after)
+    return _infection("infect", before, after)
+
+
+def _infection(kind: str, before: State, after: State) -> Step:
+    # If the deck had run out, the discards became the deck, and this card is their only one.
+    (city,) = _new(before.infection_discard, after.infection_discard) or after.infection_discard
+    number, is_epidemic = CITIES.index(city), kind == "epidemic"
+    colour = COLOURS[number // CITIES_PER_COLOUR]
+    broken = _outbreaks(duplicate(before._packed), number, EPIDEMIC_CUBES if is_epidemic else 1)
+    outbreaks = tuple(sorted((CITIES[other] for other in members(broken)), key=city.__ne__))
+    had, has = (state.cubes.get(city, {}).get(colour, 0) for state in (before, after))
+    if outbreaks:
+        effect = f"outbreak in {', '.join(outbreaks)} ({after.outbreaks} so far)"
+    elif has > had:
+        effect = f"now {has} {colour}"
+    elif colour in before.eradicated:
+        effect = f"no cube, as {colour} is eradicated"
+    elif number in members(before._number("outbroken")):
+        effect = "no second outbreak there this turn"
+    else:
+        effect = "no cube, as a pawn protects it"
+    cause = f"epidemic {after.epidemics_drawn}" if is_epidemic else "infection"
+    return Step(kind, f"{cause} in {city}: {effect}", after, city, outbreaks)
+
+
+def _new(before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
+    return [name for name in after if name not in before]
+
+
+@kernel
+def _draw(states: Array, deals: Array) -> None:
+    """One round of `flow.advance`."""
+    state, deal = states[0], deals[0]
+    if state.forecasting:
+        flow._show_forecast(state, deal)
+    elif state.intensifying:
+        reshuffle_discards(state, state.epidemics)
+        state.intensifying = False
+    elif state.draws_left:
+        flow._draw_player_card(state, deal)
+    else:
+        flow._infect_city(state, deal)
+    flow.settle(state)
+
+
+@kernel
+def _outbreaks(states: Array, city: int, cubes: int) -> int:
+    """The cities where an infection would break out. It spoils the state."""
+    state = states[0]
+    earlier = state.outbroken
+    state.rules.one_outbreak_a_turn = True  # so that the engine notes them
+    infect(state, city, cubes)
+    return state.outbroken & ~earlier
