@@ -11,7 +11,7 @@ Players = Annotated[int, Between(2, 4)]
 Epidemics = Annotated[int, Between(2, 6)]
 
 # Raise a part's version when its behaviour changes. Only games that have that part in play go stale.
-VERSIONS = {"core": 1} | dict.fromkeys(ROLES, 1) | dict.fromkeys(EVENTS, 1)
+VERSIONS = {"core": 2} | dict.fromkeys(ROLES, 1) | dict.fromkeys(EVENTS, 1)
 
 
 def _as_set(names: tuple[str, ...], key: str) -> tuple[str, ...]:
@@ -53,6 +53,7 @@ class Rules:
     )
     outbreak_limit: Annotated[int, Between(1, 1000)] | None = 8
     cube_limit: Annotated[int, Between(18, 144)] | None = 24
+    stop_at_first_limit: bool = True
     lose_on_empty_deck: bool = False
     outbreak_chains: Literal["card", "turn", "stopped"] = "card"
     eradicable: Annotated[tuple[Colour, ...], _as_set] = COLOURS
@@ -93,6 +94,7 @@ PRESETS = {
             event_timing="turn",
             role_pool=("medic", "operations_expert", "quarantine_specialist", "researcher", "scientist"),
             prune_moves=True,
+            stop_at_first_limit=False,
         ),
         players=3,
         roles=("medic", "scientist", "researcher"),

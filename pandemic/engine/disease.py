@@ -1,6 +1,6 @@
 """Cubes: infection, outbreaks and treatment."""
 
-from pandemic.bits import count, has, lowest, only, when
+from pandemic.bits import has, lowest, only, when
 from pandemic.board import MEDIC, NEIGHBOURS, QUARANTINE_SPECIALIST
 from pandemic.engine.state import (
     LOST_TO_CUBES,
@@ -74,7 +74,7 @@ def protected(state: Record, colour: int, by_epidemic: bool) -> int:
 
 @inlined
 def infect(state: Record, city: int, cubes: int) -> None:
-    """Resolves an infection card. The limits are checked once its whole chain is done."""
+    """Resolves an infection card. A game lost to cubes shows those that it lacked on the board."""
     colour = colour_of(city)
     safe = protected(state, colour, cubes == EPIDEMIC_CUBES)
     if has(safe, city) or is_eradicated(state, colour):
@@ -97,17 +97,17 @@ def _outbreak(state: Record, origin: int, colour: int, safe: int) -> None:
         safe |= NEIGHBOURS[state.cities[specialist]] | only(state.cities[specialist])
     done = state.outbroken
     pending = only(origin) & ~done
-    while pending:
+    stops = state.rules.stop_at_first_limit
+    while pending and not (stops and cubes_on_board(state, colour) > state.rules.cube_limit):
         city = lowest(pending)
         done |= only(city)
         state.outbreaks += 1
-        reached = NEIGHBOURS[city] & ~safe
-        full = reached & state.cubes[colour, 2]
-        add_cubes(state, reached, colour)
-        if state.rules.chains_spread:
-            pending |= full
-        else:
-            state.outbreaks += count(full)
+        if stops and state.outbreaks >= state.rules.outbreak_limit:
+            break
+        if state.rules.chains_spread or city == origin:
+            reached = NEIGHBOURS[city] & ~safe
+            pending |= reached & state.cubes[colour, 2]
+            add_cubes(state, reached, colour)
         pending &= ~done
     if state.rules.one_outbreak_a_turn:
         state.outbroken = done

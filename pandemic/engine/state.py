@@ -40,6 +40,7 @@ _FLAGS = (
     "hidden_hands",
     "prune_moves",
     "epidemic_ends_draw",
+    "stop_at_first_limit",
     "lose_on_empty_deck",
     "treat_clears_cured",
     "medic_clears_cured",

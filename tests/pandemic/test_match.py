@@ -18,7 +18,7 @@ def uct(**agent):
 def test_a_cell_keeps_its_id_however_it_is_written():
     spelt_out = {"rules": {"name": "UCT", "hand_limit": "7"}, "roles": ["Medic", "Scientist", "Researcher"]}
     same = Match.from_config(spelt_out | {"agent": {"name": "heuristic_uct", "N": "1e3", "weight": "2/3"}})
-    assert same.id == uct().id == pickle.loads(pickle.dumps(same)).id == "921f299931e51850"
+    assert same.id == uct().id == pickle.loads(pickle.dumps(same)).id == "abf07ef46bad9574"
     assert len({uct().id, uct(N=999).id, uct(constants={"cure": 0.3}).id}) == 3
 
 

@@ -194,4 +194,4 @@ def test_a_mixed_team_with_suggestions_plays_the_same_in_both_loops(rules):
 
 def test_advised_games_are_as_recorded():
     """The playthroughs have no suggestions. If this changes, raise the version of the agent that did."""
-    assert fingerprint(mixed("teams"), mixed("utility")) == "7a06cb2c818e"
+    assert fingerprint(mixed("teams"), mixed("utility")) == "d1ce4f15de7c"

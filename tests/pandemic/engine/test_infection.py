@@ -117,9 +117,30 @@ def test_needing_a_25th_cube_loses(infections, outcome):
     assert end_turn(position(cubes=on_board, infections=infections)).outcome == outcome
 
 
-def test_passing_both_limits_counts_as_lost_to_outbreaks():
-    game = position(cubes=dict.fromkeys(BLUE[:8], 3), outbreaks=7, infections=["Atlanta"])
-    assert end_turn(game).outcome == "outbreaks"
+@pytest.mark.parametrize(
+    ("stops", "chains", "before", "outcome", "after", "placed"),
+    [
+        (True, "card", 7, "outbreaks", 8, 0),  # the marker moves before a cube is placed
+        (True, "card", 6, "cubes", 7, 1),  # an outbreak is finished before the next one starts
+        (True, "stopped", 6, "cubes", 7, 1),
+        (False, "card", 6, "outbreaks", 8, 2),
+        (False, "card", 0, "cubes", 2, 2),
+    ],
+)
+def test_a_chain_that_would_pass_both_limits(stops, chains, before, outcome, after, placed):
+    rules = {"name": "official", "stop_at_first_limit": stops, "outbreak_chains": chains}
+    full = ["Osaka", "Tokyo", "Bangkok", "Beijing", "Ho Chi Minh City", "Jakarta", "Manila", "Sydney"]
+    state = end_turn(
+        position(rules=rules, cubes=dict.fromkeys(full, 3), outbreaks=before, infections=["Osaka"])
+    )
+    assert (state.outcome, state.outbreaks) == (outcome, after)
+    assert [cubes(state, "red").get(city, 0) for city in ("Taipei", "Seoul")] == [placed > 0, placed > 1]
+
+
+def test_an_epidemic_that_lacks_cubes_loses_before_its_outbreak():
+    on_board = dict.fromkeys(BLUE[:7], 3) | {"New York": 2, "Paris": 1}
+    state = end_turn(position(cubes=on_board, outbreaks=7, draws=["Epidemic"], bottom="Paris"))
+    assert (state.outcome, state.outbreaks) == ("cubes", 7)
 
 
 @pytest.mark.parametrize(("cards", "outcome"), [(2, None), (1, "deck"), (0, "deck")])
