@@ -19,7 +19,7 @@ from pandemic.errors import InputError, quote, unknown
 from pandemic.game import Game
 from pandemic.measures import MEASURES, game_columns, measure, search_measures
 from pandemic.native import Array
-from pandemic.params import Scalar, as_text, convert
+from pandemic.params import Scalar, as_text, changes, convert
 from pandemic.referee import Referee
 from pandemic.seeds import Seed
 from pandemic.setting import Setting
@@ -78,6 +78,12 @@ class Match:
     def id(self) -> str:
         """Names the games: it also changes when the rules or agents in play change their behaviour."""
         return _hash([self.setting_id, self.versions()])
+
+    @cached_property
+    def setups_id(self) -> str | None:
+        """Names the set-up files by their content, so that a replay can tell whether it has the same."""
+        scenarios = [changes(scenario) for _, scenario in self.setting.scenarios]
+        return _hash(scenarios) if scenarios else None
 
     def cheapened(self) -> "Match":
         """A match that runs the same compiled code, at a tiny budget."""

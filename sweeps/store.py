@@ -151,6 +151,7 @@ class Store:
                 "setting": match.setting_id,
                 "parameters": match.parameters(),
                 "versions": match.versions(),
+                "setups": match.setups_id,
             }
             for match in matches
         }

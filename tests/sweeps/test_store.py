@@ -19,7 +19,9 @@ OUT = Path("out")
 
 def cell(name, setting=None, **parameters):
     """All that a store needs of a match."""
-    return SimpleNamespace(id=name, setting_id=setting or name, parameters=lambda: parameters, versions=dict)
+    return SimpleNamespace(
+        id=name, setups_id=None, setting_id=setting or name, parameters=lambda: parameters, versions=dict
+    )
 
 
 def add(store, match, seeds, **columns):
