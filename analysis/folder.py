@@ -2,11 +2,12 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,7 +18,25 @@ FORMAT = 1
 CATALOGUE = "cells.json"
 TABLES = ("games", "decisions", "superseded")
 
+_HERE = Path(__file__).resolve().parent
+# The games behind the reports, a result folder for each: in a wheel, or in a checkout.
+REFERENCE = _HERE / "reference" if (_HERE / "reference").is_dir() else _HERE.parent / "results" / "reference"
+
 Parameters = dict[str, Any]
+Seeds = range | Mapping[str, range]  # For all cells, or for each by its id.
+
+
+def seeds_of(cell: str, seeds: Seeds) -> range:
+    return seeds if isinstance(seeds, range) else seeds.get(cell, range(0))
+
+
+def within(rows: pa.Table, seeds: Seeds) -> pa.Table:
+    """The rows whose seed is among those of their cell."""
+    cells = rows["cell"].combine_chunks().dictionary_encode()
+    ranges = [seeds_of(cell, seeds) for cell in cells.dictionary.to_pylist()]
+    edges = np.array([(own.start, own.stop) for own in ranges], np.int64).reshape(-1, 2)
+    (start, stop), seed = edges[cells.indices.to_numpy()].T, rows["seed"].to_numpy()
+    return rows.filter((start <= seed) & (seed < stop))
 
 
 def read_json(path: Path) -> Any:

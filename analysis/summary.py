@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from analysis.folder import Parameters, read_catalogue, scan
+from analysis.folder import Parameters, Seeds, read_catalogue, scan, within
 from analysis.intervals import clustered
 from analysis.published import published_win_rate
 
@@ -31,12 +30,12 @@ def summarize(folder: str | os.PathLike[str]) -> pd.DataFrame:
     return summary_of({cell: parameters for cell, parameters in cells.items() if cell in counts}, counts)
 
 
-def tally(folder: Path, seeds: range | None = None) -> dict[str, list[list[float]]]:
+def tally(folder: Path, seeds: Seeds | None = None) -> dict[str, list[list[float]]]:
     """For each cell and each of its set-ups: the number of games, then their sums. Reads a file at a time."""
     sums: dict[tuple[str, object], list[float]] = defaultdict(lambda: [0] * (1 + len(_SUMMED)))
     for rows in scan(folder / "games", ["cell", "seed", "setup", *_SUMMED]):
         if seeds is not None:
-            rows = rows.filter((pc.field("seed") >= seeds.start) & (pc.field("seed") < seeds.stop))
+            rows = within(rows, seeds)
         rows = rows.set_column(rows.column_names.index("won"), "won", rows["won"].cast(pa.int64()))
         measures = [("seed", "count"), *((column, "sum") for column in _SUMMED)]
         for group in rows.group_by(["cell", "setup"], use_threads=False).aggregate(measures).to_pylist():

@@ -11,7 +11,7 @@ grid:
     agent.N: [500, 500, 2000, 10_000]
 
 scales:
-  paper: # The thesis's list of experiments (appendix B.1): 31 cells.
+  paper: # The 31 cells of this agent in the thesis's list of experiments. The sweep `uct` has the whole list.
     grid:
       union:
         - agent.heuristic: [preconditions, loss_proximity]

@@ -16,28 +16,33 @@ scales:
   paper:
     games: 1000
     grid:
-      union:
+      union: &experiments
         - agent: hpa
-        # Figure 3: each evaluation, and each hopeful one averaged with each fearful one.
-        - agent.heuristic:
+        - agent.heuristic: # Figure 3: each evaluation, and each hopeful one with each fearful one.
             - choice(f_od, f_oA, f_ca, f_cm, f_cp, f_b)
             - choice(f_od+f_ca, f_od+f_cm, f_od+f_cp, f_od+f_b)
             - choice(f_oA+f_ca, f_oA+f_cm, f_oA+f_cp, f_oA+f_b)
           agent.wrapper: [plain, w, p]
           agent.mutation: 0.5
-        # Table I.
-        - agent.mutation: [0, 0.5, 1, 0.5to0, 0.75to0.25, 1to0.5]
-        # Table II.
-        - agent.generations: [25, 50, 100, 200]
+        - agent.mutation: [0, 0.5, 1, 0.5to0, 0.75to0.25, 1to0.5] # Table I.
+        - agent.generations: [25, 50, 100, 200] # Table II.
           agent.repetitions: [1, 5, 10, 20, 40, 80]
-        # Figure 4.
-        - agent.horizon: range(1, 16)
+        - agent.horizon: [1, 2, 3, 4, 5, 6, 8, 10, 15] # Figure 4. The text names only 3 to 6, and 15.
           agent.repetitions: [10, 80]
-        # Figure 5, for which the paper played 10,000 games a cell.
-        - agent: [hpa, rhea]
+        - agent: [hpa, rhea] # Figure 5.
           agent.horizon: 3
           agent.repetitions: 10
-          setups: random
+          fixed: {setups: random}
           roles: random
           players: [2, 3, 4]
           epidemics: [4, 5, 6]
+          games: 10_000
+        - agent: [hpa, rhea] # The headline on our own ten, also where `setups` names others.
+          fixed: {setups: testbed}
+  small: # A game of each, less the slowest.
+    grid:
+      games: 1
+      union: *experiments
+      exclude:
+        - {agent.generations: 200, agent.repetitions: [40, 80]}
+        - {agent.horizon: [4, 6, 8, 10, 15], agent.repetitions: 80}

@@ -18,10 +18,10 @@ grid:
       rules.outbreak_limit: [null]
 
 scales:
-  paper:
-    games: 2000
+  paper: # The thesis's own counts, which are small: games=2000 tells more.
+    games: 50
     grid:
-      union:
+      union: &experiments
         - players: [2, 3, 4] # Figures 4.1 to 4.6, and the agents that they leave out.
           epidemics: [4, 5, 6]
           union:
@@ -31,17 +31,30 @@ scales:
         - players: [2, 3, 4]
           agent: montecarlo
           suggestions: true
-        - suggestions: true # Figures 4.7 to 4.9.
+          games: 20
+        - suggestions: true # Figures 4.7 to 4.9. The thesis has 5 games where Montecarlo plays.
           team:
             - teams(2, dynamic, lookahead, combined, montecarlo)
             - teams(3, dynamic, lookahead, combined, montecarlo)
             - teams(4, dynamic, lookahead, combined, montecarlo)
-        - suggestions: [false, true] # Figure 4.10.
+          games: 20
+        - suggestions: [false, true] # Figure 4.10, which shows 3 deals.
           team:
             - [montecarlo, combined]
             - [montecarlo, montecarlo, combined]
             - [montecarlo, montecarlo, montecarlo, combined]
+          games: 20
         - players: [2, 3, 4] # The card-only bound.
           agent: stationary
           rules.cube_limit: [null]
           rules.outbreak_limit: [null]
+      exclude: &unmixed # These are the games of `agent: montecarlo` again.
+        - team:
+            - [montecarlo, montecarlo]
+            - [montecarlo, montecarlo, montecarlo]
+            - [montecarlo, montecarlo, montecarlo, montecarlo]
+  small: # A game of each.
+    grid:
+      games: 1
+      union: *experiments
+      exclude: *unmixed

@@ -13,17 +13,25 @@ grid:
 
 scales:
   paper: # The report's three tables, and what its suggestions and its two flight rules are worth.
-    games: 2000
+    games: 1000
     grid:
-      epidemics: [2, 3, 4, 5]
-      union:
-        - agent: baseline
-        - agent: utility
-          agent.disease_score: [static, dynamic]
-          suggestions: [false, true]
-        - agent: utility
-          agent.flight_rule: loose
+      union: &experiments
+        - epidemics: [2, 3, 4, 5]
+          union:
+            - agent: baseline
+            - agent: utility
+              agent.disease_score: [static, dynamic]
+              suggestions: [false, true]
+            - agent: utility
+              agent.flight_rule: loose
+              suggestions: true
+            - agent: stationary # The card-only bound.
+              rules.cube_limit: [null]
+              rules.outbreak_limit: [null]
+        - agent: utility # Ten batches, for the spread between them.
           suggestions: true
-        - agent: stationary # The card-only bound.
-          rules.cube_limit: [null]
-          rules.outbreak_limit: [null]
+          games: 10_000
+  small: # Two games of each.
+    grid:
+      games: 2
+      union: *experiments

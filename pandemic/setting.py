@@ -16,7 +16,7 @@ from pandemic.native import Array
 from pandemic.params import Scalar, as_text, build, changes, choose, convert, flatten, named, plain
 from pandemic.rules import PRESETS, VERSIONS, Epidemics, Players, Preset, Rules
 from pandemic.scenario import Scenario
-from pandemic.setups import read_setups
+from pandemic.setups import AUTHORS, are_the_authors, read_setups
 
 Reshuffle = Literal["nothing", "seats", "decks", "both", "all"]
 
@@ -56,6 +56,7 @@ class Setting:
             scenarios, source = {Path("scenario"): source}, "scenario"
         else:
             scenarios = read_setups(convert(str, source, "setups"))
+            source = AUTHORS if are_the_authors(scenarios.values()) else source
         if reshuffle == "all":
             players, roles = _seats(preset, rules, players, config.get("roles") or "random")
         else:

@@ -1,17 +1,27 @@
 """Finds the positions that `setups=` names."""
 
+import hashlib
 import json
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from pandemic.errors import InputError, quote
 from pandemic.framework import is_framework_position, parse_framework_position
+from pandemic.params import changes
 from pandemic.scenario import Scenario, parse_scenario, read_scenario
 from pandemic.yamlfile import read_text
 
 MAX_SETUPS = 10_000
 TESTBED = Path(__file__).with_name("testbed")
+
+# The ten set-ups of Sfikas and Liapis are not shipped. They are known by their content, wherever they lie.
+AUTHORS = "authors"
+AUTHORS_HOME = (
+    "Pandemic_AI/ParameterTuning_TestBed_NewRepresentation in konsfik/Pandemic-AI-Framework on GitHub"
+)
+_AUTHORS_HASH = "744be56dbf976537836f5ccec3fc60b4c70fab2e636f29e70304c9f54455965f"
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -19,6 +29,8 @@ _SUFFIXES = (".yaml", ".yml", ".json")
 def read_setups(source: str | Path) -> dict[Path, Scenario]:
     """The scenario in a file, or those of a folder in the order of their names."""
     path = TESTBED if source == "testbed" else Path(source).expanduser()
+    if source == AUTHORS and not path.exists():
+        raise InputError(f"setups: the authors' ten are not shipped; give your copy of {AUTHORS_HOME}")
     if not path.exists():
         raise InputError(
             f"setups: there is no file or folder {str(source)!r}; give one, 'testbed' or 'random'"
@@ -31,6 +43,11 @@ def read_setups(source: str | Path) -> dict[Path, Scenario]:
     if not 1 <= len(files) <= MAX_SETUPS:
         raise InputError(f"setups: {source} must hold 1 to {MAX_SETUPS:,} {' or '.join(_SUFFIXES)} files")
     return {file: _read(file) for file in files}
+
+
+def are_the_authors(scenarios: Iterable[Scenario]) -> bool:
+    content = json.dumps([changes(scenario) for scenario in scenarios], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest() == _AUTHORS_HASH
 
 
 def _read(path: Path) -> Scenario:

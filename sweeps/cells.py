@@ -23,21 +23,27 @@ class Cells:
 
     def expand(
         self, base: Point, axes: Mapping[str, Any], overrides: Mapping[str, Any]
-    ) -> list[tuple[Match, Point]]:
-        """Each distinct cell of a grid, with the values that make it. An override replaces an axis."""
+    ) -> list[tuple[Match, Point, int]]:
+        """Each distinct cell of a grid, the values that make it, and the most `games` that are asked of it.
+
+        An override replaces an axis, but no fixed value.
+        """
         axes = dict(axes)
         exclusions = grid.exclusions(axes.pop("exclude")) if "exclude" in axes else []
         in_file, in_command = grid.points(axes, without=overrides), grid.points(overrides)
         layers = grid.Lazy(
             in_file.size * in_command.size, lambda: ((a, b) for a in in_file for b in in_command)
         )
-        points = [self._layered(base, *pair) for pair in layers]
+        points = [self._layered(base, _without(a, {"fixed"}), b, a.get("fixed", {})) for a, b in layers]
         points = self._for_each_agent(self._included(points, exclusions))
         cells: dict[str, tuple[Match, Point]] = {}
+        games: dict[str, int] = {}
         for point in points:
+            asked = point.pop("games")
             match = self.match(point)
             cells.setdefault(match.id, (match, point))
-        return list(cells.values())
+            games[match.id] = max(asked, games.get(match.id, 0))
+        return [(*cells[cell], games[cell]) for cell in cells]
 
     def match(self, point: Point) -> Match:
         """The cell that some values under override keys describe."""

@@ -30,6 +30,11 @@ COMMANDS = {
         "out=FOLDER [candidates=10000] [games=100] [easiest=1000] [keep=10]",
         "choose the set-ups of setups=testbed again",
     ),
+    "reference": Command(
+        "sweeps.reference.command:main",
+        "[NAME ...] [setups=FOLDER] [workers=N] [executor=serial] [address=HOST:PORT]",
+        "play the games that results/reference lacks",
+    ),
     "export": Command("sweeps.export:main", "FOLDER [out=FILE.csv]", "write a folder's games as a CSV file"),
     "serve": Command(
         "sweeps.serve:main",
@@ -69,7 +74,7 @@ def _dispatch(words: list[str]) -> int:
     if not words or words[0] in ("-h", "--help", "help"):
         print("usage: pandemic COMMAND ...\n")
         for name, command in COMMANDS.items():
-            print(f"  {name:8} {command.purpose}")
+            print(f"  {name:9} {command.purpose}")
         print("\n`pandemic COMMAND --help` shows a command's arguments.")
         return 0
     name, *rest = words

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
 
+from analysis.folder import Seeds, seeds_of
 from pandemic import jit
 from pandemic.fingerprint import fingerprint
 from pandemic.match import Match
@@ -95,8 +96,8 @@ class Driver:
         with self._exit, self._signals.handled(held=True):
             self.store.flush()  # First, because stopping workers takes a moment.
 
-    def request(self, matches: Sequence[Match], seeds: range) -> None:
-        """Queue the games of these cells on these seeds that are neither stored nor queued.
+    def request(self, matches: Sequence[Match], seeds: Seeds) -> None:
+        """Queue the games of these cells on these seeds, or each on its own, unless stored or queued.
 
         Earlier requests are served first.
         """
@@ -105,8 +106,8 @@ class Driver:
             self.store.register(matches)
         new = []
         for match in matches:
-            asked = self._requested[match.id].missing(seeds)
-            self._requested[match.id].add(seeds)
+            asked = self._requested[match.id].missing(seeds_of(match.id, seeds))
+            self._requested[match.id].add(seeds_of(match.id, seeds))
             gaps = [
                 gap
                 for part in asked

@@ -22,12 +22,11 @@ CELL_SECONDS = 0.2
 
 
 def dry_run(sweep: Plan) -> None:
-    games, seeds = sweep.settings.games, sweep.settings.seeds
-    counts = tally(sweep.out, seeds) if (sweep.out / CATALOGUE).exists() else {}
+    counts = tally(sweep.out, sweep.seeds) if (sweep.out / CATALOGUE).exists() else {}
     summary = summary_of({match.id: match.parameters() for match in sweep.matches}, counts)
-    left = games - summary["games"]
+    left = [len(sweep.seeds[cell]) for cell in summary.index] - summary["games"]
     unmeasured = [match for match in sweep.matches if match.id not in counts]
-    probed = probe(unmeasured, seeds, min(sweep.settings.time_limit, PROBE_SECONDS))
+    probed = probe(unmeasured, sweep.settings.seeds, min(sweep.settings.time_limit, PROBE_SECONDS))
     cost = summary["cpu_seconds"].fillna({cell: seconds for cell, (seconds, _) in probed.items()})
     marks = [">" if cell in probed and not probed[cell][1] else "" for cell in summary.index]
     figures = {

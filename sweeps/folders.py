@@ -48,10 +48,11 @@ def status(words: list[str]) -> int:
         summary = summarize(folder)
         print(f"{'Being written' if live else 'Stored'}: {counted(summary['games'].sum(), 'game')}.\n")
     else:
-        first, games = run["settings"]["seed"], run["settings"]["games"]
+        first, games = run["settings"]["seed"], list(run["cells"].values())
         cells = {cell: catalogue[cell]["parameters"] for cell in run["cells"]}
-        summary = summary_of(cells, tally(folder, range(first, first + games)))
-        done, total = summary["games"].sum(), len(cells) * games
+        seeds = {cell: range(first, first + count) for cell, count in run["cells"].items()}
+        summary = summary_of(cells, tally(folder, seeds))
+        done, total = summary["games"].sum(), sum(games)
         state = "Running" if live else "Finished" if done == total else "Stopped"
         print(f"{state}: {done:,}/{total:,} games ({100 * done // total}%).", end=" ")
         print(f"Started {run['started']} on {run['machine']['host']}.")

@@ -12,10 +12,11 @@ from pandemic.errors import InputError, quote
 from pandemic.params import Between, convert, plain
 from sweeps.config import flatten
 from sweeps.overrides import parse_value, split_commas
+from sweeps.settings import Games
 
 MAX_CELLS = 50_000
 MAX_AXES = 64
-WORDS = ("zip", "union", "exclude")
+WORDS = ("zip", "union", "fixed", "exclude")
 
 Point = dict[str, Any]  # Values under override keys, such as {"agent.K": "3"}.
 
@@ -38,7 +39,10 @@ class Lazy:
 
 
 def points(grid: object, *, without: Collection[str] = ()) -> Lazy:
-    """The points of a grid, less the axes of some keys. The first axis changes slowest."""
+    """The points of a grid, less the axes of some keys. The first axis changes slowest.
+
+    A point may also have its own number of `games`, and `fixed` values, which `without` does not touch.
+    """
     factors = []
     for key, value in flatten(_mapping(grid, "a grid")).items():
         if key == "exclude":
@@ -47,6 +51,10 @@ def points(grid: object, *, without: Collection[str] = ()) -> Lazy:
             factors.append(_chained([points(branch, without=without) for branch in _list(value, "union")]))
         elif key == "zip":
             factors += [_zipped(axes, without) for axes in _list(value, "zip")]
+        elif key == "fixed":
+            factors.append(_under("fixed", points(value)))
+        elif key == "games" and key not in without:
+            factors.append(_under("games", _called(key, convert(Games, value, key))))
         elif key not in without:
             factors.append(_zipped({key: value}, ()))
     return Lazy(math.prod(factor.size for factor in factors), lambda: map(_joined, product(*factors)))
@@ -103,11 +111,17 @@ def _chained(parts: list[Lazy]) -> Lazy:
     return Lazy(sum(part.size for part in parts), lambda: chain.from_iterable(parts))
 
 
+def _under(key: str, values: Lazy) -> Lazy:
+    return Lazy(values.size, lambda: ({key: value} for value in values))
+
+
 def _zipped(values: object, without: Collection[str]) -> Lazy:
     axes = {key: axis(key, value) for key, value in flatten(_mapping(values, "zip")).items()}
     if len({found.size for found in axes.values()}) > 1:
         sizes = ", ".join(f"{key} has {found.size}" for key, found in axes.items())
         raise InputError(f"zipped axes must have equally many values, but {sizes}")
+    if "games" in axes:
+        raise InputError("games cannot be zipped; give it to each branch of a union")
     kept = {key: found for key, found in axes.items() if key not in without}
     if not kept:
         return Lazy(1, lambda: [{}])
@@ -118,8 +132,10 @@ def _zipped(values: object, without: Collection[str]) -> Lazy:
 def _joined(parts: Iterable[Point]) -> Point:
     point: Point = {}
     for part in parts:
-        for key in point.keys() & part.keys():
+        for key in point.keys() & part.keys() - {"games"}:
             raise InputError(f"{key} is on two axes of one product")
+        if "games" in point and "games" in part:
+            part = part | {"games": min(point["games"], part["games"])}
         point |= part
     return point
 

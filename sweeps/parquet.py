@@ -100,6 +100,11 @@ class ParquetFolder:
         self._number += self._last is None
         return len(rows)
 
+    def seal(self) -> None:
+        """Leave the files as they are: the next rows start a new one."""
+        self._number += self._last is not None
+        self._last = None
+
     def read(self, cells: Collection[str], columns: list[str] | None = None) -> Iterator[pa.Table]:
         for part in self._parts_of(cells):
             rows = read_part(part, columns)

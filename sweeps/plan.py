@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +29,7 @@ class Plan:
     settings: Settings
     matches: list[Match]
     points: dict[str, Point]  # The values behind each cell, by its id.
+    seeds: dict[str, range]  # Those of `settings`, unless the grid gives the cell its own number of games.
 
     @property
     def out(self) -> Path:
@@ -67,12 +68,16 @@ def plan(
         axes_in_file = values.pop("grid", None) or {}
         if not isinstance(axes_in_file, dict):
             raise InputError(f"grid must hold keys and their values, not {quote(axes_in_file)}")
-        for key in axes_in_file.keys() & {*SETTINGS, "scale"}:
+        for key in axes_in_file.keys() & {*SETTINGS, "scale"} - {"games"}:
             raise _not_an_axis(key)
-        overridden = {key: [values.pop(key)] for key in fixed if key in values} | axes
-        cells = Cells(config.path.parent).expand(values, axes_in_file, overridden)
-    matches = [match for match, _ in cells]
-    return Plan((name, *words), config, settings, matches, {match.id: point for match, point in cells})
+        overridden: dict[str, Any] = {key: [values.pop(key)] for key in fixed if key in values} | axes
+        if "games" in fixed:
+            overridden["games"] = settings.games
+        cells = Cells(config.path.parent).expand(values | {"games": settings.games}, axes_in_file, overridden)
+        ranges = {games: replace(settings, games=games).seeds for games in {games for _, _, games in cells}}
+    points = {match.id: point for match, point, _ in cells}
+    seeds = {match.id: ranges[games] for match, _, games in cells}
+    return Plan((name, *words), config, settings, [match for match, _, _ in cells], points, seeds)
 
 
 def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:

@@ -8,6 +8,8 @@ from pandemic.errors import InputError, quote
 from pandemic.params import Between
 from pandemic.seeds import SEED_LIMIT, Seed
 
+Games = Annotated[int, Between(1, 10**9)]
+
 _HOST = re.compile(r"[\w-]{1,63}(?:\.[\w-]{1,63})*|\[[0-9a-fA-F:]+\]")
 
 
@@ -20,7 +22,7 @@ def _is_address(text: str) -> bool:
 
 @dataclass(frozen=True)
 class Settings:
-    games: Annotated[int, Between(1, 10**9)] = 100
+    games: Games = 100
     seed: Seed = 0
     out: str | None = None
     executor: Literal["ray", "serial"] = "ray"

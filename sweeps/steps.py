@@ -16,7 +16,7 @@ from sweeps.progress import say
 from sweeps.store import Store, read_failures
 
 
-class _GameFailed(Exception):
+class GameFailed(Exception):
     pass
 
 
@@ -28,7 +28,7 @@ def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
             with Driver(store, sweep.settings, reproduce=sweep.reproduce) as driver:
                 work(driver)
             return 0
-        except _GameFailed:
+        except GameFailed:
             failed = {(failure.match.id, failure.seed) for failure in driver.failures}
             print_failures(
                 sweep.out, [f for f in read_failures(sweep.out) if (f["cell"], f["seed"]) in failed]
@@ -57,7 +57,7 @@ def collect(driver: Driver, matches: Sequence[Match], seeds: range, column: str)
     driver.wait(until=is_over)
     games = driver.store.games(cells, seeds, ["setup", column]).to_pandas()
     if len(games) < len(cells) * len(seeds):
-        raise _GameFailed
+        raise GameFailed
     return {str(cell): own for cell, own in games.groupby("cell")}
 
 

@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder import CATALOGUE, FORMAT, TABLES, concatenate, read_catalogue, read_json
+from analysis.folder import CATALOGUE, FORMAT, TABLES, Seeds, concatenate, read_catalogue, read_json, within
 from pandemic.errors import InputError
 from sweeps.parquet import ParquetFolder, replacing
 from sweeps.progress import say
@@ -173,6 +173,13 @@ class Store:
         self.cells |= new
         self._catalogue_changed |= bool(new)
 
+    def keep_only(self, cells: Collection[str]) -> None:
+        """Delete the games and descriptions of all other cells."""
+        if others := self.cells.keys() - set(cells):
+            self.tables["games"].drop(others)
+            self.cells = {cell: entry for cell, entry in self.cells.items() if cell not in others}
+            self._catalogue_changed = True
+
     def vouch(self, cell: str, fingerprint: list[str]) -> None:
         """Note a cell's [release, fingerprint]. Refuse one that shows code edited without a new version."""
         known = self.cells[cell].get("fingerprint", fingerprint)
@@ -230,12 +237,11 @@ class Store:
             self._failures, self._failures_changed = unsolved, False
         self._flushed = time.monotonic()
 
-    def games(self, cells: Collection[str], seeds: range, columns: Iterable[str] | None = None) -> pa.Table:
+    def games(self, cells: Collection[str], seeds: Seeds, columns: Iterable[str] | None = None) -> pa.Table:
         """The stored games of some cells on some seeds, ordered by cell (as given) and seed."""
         self.flush()
         wanted = None if columns is None else list(dict.fromkeys(["cell", "seed", *columns]))
-        inside = (pc.field("seed") >= seeds.start) & (pc.field("seed") < seeds.stop)
-        rows = concatenate([rows.filter(inside) for rows in self.tables["games"].read(cells, wanted)])
+        rows = concatenate([within(rows, seeds) for rows in self.tables["games"].read(cells, wanted)])
         if not len(rows):
             return rows
         order = pc.index_in(rows["cell"], pa.array(list(cells)))

@@ -70,16 +70,18 @@ def run_for_frame(
                 f"{counted(len(failures), 'game')} failed, and the others are in {sweep.out}. The first:\n"
                 f"{failures[0]['traceback']}\nTo reproduce it: {failures[0]['command']}"
             )
-        games: pd.DataFrame = store.games(sweep.points, sweep.settings.seeds).to_pandas()
+        games: pd.DataFrame = store.games(sweep.points, sweep.seeds).to_pandas()
     return games
 
 
 def _play(sweep: Plan, store: Store) -> None:
     with Driver(store, sweep.settings, reproduce=sweep.reproduce) as driver:
-        driver.request(sweep.matches, sweep.settings.seeds)
+        driver.request(sweep.matches, sweep.seeds)
         store.flush()
         _record_run(sweep)
-        size = f"{counted(len(sweep.matches), 'cell')} of {counted(sweep.settings.games, 'game')}"
+        fewest, *others = sorted(set(map(len, sweep.seeds.values())))
+        games = f"{fewest:,} to {others[-1]:,} games" if others else counted(fewest, "game")
+        size = f"{counted(len(sweep.matches), 'cell')} of {games}"
         stored = driver.total - driver.unfinished
         say(f"{size}: {stored:,} stored in {sweep.out}, {driver.unfinished:,} to play.")
         driver.wait()
@@ -97,7 +99,7 @@ def _record_run(sweep: Plan) -> None:
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "config": sweep.config.values,
         "settings": vars(sweep.settings),
-        "cells": list(sweep.points),
+        "cells": {cell: len(seeds) for cell, seeds in sweep.seeds.items()},
         "software": provenance.software(),
         "machine": provenance.machine(),
     }
@@ -106,11 +108,11 @@ def _record_run(sweep: Plan) -> None:
 
 def _print_table(sweep: Plan) -> pd.DataFrame:
     cells = {match.id: match.parameters() for match in sweep.matches}
-    summary = summary_of(cells, tally(sweep.out, sweep.settings.seeds))
+    summary = summary_of(cells, tally(sweep.out, sweep.seeds))
     print_summary(summary)
     return summary
 
 
 def _failures(sweep: Plan) -> list[dict[str, object]]:
     failures = read_failures(sweep.out)
-    return [f for f in failures if f["cell"] in sweep.points and f["seed"] in sweep.settings.seeds]
+    return [f for f in failures if f["seed"] in sweep.seeds.get(f["cell"], ())]

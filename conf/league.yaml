@@ -1,0 +1,17 @@
+# Every family of agents on the same deals, under each preset with its usual table.
+games: 100
+grid:
+  rules: [official, uct, rhea, teams, utility]
+  union:
+    - agent: [random, mcts, heuristic_uct, heuristic_uct_tuned]
+    - agent: [rpa, hpa, rhea, rhea_tuned]
+    - agent: [dummy, simple, base_tactic, dynamic, lookahead, combined, montecarlo]
+    - agent: baseline
+    - agent: [utility, utility_tuned]
+      suggestions: true
+
+scales:
+  paper:
+    games: 1000
+  small:
+    games: 1

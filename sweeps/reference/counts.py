@@ -1,0 +1,15 @@
+"""How many games a cell gets. That follows from what a game costs, and never from who won."""
+
+FIRST_GAMES = 100  # Every cell plays these, and their mean CPU time is its cost.
+CHEAP_GAMES, CHEAP_SECONDS = 1000, 60
+MOST_SECONDS = 240
+_ROUND = 10  # So that each of ten set-ups gets as many games.
+
+
+def count(asked: int, cost: float) -> int:
+    """The games of a cell whose report played `asked`, at `cost` seconds each."""
+    if CHEAP_GAMES * cost < CHEAP_SECONDS:
+        asked = max(asked, CHEAP_GAMES)
+    if asked * cost > MOST_SECONDS:
+        asked = int(MOST_SECONDS / cost) // _ROUND * _ROUND
+    return max(asked, FIRST_GAMES)
