@@ -5,6 +5,8 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 import yaml
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
@@ -20,6 +22,7 @@ from pandemic.setups import MAX_SETUPS
 from sweeps.overrides import split_words
 from sweeps.progress import say
 
+CANDIDATES = "candidates.parquet"
 _LONGEST_GAME = 23  # turns
 
 
@@ -51,13 +54,23 @@ def main(words: list[str]) -> int:
     wins, turns = _play(match, deals, selection.games)
     easiest = np.argsort(-wins, kind="stable")[: selection.easiest]
     points = np.column_stack([wins, turns / _LONGEST_GAME])[easiest] / selection.games
+    names: list[str | None] = [None] * len(deals)
     for rank, number in enumerate(easiest[medoids(points, selection.keep)], 1):
         length = turns[number] / selection.games
         result = f"hpa won {wins[number]} of {selection.games} games, of {length:.1f} turns"
         text = yaml.safe_dump(deals[number], default_flow_style=None, sort_keys=False, width=1000)
         path = out / f"s{rank:02}.yaml"
+        names[number] = path.stem
         path.write_text(f"# The deal of seed {TUNING_SEEDS + number}: {result} on average.\n{text}", "utf-8")
         print(f"{path}: {result}")
+    candidates = {
+        "seed": TUNING_SEEDS + np.arange(len(deals)),
+        "games": [selection.games] * len(deals),
+        "wins": wins,
+        "turns": turns,
+        "setup": names,
+    }
+    pq.write_table(pa.table(candidates), out / CANDIDATES, compression="zstd")
     return 0
 
 

@@ -10,6 +10,7 @@ COPY conf conf
 COPY pandemic pandemic
 COPY analysis analysis
 COPY sweeps sweeps
+COPY results/reference results/reference
 RUN pip install --no-cache-dir ".[cluster]"
 
 WORKDIR /work

@@ -99,6 +99,50 @@ def test_parameters_for_a_whole_team_and_for_one_seat():
             plan("single", ["team=[random,random]", word])
 
 
+OWN_COUNTS = """
+games: 30
+seed: 5
+grid:
+  union: &cells
+    - agent: [random, hpa]
+    - {agent: [hpa, rpa], games: 2000}
+    - {agent: [dummy, rpa], games: 3}
+scales:
+  small: {grid: {games: 10, union: *cells}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("words", "games"),
+    [([], [30, 2000, 2000, 3]), (["scale=small"], [10, 10, 10, 3]), (["scale=small", "games=50"], [50] * 4)],
+)
+def test_a_cell_plays_the_most_games_that_a_branch_asks_of_it(words, games):
+    sweep = planned(OWN_COUNTS, *words)
+    assert values(sweep, "agent") == ["random", "hpa", "rpa", "dummy"]
+    assert list(sweep.seeds.values()) == [range(5, 5 + count) for count in games]
+
+
+def test_an_override_leaves_a_fixed_value():
+    text = "grid: {union: [{epidemics: 5}, {fixed: {epidemics: [2, 3]}}]}"
+    assert values(planned(text), "epidemics") == [5, 2, 3]
+    assert values(planned(text, "epidemics=6"), "epidemics") == [6, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "games"),
+    [
+        ("uct", 1 + 17 + 31 + 1 + 2 + 4, {100, 1000, 100_000}),  # with table 8's true rows, and K at N=2000
+        ("rhea2020", 42 + 8 + 18 + 1 - 1, {1000}),  # the best agent stands in two figures
+        ("rhea2021", 1 + 42 + 6 + 24 + 18 + 18 - 4, {1000, 10_000}),  # and here in four more places
+        ("teams", 63 + 3 + (10 + 20 + 35 - 3) + 6 + 3, {20, 50}),
+        ("utility", 4 * 7, {1000, 10_000}),
+    ],
+)
+def test_the_paper_scale_has_every_experiment(name, cells, games):
+    sweep = plan(name, ["scale=paper"])
+    assert (len(sweep.matches), set(map(len, sweep.seeds.values()))) == (cells, games)
+
+
 def test_the_shipped_sweeps():
     assert len(plan("heuristic_uct").matches) == 8
     assert len(plan("heuristic_uct", ["scale=paper"]).matches) == 31
@@ -181,6 +225,9 @@ def test_files_as_people_save_them(saved):
         ("grid: {agent.heuristc: [subgoals]}", "did you mean 'agent.heuristic'"),
         ("grid: {unoin: [{players: 2}]}", "did you mean 'union'"),
         ("grid: {games: [1, 2]}", "games takes one value"),
+        ("grid: {union: [{games: 0}]}", "games must be"),
+        ("grid: {zip: {games: [1, 2], epidemics: [4, 5]}}", "games cannot be zipped"),
+        ("seed: 9007199254740990\ngames: 1\ngrid: {games: 5}", "2^53"),
         ("grid: {players: [2], exclude: {playrs: 2}}", "did you mean 'players'"),
         ("grid: {players: [2], exclude: {players: 2}}", "leaves no cell"),
         ("grid: [players]", "grid must hold keys"),

@@ -1,5 +1,5 @@
 import numpy as np
-import pytest
+import pandas as pd
 
 from pandemic import Game
 from pandemic.match import Match
@@ -7,7 +7,6 @@ from pandemic.scenario import parse_scenario
 from pandemic.seeds import TUNING_SEEDS
 from pandemic.setups import read_setups
 from sweeps.cli import main
-from sweeps.plan import plan
 from sweeps.testbed import medoids, whole_deal
 
 HPA = Match.from_config({"rules": "rhea", "agent": "hpa"})
@@ -41,17 +40,8 @@ def test_the_command_keeps_easy_setups_and_overwrites_nothing(capsys):
     games = Match.from_config({"rules": "rhea", "agent": "hpa", "setups": "mine"}).play(range(2000))
     assert set(games["setup"].to_pylist()) == {"s01", "s02"}
     assert sum(games["won"].to_pylist()) > 2 * sum(HPA.play(range(2000))["won"].to_pylist())
+    candidates = pd.read_parquet("mine/candidates.parquet")
+    assert len(candidates) == 300 and candidates.nlargest(5, "wins")["setup"].count() == 2
     assert main(words) == main([*words, "out=other", "keep=6"]) == 2
     errors = capsys.readouterr().err
     assert "mine is not empty" in errors and "keep (6) must be at most easiest (5)" in errors
-
-
-@pytest.mark.parametrize(
-    ("name", "cells"),
-    [
-        ("rhea2020", 42 + 8 + 18 - 1),  # the best agent stands in two figures
-        ("rhea2021", 1 + 42 + 6 + 24 + 30 + 18 - 4),  # and here in four places
-    ],
-)
-def test_the_paper_scale_has_every_experiment(name, cells):
-    assert len(plan(name, ["scale=paper"]).matches) == cells
