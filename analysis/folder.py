@@ -16,6 +16,7 @@ from pandemic.errors import InputError, unknown
 
 FORMAT = 1
 CATALOGUE = "cells.json"
+RUN = "run.json"
 TABLES = ("games", "decisions", "superseded")
 
 _HERE = Path(__file__).resolve().parent

@@ -30,7 +30,12 @@ def print_table(labels: pd.DataFrame, figures: Mapping[str, Sequence[str]]) -> N
 
 
 def print_summary(summary: pd.DataFrame) -> None:
-    rows: list[Any] = list(summary.head(MAX_ROWS).itertuples())
+    print_table(summary[label_columns(summary)], summary_figures(summary))
+
+
+def summary_figures(summary: pd.DataFrame) -> dict[str, list[str]]:
+    """A summary's statistics as text, by their headings."""
+    rows: list[Any] = list(summary.itertuples())
     places = 1 if summary["games"].max() < 10_000 else 2 if summary["games"].max() < 10**6 else 3
     figures = {
         "games": [f"{row.games:,}" for row in rows],
@@ -43,7 +48,7 @@ def print_summary(summary: pd.DataFrame) -> None:
     }
     if summary["published"].notna().any():
         figures["published"] = [_published(row.published, row.published_games) for row in rows]
-    print_table(summary[label_columns(summary)], figures)
+    return figures
 
 
 def _published(rate: float, games: float) -> str:

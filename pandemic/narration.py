@@ -1,7 +1,7 @@
 """A game in words: each action, and each card that is drawn after it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, repeat
 
 from pandemic.actions import Action
@@ -24,13 +24,14 @@ ENDINGS = {
 
 @dataclass(frozen=True)
 class Step:
-    """An action or a card, and the position that it leaves."""
+    """A turn's heading, an action or a card, and the position that it leaves."""
 
-    kind: str  # action, draw, epidemic, intensify, infect, forecast or quiet
+    kind: str  # turn, action, draw, epidemic, intensify, infect, forecast or quiet
     text: str
     state: State
     city: str | None = None  # of an infection card
     outbreaks: tuple[str, ...] = ()
+    value: float | None = None  # that the agent gave its action
 
 
 def said(seat: int, action: Action) -> str:
@@ -69,22 +70,31 @@ def play(game: Game, action: int | str, viewer: int | None = None) -> list[Step]
     return steps
 
 
+def story(game: Game, actions: Iterable[int], values: Iterable[float | None] = ()) -> Iterator[Step]:
+    """Plays the actions, and gives all their steps, with a heading before each turn."""
+    state, turn = State(game._packed).copy(), None
+    for action, value in zip(actions, chain(values, repeat(None)), strict=False):
+        first, *cards = play(game, action)
+        for step in (replace(first, value=value), *cards):
+            if state.turn != turn:
+                yield Step("turn", heading(state), state)
+            yield step
+            state, turn = step.state, state.turn
+
+
 def transcript(
     game: Game, actions: Iterable[int], values: Iterable[float | None] = (), boards: bool = False
 ) -> Iterator[str]:
-    """Plays the actions, and gives the lines of the whole game. `boards` shows the position at each turn."""
-    state, turn = State(game._packed).copy(), None
+    """The lines of a whole game. `boards` shows the position at each turn, not only at the two ends."""
+    state = State(game._packed)  # follows the game
     yield str(state)
-    for action, value in zip(actions, chain(values, repeat(None)), strict=False):
-        for step in play(game, action):
-            if state.turn != turn:
-                yield f"\n{heading(state)}"
-                if boards and turn is not None:
-                    yield from (f"  | {line}" for line in str(state).splitlines()[1:])
-                turn = state.turn
-            has_value = step.kind == "action" and value is not None
-            yield f"  {step.text}" + (f"  [value {value:.3f}]" if has_value else "")
-            state = step.state
+    for number, step in enumerate(story(game, actions, values)):
+        if step.kind != "turn":
+            yield f"  {step.text}" + ("" if step.value is None else f"  [value {step.value:.3f}]")
+            continue
+        yield f"\n{step.text}"
+        if boards and number:
+            yield from (f"  | {line}" for line in str(step.state).splitlines()[1:])
     yield f"\n{state}"
     if state.outcome:
         yield f"\n{ENDINGS[state.outcome]}"
@@ -124,7 +134,8 @@ def _infection(kind: str, before: State, after: State) -> Step:
     outbreaks = tuple(sorted((CITIES[other] for other in members(broken)), key=city.__ne__))
     had, has = (state.cubes.get(city, {}).get(colour, 0) for state in (before, after))
     if outbreaks:
-        effect = f"outbreak in {', '.join(outbreaks)} ({after.outbreaks} so far)"
+        chained = f", then in {', '.join(outbreaks[1:])}" if outbreaks[1:] else ""
+        effect = f"outbreak{chained} ({after.outbreaks} so far)"
     elif has > had:
         effect = f"now {has} {colour}"
     elif colour in before.eradicated:

@@ -23,6 +23,12 @@ COMMANDS = {
     "tune": Command("sweeps.tune.command:main", "NAME|FILE [key=value ...]", "search an agent's parameters"),
     "status": Command("sweeps.folders:status", "FOLDER", "show the progress and table of a live or dead run"),
     "report": Command("sweeps.folders:report", "FOLDER [out=FOLDER]", "make a folder's table and figure"),
+    "replay": Command(
+        "sweeps.replay:main",
+        "FOLDER [cell=ID] [PARAMETER=VALUE ...] [seed=N] [outcome=won|lost] [out=FILE.html] [boards=true] "
+        "[values=true|false] [setups=PATH]",
+        "print a stored game, or write a page that shows it",
+    ),
     "merge": Command("sweeps.folders:merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),
     "bench": Command("sweeps.bench:main", "[NAME ...] [--json]", "measure the speed of this machine"),
     "testbed": Command(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from analysis.folder import TABLES, read_catalogue, read_json, scan
+from analysis.folder import RUN, TABLES, read_catalogue, read_json, scan
 from analysis.summary import summarize, summary_of, tally, text
 from analysis.table import print_summary
 from pandemic.errors import InputError, unknown
@@ -14,7 +14,6 @@ from sweeps.overrides import split_words
 from sweeps.progress import counted, say
 from sweeps.store import FAILURES, Store, is_live, read_failures
 
-RUN = "run.json"
 _FAILURES_SHOWN = 5
 
 
@@ -78,7 +77,7 @@ def report(words: list[str]) -> int:
     if summary.empty:
         raise InputError(f"{folders[0]} has no games yet")
     print_summary(summary)
-    print("\nTable:  {}\nFigure: {}".format(*write_report(summary, out or folders[0])))
+    print(f"\n{write_report(summary, folders[0], out or folders[0])}")
     print_failures(folders[0], read_failures(folders[0]))
     return 0
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pyarrow as pa
 
+from analysis.folder import RUN
 from analysis.summary import summary_of, tally
 from analysis.table import print_summary
 from pandemic.errors import InputError
@@ -15,7 +16,7 @@ from sweeps import provenance
 from sweeps.cli import usage
 from sweeps.driver import Driver, compile_matches
 from sweeps.dry_run import dry_run
-from sweeps.folders import RUN, print_failures
+from sweeps.folders import print_failures
 from sweeps.overrides import as_words
 from sweeps.plan import Plan, plan
 from sweeps.progress import counted, say
@@ -47,9 +48,9 @@ def run_and_report(sweep: Plan) -> int:
         summary = _print_table(sweep)
         print(f"\nGames:  {sweep.out / 'games'}")
         if summary["games"].any():
-            from analysis.sweep_report import write_report  # Matplotlib is slow to import.
+            from analysis.sweep_report import AFTER_A_SWEEP, write_report  # Matplotlib is slow to import.
 
-            print("Table:  {}\nFigure: {}".format(*write_report(summary, sweep.out)))
+            print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.settings.seeds))
     sys.stdout.flush()
     print_failures(sweep.out, failures := _failures(sweep))
     return 1 if failures else 0

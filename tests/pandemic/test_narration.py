@@ -23,8 +23,7 @@ def test_card_by_card_a_game_goes_as_the_engine_plays_it(rules):
             game.apply(action := rng.choice(game.legal_actions()))
             outbreaks += sum(len(step.outbreaks) for step in play(twin, action))
             assert twin._packed == game._packed
-        if PRESETS[rules].rules.outbreak_chains != "stopped":  # which also counts the full neighbours
-            assert outbreaks == game.state.outbreaks
+        assert outbreaks == game.state.outbreaks
 
 
 def test_an_epidemic_and_the_infection_after_it():
@@ -34,7 +33,7 @@ def test_an_epidemic_and_the_infection_after_it():
         "seat 0 draws Paris",
         "epidemic 1 in Lima: now 3 yellow",
         "the infection discards are shuffled and put on top",
-        "infection in Lima: outbreak in Lima (1 so far)",
+        "infection in Lima: outbreak (1 so far)",
         "infection in Essen: now 1 blue",
     ]
 
@@ -42,7 +41,7 @@ def test_an_epidemic_and_the_infection_after_it():
 def test_a_chain_names_a_city_that_it_filled_on_the_way():
     cubes = {"Paris": 3, "London": 3, "Essen": 2}
     game = position(cubes=cubes, infections=["Paris"], actions_left=1)
-    assert told(game)[3] == "infection in Paris: outbreak in Paris, Essen, London (3 so far)"
+    assert told(game)[3] == "infection in Paris: outbreak, then in Essen, London (3 so far)"
 
 
 def test_why_a_card_places_no_cube():

@@ -1,0 +1,135 @@
+"""From a stored row to its game, checked so that it is that game or none."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from analysis.folder import RUN, Parameters, read_json
+from analysis.replay.finding import Row
+from pandemic.engine.loop import NOTE
+from pandemic.errors import IllegalAction, InputError
+from pandemic.game import Game
+from pandemic.match import Match
+from pandemic.measures import MEASURES, game_columns, measure
+from pandemic.setting import Setting
+from pandemic.stored import is_built_in, match_from, setting_from
+
+Values = Sequence[float | None]
+
+
+@dataclass(frozen=True)
+class Replay:
+    cell: str
+    parameters: Parameters
+    setting: Setting
+    seed: int
+    actions: Sequence[int]
+    values: Values  # one for each action, or none at all
+    remark: str = ""  # why values are missing, if the agent gave any
+
+    def game(self) -> Game:
+        return Game._start(self.setting, self.seed)
+
+
+def rebuild(
+    folder: Path,
+    entry: Mapping[str, Any],
+    row: Row,
+    values: Values | None,
+    *,
+    patience: float,
+    setups: str | None = None,
+) -> Replay:
+    """The game of a row, whose cell has this entry in the folder's catalogue.
+
+    What the folder lacks, the traced `values` or even the actions, comes from playing the game again. For
+    values, that is done only if it took at most `patience` seconds.
+    """
+    parameters, actions, remark = entry["parameters"], row.get("actions"), ""
+    setting = _setting(folder, entry, setups)
+    if actions is None:
+        actions, found = _play_again(parameters, setting, row)
+        values = found if values is None else values
+    elif values is None and row.get("plans", True):  # it counts the values, and is null in served games
+        if is_built_in(parameters) and (row.get("cpu_seconds") or 0) > patience:
+            remark = "pandemic replay with values=true plays the game again to find them"
+        else:
+            try:
+                values = _play_again(parameters, setting, row)[1]
+            except InputError as error:
+                remark = f"the sweep had no trace=true, and {error}"
+    remark = remark and f"The agent's values are not shown: {remark}."
+    replay = Replay(row["cell"], parameters, setting, row["seed"], actions, values or (), remark)
+    _check(replay, row)
+    return replay
+
+
+def _setting(folder: Path, entry: Mapping[str, Any], setups: str | None) -> Setting:
+    parameters = entry["parameters"]
+    if parameters["setups"] == "random":
+        if setups:
+            raise InputError("setups does not apply: this game had a random deal")
+        setting = setting_from(parameters)
+    else:
+        setting = _with_setups(entry, [setups] if setups else _places(folder, parameters["setups"]))
+    for part, version in setting.versions().items():
+        if (stored := entry["versions"].get(part)) != version:
+            raise InputError(
+                f"this game was played under version {stored} of {part}, and this release has {version}; "
+                "replay it with the release that played it"
+            )
+    return setting
+
+
+def _places(folder: Path, source: str) -> list[str]:
+    """Where the set-ups may be: a relative path started where the sweep was launched."""
+    launched = read_json(folder / RUN).get("launch_folder") if (folder / RUN).is_file() else None
+    return [source, str(Path(launched, source))] if launched else [source]
+
+
+def _with_setups(entry: Mapping[str, Any], places: Sequence[str]) -> Setting:
+    cause = f"they are not at {places[0]!r}"
+    for place in places:
+        if place == "testbed" or Path(place).expanduser().exists():
+            try:
+                setting = setting_from(entry["parameters"], place)
+            except InputError as error:
+                cause = str(error)
+                continue
+            if entry.get("setups") in (None, Match(setting, ()).setups_id):
+                return setting
+            cause = f"those at {place!r} differ from the ones that it was played on"
+    raise InputError(f"this game needs its set-up files, and {cause}; give their place as setups=PATH")
+
+
+def _play_again(parameters: Parameters, setting: Setting, row: Row) -> tuple[list[int], Values]:
+    match = match_from(parameters, setting.source)
+    if match.id != row["cell"]:
+        raise InputError("the agent has changed since it played this game")
+    games, decisions = match.play_traced([row["seed"]])
+    actions = games["actions"][0].as_py()
+    if row.get("actions") not in (None, actions):
+        raise InputError("the agent no longer plays this game as it did")
+    return actions, decisions["value"].to_pylist()
+
+
+def _check(replay: Replay, row: Row) -> None:
+    """Every action must be legal, and every count that the row has must come out the same."""
+    wrong = f"seed {replay.seed} of cell {replay.cell} does not replay as it was stored"
+    game = replay.game()
+    for number, action in enumerate(replay.actions):
+        try:
+            game.apply(action)
+        except IllegalAction as error:
+            raise InputError(f"{wrong}: at decision {number}, {error}") from None
+    notes, measures = np.zeros(len(replay.actions), NOTE), np.zeros(1, MEASURES)
+    notes["action"] = replay.actions
+    measure(replay.setting.setups, replay.seed, notes, measures, 0)
+    for name, column in game_columns(measures).items():
+        exact = name != "plans" and not pa.types.is_floating(column.type)  # a folder may round these
+        if exact and row.get(name) not in (None, column[0].as_py()):
+            raise InputError(f"{wrong}: {name} is {column[0].as_py()}, not {row[name]}")

@@ -1,0 +1,153 @@
+// The counters, hands, log and timeline, and stepping. Names only ever enter the page as text nodes.
+const byId = (id) => document.getElementById(id);
+const game = JSON.parse(byId("game").textContent);
+const frames = []; // each is stored as its changes to the one before
+for (const changes of game.frames) frames.push({ ...frames.at(-1), ...changes });
+const last = frames.length - 1;
+const PAUSE_MS = 600;
+
+function html(parent, tag, className = "", text = "") {
+  return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
+}
+
+function withIcon(node, colour) {
+  const icon = svg(node, "svg", { class: "icon", viewBox: "-8 -8 16 16", role: "img", "aria-label": colour });
+  shape(icon, colour);
+  node.prepend(icon);
+}
+
+function drawCard(parent, name) {
+  const colour = game.cities[name], card = html(parent, "span", colour ? "card" : "card event", name);
+  if (colour) withIcon(card, colour);
+}
+
+function drawCounters(frame) {
+  const counters = byId("counters"), outOf = (count, limit) => (limit ? `${count} of ${limit}` : count);
+  const counter = (name, value, className) => {
+    const box = html(counters, "div", className);
+    html(box, "dt", "", name);
+    return html(box, "dd", "", value);
+  };
+  counters.replaceChildren();
+  counter("Turn", frame.turn);
+  counter("Actions left", frame.actions);
+  counter("Outbreaks", outOf(frame.outbreaks, game.limits.outbreaks));
+  counter("Epidemics", outOf(frame.epidemics, game.limits.epidemics));
+  counter("Infection rate", frame.rate);
+  counter("Player deck", frame.deck);
+  for (const colour of game.colours) {
+    const cubes = Object.keys(game.cities).reduce((sum, city) => sum + (frame[city]?.[colour] ?? 0), 0);
+    const status = ["eradicated", "cured"].find((key) => frame[key].includes(colour));
+    const name = colour[0].toUpperCase() + colour.slice(1) + (status ? `: ${status} ✓` : " cubes");
+    withIcon(counter(name, outOf(cubes, game.limits.cubes), status ? "disease cured" : "disease"), colour);
+  }
+}
+
+function drawCards(frame) {
+  const seats = byId("seats"), discards = byId("discards").lastElementChild;
+  seats.replaceChildren();
+  frame.hands.forEach((hand, seat) => {
+    const box = html(seats, "div", seat === frame.active ? "seat active" : "seat");
+    const heading = html(box, "h2", "", `Seat ${seat}: ${game.roles[seat]} `);
+    html(heading, "small", "", game.players[seat]);
+    for (const card of hand) drawCard(box, card);
+    if (frame.stored[seat]) drawCard(box, `${frame.stored[seat]} (stored)`);
+  });
+  discards.replaceChildren();
+  for (const city of frame.discards) drawCard(discards, city);
+}
+
+const figure = (value) => (Math.abs(value) < 100 ? value.toFixed(3) : value.toFixed(0));
+
+function drawLog() {
+  return frames.map((frame, number) => {
+    const text = frame.kind === "turn" ? `Turn ${frame.turn}: ${game.roles[frame.active]}` : frame.text;
+    const line = html(byId("log"), "li", frame.broken.length ? "broken" : frame.kind, text);
+    if (frame.value !== null) line.prepend(html(line, "span", "", figure(frame.value)));
+    line.onclick = () => show(number);
+    return line;
+  });
+}
+
+// Returns the cursor.
+function drawTimeline() {
+  const chart = byId("timeline"), across = (number) => `${(100 * number) / last}%`;
+  const valued = [...frames.keys()].filter((number) => frames[number].value !== null);
+  const height = valued.length ? 56 : 0;
+  chart.setAttribute("height", height + 16);
+  if (valued.length) {
+    const values = valued.map((number) => frames[number].value);
+    const low = Math.min(0, ...values), high = Math.max(1, ...values);
+    const up = (value) => 4 + ((height - 8) * (high - value)) / (high - low);
+    const label = (text, y) => svg(chart, "text", { x: -10, y, class: "axis" }, text);
+    label("value", height / 2);
+    for (const value of [low, high]) {
+      svg(chart, "line", { x1: 0, x2: "100%", y1: up(value), y2: up(value) });
+      label(+value.toPrecision(3), up(value));
+    }
+    const latest = new Map(); // a line for each agent, as their values mean different things
+    for (const number of valued) {
+      const { value, decider } = frames[number], agent = game.players[decider], from = latest.get(agent) ?? number;
+      const [y1, y2] = [frames[from].value, value].map(up);
+      svg(chart, "line", { x1: across(from), x2: across(number), y1, y2, class: "value" });
+      latest.set(agent, number);
+    }
+  }
+  frames.forEach((frame, number) => {
+    const place = () => svg(chart, "svg", { x: across(number), y: height + 8, overflow: "visible" });
+    const cure = frame.cured.find((colour) => number && !frames[number - 1].cured.includes(colour));
+    if (cure) shape(place(), cure);
+    else if (frame.kind === "epidemic") svg(place(), "text", { "font-weight": 700 }, "E");
+    else if (frame.broken.length) svg(place(), "text", { "font-weight": 700 }, "!");
+  });
+  return svg(chart, "line", { y1: 0, y2: height, class: "cursor" });
+}
+
+const drawFrame = drawMap(byId("map"), game), lines = drawLog(), cursor = drawTimeline();
+let current = 0, playing = null;
+
+function show(number) {
+  lines[current].removeAttribute("aria-current");
+  current = byId("slider").value = Math.max(0, Math.min(last, number));
+  const frame = frames[current], line = lines[current], log = byId("log");
+  drawFrame(frame, frames[current - 1] ?? frame);
+  drawCounters(frame);
+  drawCards(frame);
+  byId("now").textContent = frame.text + (frame.value === null ? "" : `, value ${figure(frame.value)}`);
+  for (const end of ["x1", "x2"]) cursor.setAttribute(end, `${(100 * current) / last}%`);
+  line.setAttribute("aria-current", "step");
+  log.scrollTop = line.offsetTop - log.clientHeight / 2;
+  if (current === last && playing) togglePlay();
+}
+
+function togglePlay() {
+  if (!playing && current === last) show(0);
+  playing = playing ? clearInterval(playing) : setInterval(() => show(current + 1), PAUSE_MS);
+  byId("play").textContent = playing ? "Pause" : "Play";
+}
+
+const turns = [...frames.keys()].filter((number) => frames[number].kind === "turn");
+const KEYS = {
+  ArrowLeft: () => show(current - 1),
+  ArrowRight: () => show(current + 1),
+  ArrowUp: () => show(turns.findLast((number) => number < current) ?? 0),
+  ArrowDown: () => show(turns.find((number) => number > current) ?? last),
+  Home: () => show(0),
+  End: () => show(last),
+  " ": togglePlay,
+};
+document.onkeydown = (event) => {
+  const presses = event.key === " " && event.target.matches("button, summary");
+  if (!Object.hasOwn(KEYS, event.key) || presses || event.altKey || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  KEYS[event.key]();
+};
+for (const button of document.querySelectorAll("button")) {
+  button.onclick = (event) => {
+    KEYS[button.dataset.key]();
+    if (event.detail) button.blur(); // after a click, Space still plays
+  };
+}
+byId("slider").max = last;
+byId("slider").oninput = (event) => show(+event.target.value);
+show(0);
