@@ -77,6 +77,7 @@ def report(words: list[str]) -> int:
     if summary.empty:
         raise InputError(f"{folders[0]} has no games yet")
     print_summary(summary)
+    say("Writing the figure and the pages of games.")
     print(f"\n{write_report(summary, folders[0], out or folders[0])}")
     print_failures(folders[0], read_failures(folders[0]))
     return 0

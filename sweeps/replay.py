@@ -21,7 +21,7 @@ from pandemic.params import build, convert, plain
 from pandemic.seeds import Seed
 from sweeps.cli import usage
 from sweeps.overrides import split_words
-from sweeps.progress import counted, say
+from sweeps.progress import say
 
 _PATIENCE = 10  # seconds that a game may take to play again, unasked, for its agent's values
 _CELLS_SHOWN = 20
@@ -114,8 +114,8 @@ def _find(folder: Path, cells: Mapping[str, Parameters], watching: Watching) -> 
         if found:
             return table, (found.pop(), min(seeds.values()))
     asked = [f"{key}={value}" for key in ("seed", "outcome") if (value := getattr(watching, key)) is not None]
-    where = f"the {counted(len(cells), 'cell')} that you chose" if asked else "that cell"
-    raise InputError(f"{folder} has no game{' with ' * bool(asked)}{' '.join(asked)} in {where}")
+    such = f" with {' and '.join(asked)}" if asked else ""
+    raise InputError(f"{folder} has no game{such} in the chosen cells")
 
 
 def _several(cells: Mapping[str, Parameters]) -> InputError:

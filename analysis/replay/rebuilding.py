@@ -50,16 +50,18 @@ def rebuild(
     values, that is done only if it took at most `patience` seconds.
     """
     parameters, actions, remark = entry["parameters"], row.get("actions"), ""
-    setting = _setting(folder, entry, setups)
+    setups = _find_setups(folder, entry, setups)
+    setting = setting_from(parameters, setups)
+    _check_versions(setting, entry["versions"])
     if actions is None:
-        actions, found = _play_again(parameters, setting, row)
+        actions, found = _play_again(parameters, setups, row)
         values = found if values is None else values
     elif values is None and row.get("plans", True):  # it counts the values, and is null in served games
         if is_built_in(parameters) and (row.get("cpu_seconds") or 0) > patience:
             remark = "pandemic replay with values=true plays the game again to find them"
         else:
             try:
-                values = _play_again(parameters, setting, row)[1]
+                values = _play_again(parameters, setups, row)[1]
             except InputError as error:
                 remark = f"the sweep had no trace=true, and {error}"
     remark = remark and f"The agent's values are not shown: {remark}."
@@ -68,46 +70,41 @@ def rebuild(
     return replay
 
 
-def _setting(folder: Path, entry: Mapping[str, Any], setups: str | None) -> Setting:
-    parameters = entry["parameters"]
-    if parameters["setups"] == "random":
-        if setups:
+def _find_setups(folder: Path, entry: Mapping[str, Any], given: str | None) -> str:
+    """Where the cell's set-up files are now, with the content that they had."""
+    source = entry["parameters"]["setups"]
+    if source == "random":
+        if given:
             raise InputError("setups does not apply: this game had a random deal")
-        setting = setting_from(parameters)
-    else:
-        setting = _with_setups(entry, [setups] if setups else _places(folder, parameters["setups"]))
-    for part, version in setting.versions().items():
-        if (stored := entry["versions"].get(part)) != version:
-            raise InputError(
-                f"this game was played under version {stored} of {part}, and this release has {version}; "
-                "replay it with the release that played it"
-            )
-    return setting
-
-
-def _places(folder: Path, source: str) -> list[str]:
-    """Where the set-ups may be: a relative path started where the sweep was launched."""
-    launched = read_json(folder / RUN).get("launch_folder") if (folder / RUN).is_file() else None
-    return [source, str(Path(launched, source))] if launched else [source]
-
-
-def _with_setups(entry: Mapping[str, Any], places: Sequence[str]) -> Setting:
-    cause = f"they are not at {places[0]!r}"
+        return source
+    places = [given or source]
+    if not given and (folder / RUN).is_file():  # a relative path started where the sweep was launched
+        places.append(str(Path(read_json(folder / RUN)["launch_folder"], source)))
+    cause = f"there is nothing at {places[0]!r}"
     for place in places:
-        if place == "testbed" or Path(place).expanduser().exists():
+        if place in ("testbed", "authors") or Path(place).expanduser().exists():
             try:
-                setting = setting_from(entry["parameters"], place)
+                found = Match(setting_from(entry["parameters"], place), ()).setups_id
             except InputError as error:
-                cause = str(error)
+                cause = str(error).removeprefix("setups: ")
                 continue
-            if entry.get("setups") in (None, Match(setting, ()).setups_id):
-                return setting
-            cause = f"those at {place!r} differ from the ones that it was played on"
-    raise InputError(f"this game needs its set-up files, and {cause}; give their place as setups=PATH")
+            if entry.get("setups") in (None, found):
+                return place
+            cause = f"those at {place!r} are not the ones that it was played on"
+    raise InputError(f"this game needs its set-up files (setups=PATH), but {cause}")
 
 
-def _play_again(parameters: Parameters, setting: Setting, row: Row) -> tuple[list[int], Values]:
-    match = match_from(parameters, setting.source)
+def _check_versions(setting: Setting, stored: Mapping[str, int]) -> None:
+    for part, version in setting.versions().items():
+        if stored.get(part) != version:
+            raise InputError(
+                f"this game was played under version {stored.get(part)} of {part}, and this release has "
+                f"{version}; replay it with the release that played it"
+            )
+
+
+def _play_again(parameters: Parameters, setups: str, row: Row) -> tuple[list[int], Values]:
+    match = match_from(parameters, setups)
     if match.id != row["cell"]:
         raise InputError("the agent has changed since it played this game")
     games, decisions = match.play_traced([row["seed"]])

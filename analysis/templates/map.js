@@ -1,24 +1,24 @@
 // The map: a diagram in which each city is its own label, with its pawns above it and its cubes below.
 const WIDTH = 1280;
 const PLACES = {
-  "San Francisco": [112, 150], "Chicago": [215, 75], "Montreal": [318, 62], "New York": [412, 112],
-  "Washington": [362, 200], "Atlanta": [260, 190], "London": [505, 62], "Madrid": [490, 200],
-  "Paris": [582, 138], "Essen": [610, 50], "Milan": [680, 125], "St. Petersburg": [745, 50],
+  "San Francisco": [112, 150], "Chicago": [213, 75], "Montreal": [318, 58], "New York": [412, 125],
+  "Washington": [365, 205], "Atlanta": [260, 190], "London": [515, 58], "Madrid": [486, 205],
+  "Paris": [578, 138], "Essen": [620, 50], "Milan": [682, 125], "St. Petersburg": [745, 50],
 
-  "Los Angeles": [108, 285], "Mexico City": [195, 360], "Miami": [305, 300], "Bogota": [295, 420],
+  "Los Angeles": [108, 290], "Mexico City": [195, 368], "Miami": [305, 300], "Bogota": [298, 428],
   "Lima": [185, 490], "Santiago": [185, 590], "Buenos Aires": [320, 590], "Sao Paulo": [410, 495],
   "Lagos": [545, 425], "Kinshasa": [570, 515], "Khartoum": [675, 430], "Johannesburg": [675, 590],
 
-  "Algiers": [580, 275], "Istanbul": [700, 212], "Moscow": [805, 130], "Cairo": [670, 330],
-  "Baghdad": [780, 280], "Tehran": [865, 200], "Riyadh": [785, 395], "Karachi": [870, 320],
-  "Delhi": [955, 245], "Mumbai": [885, 420], "Chennai": [955, 490], "Kolkata": [1025, 310],
+  "Algiers": [578, 272], "Istanbul": [700, 212], "Moscow": [800, 128], "Cairo": [672, 336],
+  "Baghdad": [774, 276], "Tehran": [858, 198], "Riyadh": [780, 395], "Karachi": [876, 322],
+  "Delhi": [962, 245], "Mumbai": [885, 425], "Chennai": [950, 503], "Kolkata": [1020, 315],
 
   "Beijing": [1025, 75], "Seoul": [1130, 62], "Shanghai": [1055, 175], "Tokyo": [1190, 140],
-  "Osaka": [1225, 230], "Taipei": [1170, 295], "Hong Kong": [1110, 365], "Bangkok": [1030, 425],
-  "Ho Chi Minh City": [1110, 505], "Manila": [1208, 440], "Jakarta": [1030, 590], "Sydney": [1190, 590],
+  "Osaka": [1225, 230], "Taipei": [1168, 298], "Hong Kong": [1124, 368], "Bangkok": [1030, 436],
+  "Ho Chi Minh City": [1118, 510], "Manila": [1208, 444], "Jakarta": [1030, 590], "Sydney": [1190, 590],
 };
 // The three links across the Pacific, by their eastern city: the heights at which they leave the two edges.
-const PACIFIC = { Tokyo: [125, 140], Manila: [200, 400], Sydney: [335, 555] };
+const PACIFIC = { Tokyo: [125, 95], Manila: [200, 400], Sydney: [335, 555] };
 const SHAPES = {
   blue: "M-6-6H6V6H-6Z",
   yellow: "M0-7L7.5 6H-7.5Z",
@@ -47,7 +47,7 @@ function drawLink(parent, ends, kind) {
   if (kind !== "link") return;
   const name = (text, x, y, side) => svg(parent, "text", { x, y, class: "beyond", style: `text-anchor: ${side}` }, text);
   name(east, 3, left + (left < PLACES[west][1] ? -9 : 11), "start");
-  name(west, WIDTH - 3, right + (east === "Tokyo" ? -24 : -9), "end");
+  name(west, WIDTH - 3, right - 9, "end");
 }
 
 // Draws what never changes, and returns the function that draws a frame on it.

@@ -49,10 +49,11 @@ function drawCards(frame) {
   frame.hands.forEach((hand, seat) => {
     const box = html(seats, "div", seat === frame.active ? "seat active" : "seat");
     const heading = html(box, "h2", "", `Seat ${seat}: ${game.roles[seat]} `);
-    html(heading, "small", "", game.players[seat]);
+    if (new Set(game.players).size > 1) html(heading, "small", "", game.players[seat]);
     for (const card of hand) drawCard(box, card);
     if (frame.stored[seat]) drawCard(box, `${frame.stored[seat]} (stored)`);
   });
+  seats.style.minHeight = `${seats.offsetHeight}px`; // so that the map does not jump with every card
   discards.replaceChildren();
   for (const city of frame.discards) drawCard(discards, city);
 }
@@ -148,6 +149,7 @@ for (const button of document.querySelectorAll("button")) {
     if (event.detail) button.blur(); // after a click, Space still plays
   };
 }
+window.onresize = () => byId("seats").style.removeProperty("min-height");
 byId("slider").max = last;
 byId("slider").oninput = (event) => show(+event.target.value);
 show(0);

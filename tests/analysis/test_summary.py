@@ -87,9 +87,9 @@ def test_users_text_stays_text(tmp_path, capsys):
     table = summary({"agent": "=1+1"}, {"agent": "[bold]$\\x{$\x1b[2J"})
     print_summary(table)
     assert "[bold]$\\x{$ [2J" in capsys.readouterr().out
-    csv, png = write_report(table, tmp_path)
-    assert pd.read_csv(csv)["agent"][0] == "'=1+1"
-    assert png.read_bytes().startswith(b"\x89PNG")
+    write_report(table, FORMAT_1, tmp_path)
+    assert pd.read_csv(tmp_path / "summary.csv")["agent"][0] == "'=1+1"
+    assert (tmp_path / "win_rate.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_a_limit_that_is_off_tells_a_cell_apart():
