@@ -16,6 +16,7 @@ from pandemic.game import Game
 from pandemic.match import Match
 from pandemic.measures import MEASURES, game_columns, measure
 from pandemic.setting import Setting
+from pandemic.setups import AUTHORS
 from pandemic.stored import is_built_in, match_from, setting_from
 
 Values = Sequence[float | None]
@@ -78,11 +79,14 @@ def _find_setups(folder: Path, entry: Mapping[str, Any], given: str | None) -> s
             raise InputError("setups does not apply: this game had a random deal")
         return source
     places = [given or source]
-    if not given and (folder / RUN).is_file():  # a relative path started where the sweep was launched
-        places.append(str(Path(read_json(folder / RUN)["launch_folder"], source)))
+    if not given and (folder / RUN).is_file():
+        run = read_json(folder / RUN)
+        # The authors' set-ups are stored under that name, without their path.
+        typed = str(run["config"].get("setups")) if source == AUTHORS else source
+        places.append(str(Path(run["launch_folder"], Path(typed).expanduser())))
     cause = f"there is nothing at {places[0]!r}"
     for place in places:
-        if place in ("testbed", "authors") or Path(place).expanduser().exists():
+        if place in ("testbed", AUTHORS) or Path(place).expanduser().exists():
             try:
                 found = Match(setting_from(entry["parameters"], place), ()).setups_id
             except InputError as error:
