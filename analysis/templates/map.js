@@ -1,22 +1,6 @@
 // The map: a diagram in which each city is its own label, with its pawns above it and its cubes below.
 const WIDTH = 1280;
-const PLACES = {
-  "San Francisco": [112, 150], "Chicago": [213, 75], "Montreal": [318, 58], "New York": [412, 125],
-  "Washington": [365, 205], "Atlanta": [260, 190], "London": [515, 58], "Madrid": [486, 205],
-  "Paris": [578, 138], "Essen": [620, 50], "Milan": [682, 125], "St. Petersburg": [745, 50],
-
-  "Los Angeles": [108, 290], "Mexico City": [195, 368], "Miami": [305, 300], "Bogota": [298, 428],
-  "Lima": [185, 490], "Santiago": [185, 590], "Buenos Aires": [320, 590], "Sao Paulo": [410, 495],
-  "Lagos": [545, 425], "Kinshasa": [570, 515], "Khartoum": [675, 430], "Johannesburg": [675, 590],
-
-  "Algiers": [578, 272], "Istanbul": [700, 212], "Moscow": [800, 128], "Cairo": [672, 336],
-  "Baghdad": [774, 276], "Tehran": [858, 198], "Riyadh": [780, 395], "Karachi": [876, 322],
-  "Delhi": [962, 245], "Mumbai": [885, 425], "Chennai": [950, 503], "Kolkata": [1020, 315],
-
-  "Beijing": [1025, 75], "Seoul": [1130, 62], "Shanghai": [1055, 175], "Tokyo": [1190, 140],
-  "Osaka": [1225, 230], "Taipei": [1168, 298], "Hong Kong": [1124, 368], "Bangkok": [1030, 436],
-  "Ho Chi Minh City": [1118, 510], "Manila": [1208, 444], "Jakarta": [1030, 590], "Sydney": [1190, 590],
-};
+const PLACES = {% include "places.json" %};
 // The three links across the Pacific, by their eastern city: the heights at which they leave the two edges.
 const PACIFIC = { Tokyo: [125, 95], Manila: [200, 400], Sydney: [335, 555] };
 const SHAPES = {
