@@ -13,10 +13,11 @@ from pandemic.match import Match
 from pandemic.setups import AUTHORS
 from sweeps import provenance
 from sweeps.plan import Plan
+from sweeps.reference.counts import FIRST_GAMES
 from sweeps.store import Store, write_json
 
 ORIGIN = "origin.json"
-DIGITS = 4
+DIGITS, TIMING_DIGITS = 4, 2  # Significant ones.
 
 _ALWAYS = "seed|setup|won|outcome|cures|outbreaks|turns|decisions|cpu_seconds|actions"
 _RHEA = r"plans|stations|cities_with_.*|.*_count"
@@ -40,14 +41,14 @@ def compact(name: str, match: Match, games: pa.Table) -> pa.Table:
     if name == "uct" and getattr(match.agents[0], "N", 0) >= _TRAJECTORY_BUDGET:
         patterns.append(_TRAJECTORY)
     kept = [column for column in games.column_names if re.fullmatch("|".join(patterns), column)]
-    return pa.table({column: _rounded(games[column]) for column in kept})
+    return pa.table({column: _rounded(games, column) for column in kept})
 
 
-def _rounded(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-    if column.type != pa.float64():
-        return column
-    values = column.to_pylist()
-    return pa.array([value and float(f"{value:.{DIGITS}g}") for value in values], pa.float64())
+def _rounded(games: pa.Table, column: str) -> pa.ChunkedArray | pa.Array:
+    if games[column].type != pa.float64():
+        return games[column]
+    values, digits = games[column].to_pylist(), TIMING_DIGITS if column == "cpu_seconds" else DIGITS
+    return pa.array([value and float(f"{value:.{digits}g}") for value in values], pa.float64())
 
 
 class Archive(Store):
@@ -107,9 +108,9 @@ class Archive(Store):
         return origin
 
 
-def costs(store: Store, seeds: range) -> dict[str, float]:
-    """The mean seconds of a game on these seeds, for each cell that has one."""
-    games = store.games(store.cells, seeds, ["cpu_seconds"])
+def costs(store: Store) -> dict[str, float]:
+    """The mean seconds of its first games, for each cell that has any."""
+    games = store.games(store.cells, range(FIRST_GAMES), ["cpu_seconds"])
     if not len(games):
         return {}
     means = games.group_by("cell", use_threads=False).aggregate([("cpu_seconds", "mean")])

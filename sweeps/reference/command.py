@@ -32,11 +32,12 @@ class Step:
     archive: Archive
     match: Match
     seeds: range
+    unplayed: int  # Those of the seeds whose games do not already wait in WHOLE_ROWS.
     cost: float | None  # Of a game. None until one is played.
 
     @property
     def seconds(self) -> float:
-        return len(self.seeds) * (self.cost or 0)
+        return self.unplayed * (self.cost or 0)
 
 
 def main(words: list[str]) -> int:
@@ -98,15 +99,16 @@ def _play(driver: Driver, archives: list[Archive]) -> None:
 
 
 def _steps(archives: list[Archive], played: Store) -> list[Step]:
-    steps, guesses = [], costs(played, range(FIRST_GAMES))
+    steps, guesses = [], costs(played)
     for archive in archives:
-        known = costs(archive, range(FIRST_GAMES))
+        known = costs(archive)
         for match in archive.sweep.matches:
             stored, cost = archive.stored(match.id), known.get(match.id, guesses.get(match.id))
             asked = len(archive.sweep.seeds[match.id])
             stop = count(asked, known[match.id]) if stored >= FIRST_GAMES else FIRST_GAMES
             if stored < stop:
-                steps.append(Step(archive, match, range(stored, stop), cost))
+                unplayed = sum(map(len, played.missing(match.id, range(stored, stop))))
+                steps.append(Step(archive, match, range(stored, stop), unplayed, cost))
     return steps
 
 
@@ -119,12 +121,12 @@ def _hours_left(steps: list[Step]) -> float:
 
 
 def _cheapest(steps: list[Step], seconds: float) -> list[Step]:
-    chosen: list[Step] = []
+    """The steps of the cheapest cells, until they take so long. Two sweeps' steps of one cell go together."""
+    cells: dict[str, float] = {}
     for step in sorted(steps, key=lambda step: step.seconds):
-        if seconds > 0:
-            seconds -= 0 if any(step.match.id == other.match.id for other in chosen) else step.seconds
-            chosen.append(step)
-    return chosen
+        if sum(cells.values()) < seconds:
+            cells[step.match.id] = step.seconds
+    return sorted((step for step in steps if step.match.id in cells), key=lambda step: step.seconds)
 
 
 def _play_round(driver: Driver, steps: list[Step]) -> None:
