@@ -4,10 +4,13 @@ CONF ?= heuristic_uct
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: sweep tune bench test test-cluster test-install check pins
+.PHONY: reports sweep tune bench test test-cluster test-install check pins
 
 sweep: $(READY)
 	@$(BIN)/pandemic sweep "$(CONF)" $(if $(SCALE),scale=$(SCALE)) $(ARGS)
+
+reports: $(READY)
+	@$(BIN)/pandemic report $(ARGS)
 
 tune: $(READY)
 	@$(BIN)/pandemic tune "$(CONF)" $(ARGS)

@@ -1,48 +1,75 @@
-"""The reports' own win rates, for comparison only. published.csv credits each one.
-
-A row's setting is the overrides that make its cell. Where a report's label differs from what its program
-ran, the row stands under what ran, and its note says so.
-"""
+"""The reports' own numbers, for comparison only. published.csv credits each; see docs/replication.md."""
 
 import csv
 from collections.abc import Mapping
+from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from typing import Any
 
+from analysis.settings import Essence, essence, resolve
 from pandemic.params import Scalar
+
+
+@dataclass(frozen=True)
+class Published:
+    report: str
+    exhibit: str
+    setting: str  # The overrides of the cell that was run, which is not always the one that was printed.
+    metric: str
+    printed: str  # With as many digits as the report gives.
+    sd: float | None = None
+    games: int | None = None
+    within: float | None = None
+    unjudged: str = ""  # Why the number can't be compared with ours, if it can't.
+    note: str = ""
+
+    @property
+    def value(self) -> float:
+        return float(self.printed)
+
+    @property
+    def rounding(self) -> float:
+        """How far the report's result may lie from what it prints."""
+        return self.within or 0.5 * 10.0 ** int(Decimal(self.printed).as_tuple().exponent)
+
+
+@cache
+def published() -> list[Published]:
+    with files("analysis").joinpath("published.csv").open(encoding="utf-8") as file:
+        return [
+            Published(
+                row["report"],
+                row["exhibit"],
+                row["setting"],
+                row["metric"],
+                row["value"],
+                float(row["sd"]) if row["sd"] else None,
+                int(row["games"]) if row["games"] else None,
+                float(row["within"]) if row["within"] else None,
+                row["unjudged"],
+                row["note"],
+            )
+            for row in csv.DictReader(file)
+        ]
 
 
 def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | None:
     """The win rate and number of games that were published for exactly this cell, if any were."""
-    # A lone heuristic has no use for its weight.
-    idle = () if "+" in str(parameters.get("agent.heuristic")) else ("agent.weight",)
-    results = [
-        (rate, games)
-        for setting, rate, games in _results(f"rules={parameters.get('rules')}")
-        if all(setting.get(key) == value for key, value in parameters.items() if key not in idle)
+    cell = essence(parameters)
+    runs = [
+        (rate, games) for setting, rate, games in _runs(f"rules={parameters.get('rules')}") if cell <= setting
     ]
-    games = sum(games for _, games in results)
-    return (sum(rate * games for rate, games in results) / games, games) if results else None
+    games = sum(games for _, games in runs)
+    return (sum(rate * games for rate, games in runs) / games, games) if runs else None
 
 
 @cache
-def _results(rules: str) -> list[tuple[dict[str, Scalar], float, int]]:
-    with files("analysis").joinpath("published.csv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if rules in row["setting"].split()]
-    return [(_parameters(row["setting"]), float(row["win_rate"]), int(row["games"])) for row in rows]
-
-
-def _parameters(setting: str) -> dict[str, Scalar]:
-    from pandemic.match import Match  # loads Numba
-
-    config: dict[str, Any] = {}
-    for word in setting.split():
-        key, _, text = word.partition("=")
-        value = text.strip("[]").split(",") if text.startswith("[") else text
-        group, _, name = key.partition(".")
-        if group in ("rules", "agent"):
-            config.setdefault(group, {})[name or "name"] = value
-        else:
-            config[key] = value
-    return Match.from_config(config).parameters()
+def _runs(rules: str) -> list[tuple[Essence, float, int]]:
+    """Each run once, however many exhibits print it."""
+    runs = (
+        (resolve(row.setting), row.value, row.games)
+        for row in published()
+        if row.metric == "win_rate" and row.games and not row.unjudged and rules in row.setting.split()
+    )
+    return list(dict.fromkeys(runs))

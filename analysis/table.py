@@ -57,7 +57,7 @@ def _published(rate: float, games: float) -> str:
     return f"{rate * 100:.3g}%" + (f" of {games:,.0f}" if games > 0 else "")
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, path: Path, *, index: bool = True) -> None:
     """Write a table so that no spreadsheet takes a text in it for a formula."""
 
     def defused(value: Any) -> Any:
@@ -65,5 +65,5 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
         return f"'{value}" if is_formula else value
 
     table.astype(object).apply(lambda column: pd.Series(map(defused, column), column.index, object)).to_csv(
-        path
+        path, index=index
     )

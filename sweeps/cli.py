@@ -22,7 +22,11 @@ COMMANDS = {
     ),
     "tune": Command("sweeps.tune.command:main", "NAME|FILE [key=value ...]", "search an agent's parameters"),
     "status": Command("sweeps.folders:status", "FOLDER", "show the progress and table of a live or dead run"),
-    "report": Command("sweeps.folders:report", "FOLDER [out=FOLDER]", "make a folder's table and figure"),
+    "report": Command(
+        "sweeps.report:main",
+        "[FOLDER] [out=FOLDER]",
+        "make tables and figures of a folder, or of the reference games",
+    ),
     "replay": Command(
         "sweeps.replay:main",
         "FOLDER [cell=ID] [PARAMETER=VALUE ...] [seed=N] [outcome=won|lost] [out=FILE.html] [boards=true] "

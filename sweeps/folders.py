@@ -1,4 +1,4 @@
-"""The commands on result folders: `status`, `report` and `merge`."""
+"""The commands on result folders: `status` and `merge`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -64,22 +64,6 @@ def status(words: list[str]) -> int:
         print()
     print_summary(summary)
     print_failures(folder, read_failures(folder))
-    return 0
-
-
-def report(words: list[str]) -> int:
-    from analysis.sweep_report import write_report  # Matplotlib is slow to import.
-
-    folders, out = folders_and_out(words)
-    if len(folders) != 1:
-        raise InputError(usage("report"))
-    summary = summarize(folders[0])
-    if summary.empty:
-        raise InputError(f"{folders[0]} has no games yet")
-    print_summary(summary)
-    say("Writing the figure and the pages of games.")
-    print(f"\n{write_report(summary, folders[0], out or folders[0])}")
-    print_failures(folders[0], read_failures(folders[0]))
     return 0
 
 

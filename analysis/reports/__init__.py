@@ -1,0 +1,1 @@
+"""The exhibits of the five reports, regenerated from stored games and judged. See docs/replication.md."""

@@ -1,0 +1,153 @@
+"""The one style of all figures, and the charts that draw a table."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from analysis.reports.exhibits import Panel
+from analysis.reports.games import Games
+
+if TYPE_CHECKING:
+    from analysis.reports.results import Entry, Grid
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart. Lines also differ by their markers.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#777777")
+MARKERS = "os^vPX*"
+STYLE: Any = {
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 10,
+    "axes.titlelocation": "left",
+    "grid.alpha": 0.25,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    "lines.linewidth": 1.3,
+    "pdf.fonttype": 42,
+    "text.parse_math": False,  # A user's names stay text.
+}
+_PUBLISHED: Any = {"marker": "D", "ls": "", "mfc": "white", "mec": "black", "zorder": 5, "clip_on": False}
+
+
+def draw(parts: Sequence["Grid | Panel"], games: Games) -> Figure | None:
+    panels = [part for part in parts if callable(part) or part.table.chart]
+    if not panels:
+        return None
+    across = len(panels) if len(panels) < 4 else 2
+    down = math.ceil(len(panels) / across)
+    with mpl.rc_context(STYLE):
+        figure = Figure(figsize=(7.5 if across == 1 else 11.5, 4.4 * down), layout="constrained")
+        for number, panel in enumerate(panels, 1):
+            shared = figure.axes[0] if figure.axes and not callable(panel) else None
+            axes = figure.add_subplot(down, across, number, sharey=shared)
+            if callable(panel):
+                panel(axes, games)
+            elif panel.table.chart:
+                panel.table.chart(axes, panel)
+                axes.set_title(panel.table.caption, pad=8)
+            _legend(axes)
+        if not callable(panels[0]):
+            figure.axes[0].set_ylim(bottom=0)  # Only now, as it stops the shared axis from growing.
+    return figure
+
+
+def style(number: int) -> dict[str, Any]:
+    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
+
+
+def percent(share: float, _: float) -> str:
+    return f"{100 * share:.4g}%"
+
+
+def logarithmic(axes: Axes, name: str) -> None:
+    axes.set(**{f"{name}scale": "log"})
+    axis = getattr(axes, f"{name}axis")
+    axis.set_major_formatter(lambda value, _: np.format_float_positional(value, 10, trim="-"))
+    axis.set_minor_locator(NullLocator())
+
+
+def missing(label: str, is_missing: bool) -> str:
+    """A series' label."""
+    return f"{label} (missing)" if is_missing else label
+
+
+def bars(axes: Axes, grid: "Grid") -> None:
+    """A group for each row, and a bar for each column."""
+    labels = ["\n".join(line.labels).replace(" ", "\n").replace("+", "\n+") for line in grid.table.rows.lines]
+    width = 0.8 / len(grid.table.columns.lines)
+    for number, (label, entries) in enumerate(_series(grid)):
+        at = np.arange(len(labels)) - 0.4 + (number + 0.5) * width
+        values, errors = _points(entries)
+        axes.bar(at, values, width, yerr=errors, color=COLOURS[number], label=label, error_kw={"lw": 0.8})
+        _beside(axes, at, entries)
+    axes.set_xticks(range(len(labels)), labels)
+    axes.set_xlim(-0.5, len(labels) - 0.5)
+    axes.grid(False, axis="x")
+    _label(axes, grid)
+
+
+def lines(axes: Axes, grid: "Grid") -> None:
+    """A line for each column, along the numbers that label the rows."""
+    labels = [line.labels[0] for line in grid.table.rows.lines]
+    xs = np.array([float(label.replace(",", "")) for label in labels])
+    is_log, count = xs.max() > 50 * xs.min(), len(grid.table.columns.lines)
+    for number, (label, entries) in enumerate(_series(grid)):
+        shift = (number - (count - 1) / 2) * 0.008  # So that intervals don't hide each other.
+        at = xs * (xs.max() / xs.min()) ** shift if is_log else xs + np.ptp(xs) * shift
+        values, errors = _points(entries)
+        known = ~np.isnan(values)
+        axes.errorbar(
+            at[known], values[known], errors[:, known], label=label, elinewidth=0.8, **style(number)
+        )
+        _beside(axes, at, entries, COLOURS[number])
+    if is_log:
+        logarithmic(axes, "x")
+    axes.set_xticks(xs, [label.replace(",000", "k") for label in labels])
+    _label(axes, grid)
+
+
+def _series(grid: "Grid") -> Iterator[tuple[str, list["Entry | None"]]]:
+    for number, line in enumerate(grid.table.columns.lines):
+        yield ", ".join(line.labels), [row[number] for row in grid.entries]
+
+
+def _points(entries: Sequence["Entry | None"]) -> tuple[Any, Any]:
+    found = [entry.ours if entry else None for entry in entries]
+    values, lows, highs = np.array([(x.value, x.low, x.high) if x else (math.nan,) * 3 for x in found]).T
+    return values, np.maximum([values - lows, highs - values], 0)
+
+
+def _beside(axes: Axes, at: Any, entries: Sequence["Entry | None"], colour: str = "black") -> None:
+    """Marks the published numbers that are no mere bounds, and the entries without games."""
+    for x, entry in zip(at, entries, strict=True):
+        for one in entry.comparisons if entry else ():
+            if not one.theirs.unjudged:
+                axes.plot(x, one.theirs.value, **_PUBLISHED | {"mec": colour}, gid="published")
+        if entry and entry.missing and not entry.ours:
+            place: Any = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
+            axes.text(x, 0.01, "missing", rotation=90, fontsize=7, color=colour, alpha=0.7, **place)
+
+
+def _label(axes: Axes, grid: "Grid") -> None:
+    axes.yaxis.set_major_formatter(percent)
+    axes.set(
+        xlabel=" (top) and ".join(grid.table.rows.headings),
+        ylabel=f"{grid.table.measured}, with 95% interval",
+    )
+
+
+def _legend(axes: Axes) -> None:
+    if any(line.get_gid() == "published" for line in axes.lines):
+        axes.plot([], [], label="published", **_PUBLISHED | {"clip_on": True})
+    handles, labels = axes.get_legend_handles_labels()
+    if labels:
+        across = max(1, min(len(labels), 70 // (max(map(len, labels)) + 5)))
+        axes.legend(handles, labels, loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=across)

@@ -1,0 +1,182 @@
+"""Our numbers with their 95% intervals, and how each kind is tested against a published one."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtr, stdtrit
+from scipy.stats import hypergeom
+
+from analysis.intervals import wilson
+from analysis.published import Published
+
+Numbers = NDArray[np.float64]
+
+_DRAWS = 20_000
+
+
+class Test(NamedTuple):
+    """The 95% interval of ours less theirs, and the two-sided p-value of no difference."""
+
+    low: float
+    high: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """As it stands, a number without noise, such as a formula's. It has no interval."""
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    games: int = 0
+
+    def draws(self, rng: np.random.Generator, games: int | None = None) -> Numbers:
+        """What the truth may be, or with `games`, what another run of that size may give."""
+        return np.full(_DRAWS, self.value)
+
+    def against(self, theirs: Published) -> Test:
+        gap = self.value - theirs.value
+        return Test(gap, gap, float(abs(gap) <= theirs.rounding))
+
+
+@dataclass(frozen=True)
+class Rate(Estimate):
+    worth: float = (
+        1  # A game's, in independent games. It passes 1 where the set-ups differ, as they are strata.
+    )
+
+    def draws(self, rng: np.random.Generator, games: int | None = None) -> Numbers:
+        size = self.games * self.worth
+        truth = rng.beta(self.value * size + 0.5, (1 - self.value) * size + 0.5, _DRAWS)  # Jeffreys's prior
+        return truth if games is None else rng.binomial(n := round(games * self.worth), truth) / n
+
+    def against(self, theirs: Published) -> Test:
+        """Fisher's test (mid-p) and Newcombe's interval, at the effective numbers of games."""
+        assert theirs.games
+        n, m = round(self.games * self.worth), round(theirs.games * self.worth)
+        rounding = theirs.rounding if theirs.rounding * theirs.games >= 1 else 0  # Else the count is known.
+        nearest = min(max(self.value, theirs.value - rounding), theirs.value + rounding)
+        wins = round(self.value * n)
+        table = n + m, wins + round(nearest * m), n
+        tail = min(hypergeom.cdf(wins, *table), hypergeom.sf(wins - 1, *table))
+        p = 2 * tail - hypergeom.pmf(wins, *table)
+        (low, high), gap = wilson(theirs.value * m, m), self.value - theirs.value
+        return Test(
+            gap - math.hypot(self.value - self.low, high - theirs.value) - rounding,
+            gap + math.hypot(self.high - self.value, theirs.value - low) + rounding,
+            min(float(p), 1),
+        )
+
+
+@dataclass(frozen=True)
+class Mean(Estimate):
+    worth: float = 1
+    sd: float = math.nan
+    whole: bool = False  # Whether every game gives a whole number.
+
+    def draws(self, rng: np.random.Generator, games: int | None = None) -> Numbers:
+        variance = self.sd**2 / self.worth * (1 / self.games + (1 / games if games else 0))
+        return self.value + math.sqrt(variance) * rng.standard_normal(_DRAWS)
+
+    def against(self, theirs: Published) -> Test:
+        """Welch's test. Where the report gives no standard deviation, ours stands in."""
+        assert theirs.games
+        if self.games < 2:
+            return Test(-math.inf, math.inf, 1)
+        variance = (theirs.sd or self.sd) ** 2
+        if self.whole:  # Whole numbers with their mean vary at least so much, even if ours are all alike.
+            variance = max(variance, theirs.value % 1 * (1 - theirs.value % 1))
+        error = math.sqrt((self.sd**2 / self.games + variance / theirs.games) / self.worth)
+        freedom = max(min(self.games, theirs.games if theirs.sd else self.games) - 1, 1)
+        gap, half = self.value - theirs.value, float(stdtrit(freedom, 0.975)) * error + theirs.rounding
+        excess = max(abs(gap) - theirs.rounding, 0)
+        return Test(gap - half, gap + half, 2 * stdtr(freedom, -excess / error) if error else excess == 0)
+
+
+@dataclass(frozen=True)
+class Derived(Estimate):
+    """A function of other estimates, whose noise is carried through it by simulation."""
+
+    function: Callable[..., Any] = field(kw_only=True)
+    parts: Sequence[Estimate] = field(kw_only=True)
+
+    def draws(self, rng: np.random.Generator, games: int | None = None) -> Numbers:
+        return _apply(self.function, [part.draws(rng, games) for part in self.parts])
+
+    def against(self, theirs: Published) -> Test:
+        """Where their number falls among those that a run of their size would give, if ours are true."""
+        gaps = self.draws(np.random.default_rng(0), theirs.games) - theirs.value
+        gaps = gaps[~np.isnan(gaps)]
+        low, high = _middle(gaps)
+        beyond = min((gaps <= theirs.rounding).sum(), (gaps >= -theirs.rounding).sum())
+        return Test(low - theirs.rounding, high + theirs.rounding, min(2 * (beyond + 1) / (len(gaps) + 1), 1))
+
+
+def average(
+    values: ArrayLike, per: ArrayLike | None = None, strata: ArrayLike | None = None
+) -> Estimate | None:
+    """The mean over games, or a rate if the values are true or false. None if no game counts.
+
+    If `per` is true or false, only the true games count. If it is a number, this is sum(values) / sum(per).
+    """
+    is_rate, values = np.asarray(values).dtype == bool, np.asarray(values, float)
+    weights = np.ones(len(values)) if per is None else np.asarray(per, float)
+    counted = (weights > 0) & ~np.isnan(values)
+    values, weights, games = values[counted], weights[counted], int(counted.sum())
+    if not games:
+        return None
+    value = float(values.sum() / weights.sum())
+    residuals = (values - value * weights) / weights.mean()
+    worth = 1 if strata is None else _worth(residuals, np.asarray(strata)[counted])
+    if is_rate:
+        return Rate(value, *wilson(value * games * worth, games * worth), games, worth)
+    if games < 2:
+        return Mean(value, games=games)
+    sd = math.sqrt((residuals**2).sum() / (games - 1))
+    half = float(stdtrit(games - 1, 0.975)) * sd / math.sqrt(games * worth)
+    low = max(value - half, 0 if values.min() >= 0 else -math.inf)
+    return Mean(value, low, value + half, games, worth, sd, bool((values / weights % 1 == 0).all()))
+
+
+def combine(function: Callable[..., Any], *parts: Estimate | None) -> Estimate | None:
+    """A function of independent estimates. It must work on arrays, element by element."""
+    known = [part for part in parts if part]
+    if not parts or len(known) < len(parts):
+        return None
+    value = float(_apply(function, [np.array([part.value]) for part in known])[0])
+    if not math.isfinite(value):
+        return None
+    rng = np.random.default_rng(0)
+    low, high = _middle(_apply(function, [part.draws(rng) for part in known]))
+    games = min(part.games for part in known)
+    return Derived(value, min(low, value), max(high, value), games, function=function, parts=known)
+
+
+def _worth(residuals: Numbers, strata: NDArray[Any]) -> float:
+    """The whole variance over that within strata. One more game of the whole variance keeps it finite."""
+    groups = pd.factorize(strata, use_na_sentinel=False)[0]
+    games, count, whole = len(groups), groups.max() + 1, (residuals**2).sum()
+    if count == 1 or whole < 1e-12:
+        return 1
+    variance = whole / (games - 1)
+    within = whole - (np.bincount(groups, residuals) ** 2 / np.bincount(groups)).sum()
+    return max(float(variance * (games - count + 1) / (within + variance)), 1)
+
+
+def _apply(function: Callable[..., Any], columns: list[Numbers]) -> Numbers:
+    with np.errstate(all="ignore"):  # A run may win no game, which makes a ratio infinite or undefined.
+        return np.asarray(function(*columns), float)
+
+
+def _middle(draws: Numbers) -> tuple[float, float]:
+    draws = draws[~np.isnan(draws)]
+    if not len(draws):
+        return -math.inf, math.inf
+    low, high = np.quantile(draws, [0.025, 0.975], method="inverted_cdf")
+    return float(low), float(high)

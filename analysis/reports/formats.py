@@ -1,0 +1,265 @@
+"""A filled table as text: the parts that all formats share, then Markdown, LaTeX and CSV."""
+
+import math
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import groupby
+from string import ascii_lowercase
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from analysis.published import Published
+from analysis.reports.estimates import Estimate, Mean
+from analysis.reports.exhibits import Check, Line
+from analysis.reports.metrics import Metric
+from analysis.reports.results import Entry, Grid
+from analysis.reports.verdicts import MISSING, Comparison
+
+DAGGER = "\N{DAGGER}"
+LEGEND = (
+    "An entry gives our number, its 95% interval and its games (n); then the published number, its games, "
+    "and the verdict on ours."
+)
+_REBUILT = "We rebuilt this agent from an incomplete text, with values of our own"
+_CSV_FIELDS = ("ours", "low", "high", "games", "published", "published games", "verdict")
+
+
+def number(value: float, form: str) -> str:
+    """With more places where a small value would otherwise read as 0."""
+    if not math.isfinite(value):
+        return "infinity" if value > 0 else "-infinity"
+    if form.endswith("g"):
+        return format(Decimal(format(value, form)), ",f")
+    if value and not re.search("[1-9]", format(value, form)):
+        form = re.sub(r"\d", lambda places: str(int(places[0]) + 2), form)
+    return format(value + 0.0, form)
+
+
+def value(ours: Estimate, metric: Metric) -> str:
+    return metric.words[int(ours.value)] if metric.words else number(ours.value, metric.form)
+
+
+def interval(ours: Estimate, form: str) -> str:
+    if math.isnan(ours.low):
+        return ""
+    return f"{number(ours.low, form).removesuffix('%')} to {number(ours.high, form)}"
+
+
+def points(bias: Estimate | None) -> str:
+    return f"{100 * bias.value:+.1f} points ({100 * bias.low:+.1f} to {100 * bias.high:+.1f})" if bias else ""
+
+
+def bounds(check: Check) -> str:
+    limits = {"above": check.above, "below": check.below}
+    form = check.metric.form.lstrip("+")
+    return "must be " + " and ".join(
+        f"{word} {number(limit, form) if limit else 0}"
+        for word, limit in limits.items()
+        if math.isfinite(limit)
+    )
+
+
+def printed(theirs: Published, form: str = "") -> str:
+    """A published number with its own digits."""
+    if form.endswith("%"):
+        return format(Decimal(theirs.printed).scaleb(2), "+f" if "+" in form else "f") + "%"
+    return theirs.printed + (f" (sd {theirs.sd})" if theirs.sd else "")
+
+
+class Theirs(NamedTuple):
+    text: str
+    verdict: str
+    marks: str
+
+
+class Said(NamedTuple):
+    """An entry in words."""
+
+    ours: str = ""
+    detail: str = ""
+    theirs: tuple[Theirs, ...] = ()
+
+
+def say(entry: Entry) -> Said:
+    """Our side of an entry."""
+    ours = entry.ours
+    if not ours:
+        return Said(MISSING if entry.missing else "none")
+    has_sd = isinstance(ours, Mean) and ours.games > 1 and any(one.theirs.sd for one in entry.comparisons)
+    details = (
+        interval(ours, entry.metric.form),
+        f"n={ours.games:,}" if ours.games else "",
+        f"{entry.missing} cells missing".replace("1 cells", "1 cell") if entry.missing else "",
+    )
+    spread = f" (sd {ours.sd:.1f})" if has_sd and isinstance(ours, Mean) else ""
+    return Said(value(ours, entry.metric) + spread, ", ".join(filter(None, details)))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A table as every format lays it out."""
+
+    headings: tuple[str, ...]  # Of the row labels.
+    head: list[
+        list[tuple[str, int]]
+    ]  # For each level of column labels: a label and the columns that it spans.
+    rows: list[tuple[list[str], list[Said]]]
+    notes: dict[str, str]  # The mark of each footnote.
+
+
+def lay_out(grid: Grid) -> Layout:
+    notes: dict[str, str] = {}
+
+    def marks(entry: Entry, one: Comparison) -> str:
+        texts = [text for text in (one.reason, one.theirs.note) if text]
+        for text in texts:
+            notes.setdefault(text, ascii_lowercase[len(notes.keys() - {_REBUILT})])
+        if entry.rebuilt:
+            texts.append(_REBUILT)
+            notes[_REBUILT] = DAGGER
+        return ",".join(notes[text] for text in texts)
+
+    def said(entry: Entry | None) -> Said:
+        if not entry:
+            return Said()
+        theirs = (
+            Theirs(
+                printed(one.theirs, entry.metric.form)
+                + (f", n={one.theirs.games:,}" if one.theirs.games else ""),
+                "" if one.verdict == MISSING else one.verdict,
+                marks(entry, one),
+            )
+            for one in entry.comparisons
+        )
+        return say(entry)._replace(theirs=tuple(theirs))
+
+    rows, columns = grid.table.rows, grid.table.columns
+    head = [
+        [
+            (key[-1], len(list(run)))
+            for key, run in groupby(line.labels[: level + 1] for line in columns.lines)
+        ]
+        for level in range(len(columns.headings))
+    ]
+    body = [
+        (_new_labels(line, above), list(map(said, entries)))
+        for line, above, entries in zip(rows.lines, [Line(()), *rows.lines], grid.entries, strict=False)
+    ]
+    return Layout(rows.headings, head, body, notes)
+
+
+def _new_labels(line: Line, above: Line) -> list[str]:
+    """Less those that the row above has already said."""
+    return ["" if line.labels[: i + 1] == above.labels[: i + 1] else one for i, one in enumerate(line.labels)]
+
+
+def markdown(grid: Grid, title: str) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_\[\]<>|&$~!#])", r"\\\1", text)
+
+    def cell(said: Said) -> str:
+        lines = [f"**{escaped(said.ours)}**" if said.ours else "", escaped(said.detail)]
+        for text, verdict, marks in said.theirs:
+            lines.append(f"*{escaped(text)}* {verdict}".strip() + (f"<sup>{marks}</sup>" if marks else ""))
+        return "<br>".join(filter(None, lines))
+
+    layout = lay_out(grid)
+    head = [*layout.headings, *(", ".join(line.labels) for line in grid.table.columns.lines)]
+    rows = [
+        list(map(escaped, head)),
+        ["---"] * len(layout.headings) + ["---:"] * len(grid.table.columns.lines),
+        *([*map(escaped, labels), *map(cell, entries)] for labels, entries in layout.rows),
+    ]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    notes = (f"<sup>{mark}</sup> {escaped(text)}." for text, mark in layout.notes.items())
+    return "\n\n".join([f"### {escaped(title)}", table, LEGEND, *notes]) + "\n"
+
+
+_LATEX = {
+    **{letter: f"\\{letter}" for letter in "&%$#_{}"},
+    **{letter: f"{{{letter}}}" for letter in "[]*-`!?"},  # After \\, or in pairs, these mean something else.
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    DAGGER: r"\dag{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+
+
+def latex(grid: Grid, title: str) -> str:
+    def escaped(text: str) -> str:
+        return "".join(_LATEX.get(letter, letter) for letter in text)
+
+    def raised(marks: str) -> str:
+        return rf"\textsuperscript{{{escaped(marks)}}}" if marks else ""
+
+    def cell(said: Said) -> str:
+        lines = [
+            rf"\textbf{{{escaped(said.ours)}}}",
+            rf"\scriptsize {escaped(said.detail)}" if said.detail else "",
+        ]
+        lines += [
+            rf"\scriptsize\textit{{{escaped(a)}}} {verdict}{raised(b)}" for a, verdict, b in said.theirs
+        ]
+        return r"\begin{tabular}[t]{@{}r@{}}" + r" \\ ".join(filter(None, lines)) + r"\end{tabular}"
+
+    layout, width = lay_out(grid), len(grid.table.columns.lines)
+    head = [
+        [escaped(heading) if level is layout.head[-1] else "" for heading in layout.headings]
+        + [
+            rf"\multicolumn{{{span}}}{{{'c' if span > 1 else 'r'}}}{{{escaped(text)}}}"
+            for text, span in level
+        ]
+        for level in layout.head
+    ]
+    body = [[*map(escaped, labels), *map(cell, entries)] for labels, entries in layout.rows]
+    notes = (f"{raised(mark)}{escaped(text)}." for text, mark in layout.notes.items())
+    lines = [
+        r"% Needs \usepackage{booktabs,adjustbox}",
+        rf"\begin{{table}}\centering\caption{{{escaped(title)}}}",
+        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
+        rf"\begin{{tabular}}{{{'l' * len(layout.headings)}{'r' * width}}}\toprule",
+        *(" & ".join(row) + r" \\" for row in head),
+        r"\midrule",
+        *(" & ".join(row) + r" \\ \addlinespace" for row in body),
+        r"\bottomrule\end{tabular}\end{adjustbox}",
+        rf"\par\smallskip\raggedright\footnotesize {' '.join([escaped(LEGEND), *notes])}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def frame(grid: Grid) -> pd.DataFrame:
+    """The table's rows, with each column spread into plain numbers. Rates are fractions."""
+
+    def fields(entry: Entry | None) -> list[Any]:
+        if not entry:
+            return [None] * len(_CSV_FIELDS)
+        ours, theirs = entry.ours, entry.comparisons
+        own: list[Any] = [None] * 4
+        if ours and entry.metric.words:
+            own[0] = value(ours, entry.metric)
+        elif ours:
+            own = [*(float(f"{x:.6g}") for x in (ours.value, ours.low, ours.high)), ours.games or None]
+        published = ([one.theirs.printed, str(one.theirs.games or ""), one.verdict] for one in theirs)
+        joined: list[Any] = [as_number("; ".join(texts)) for texts in zip(*published, strict=True)]
+        return [*own, *(joined or [None, None, MISSING if entry.missing else None])]
+
+    rows, columns = grid.table.rows, grid.table.columns
+    names = [f"{', '.join(line.labels)}: {field}" for line in columns.lines for field in _CSV_FIELDS]
+    body = [
+        [*line.labels, *(field for entry in entries for field in fields(entry))]
+        for line, entries in zip(rows.lines, grid.entries, strict=True)
+    ]
+    return pd.DataFrame(
+        body, columns=[*(heading or "Measure" for heading in rows.headings), *names], dtype=object
+    )
+
+
+def as_number(text: str) -> Decimal | str:
+    """So that a negative number isn't taken for text that could be a formula."""
+    return Decimal(text) if re.fullmatch(r"-?[\d.]+", text) else text

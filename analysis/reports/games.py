@@ -1,0 +1,99 @@
+"""The stored games under a folder, found by their settings."""
+
+import copy
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from analysis.folder import CATALOGUE, Parameters, concatenate, read_catalogue, read_part, scan
+from analysis.settings import AUTHORS, essence, resolve
+from pandemic.actions import KINDS
+from pandemic.board import COLOURS, EVENTS
+
+SAMPLED_DECISIONS = range(0, 91, 5)
+_NUMBERS = (
+    *("cures", "outbreaks", "turns", "decisions", "plans", "cpu_seconds", "stations", "epidemics_drawn"),
+    *(
+        "branching_mean",
+        "tree_depth_mean",
+        "selected_reward_mean",
+        "selected_reward_max",
+        "excess_visits_mean",
+    ),
+    *("cities_with_1_cube", "cities_with_2_cubes", "cities_with_3_cubes"),
+    *(f"{kind}_count" for kind in KINDS),
+    *(f"{colour}_cubes" for colour in COLOURS),
+    *(f"{event}_{what}_at" for event in EVENTS for what in ("held", "played")),
+    *(
+        f"{what}_at_{decision}"
+        for what in ("selected_reward", "state_value")
+        for decision in SAMPLED_DECISIONS
+    ),
+)
+_LABELS = ("cell", "seed", "setup", "won", "outcome")
+_CANDIDATES = "candidates.parquet"
+
+
+class Games:
+    """Pools a result folder, or those in a folder. It notes what was asked for, to tell what is missing."""
+
+    def __init__(self, folder: Path) -> None:
+        inner = [] if (folder / CATALOGUE).exists() else sorted(folder.glob(f"[!.]*/{CATALOGUE}"))
+        self.folder = folder
+        self.catalogues: dict[Path, dict[str, Parameters]] = {
+            one: {cell: entry["parameters"] for cell, entry in read_catalogue(one).items()}
+            for one in [path.parent for path in inner] or [folder]
+        }
+        cells = {cell: parameters for own in self.catalogues.values() for cell, parameters in own.items()}
+        # One choice for all cells, so that no ratio mixes the two testbeds.
+        self.on_authors = any(parameters["setups"] == AUTHORS for parameters in cells.values())
+        self.asked: list[tuple[str, bool]] = []
+        self._essences = {cell: essence(parameters) for cell, parameters in cells.items()}
+        self._tables: dict[Path, pa.Table] = {}
+        self._found: dict[str, pd.DataFrame] = {}
+        self._setup: str | None = None
+
+    def of(self, setting: str) -> pd.DataFrame:
+        """A cell's games by seed; none if it is missing. Our own ten stand in for the authors' set-ups."""
+        if setting not in self._found:
+            wanted = resolve(setting if self.on_authors else setting.replace(f"={AUTHORS}", "=testbed"))
+            self.name(setting, [cell for cell, stored in self._essences.items() if stored <= wanted])
+        games = self._found[setting]
+        self.asked.append((setting, not games.empty))
+        return games if self._setup is None else games[games["setup"] == self._setup]
+
+    def name(self, name: str, cells: list[str]) -> None:
+        """Makes `of(name)` give the one of these cells that has the most games."""
+        self._found[name] = max(map(self._rows, cells), key=len) if cells else _NO_GAMES
+
+    def on(self, setup: str) -> "Games":
+        """The same games, on one set-up only."""
+        view = copy.copy(self)
+        view._setup = setup
+        return view
+
+    def candidates(self) -> pd.DataFrame:
+        """The set-ups among which `pandemic testbed` chose, if its record lies in the folder."""
+        path = self.folder / _CANDIDATES
+        self.asked.append((_CANDIDATES, path.is_file()))
+        return read_part(path).to_pandas() if path.is_file() else pd.DataFrame()
+
+    def _rows(self, cell: str) -> pd.DataFrame:
+        tables = [self._table(folder) for folder, cells in self.catalogues.items() if cell in cells]
+        rows = concatenate([table.filter(pc.field("cell") == cell) for table in tables if table.num_rows])
+        if not rows.num_rows:
+            return _NO_GAMES
+        games = rows.to_pandas().drop_duplicates("seed").sort_values("seed")
+        return games.reindex(columns=_NO_GAMES.columns).astype(_NO_GAMES.dtypes)
+
+    def _table(self, folder: Path) -> pa.Table:
+        if folder not in self._tables:
+            self._tables[folder] = concatenate(list(scan(folder / "games", [*_LABELS, *_NUMBERS])))
+        return self._tables[folder]
+
+
+_NO_GAMES = pd.DataFrame(columns=[*_LABELS, *_NUMBERS]).astype(
+    {"seed": int, "won": bool} | dict.fromkeys(_NUMBERS, float)
+)

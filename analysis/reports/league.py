@@ -1,0 +1,113 @@
+"""The league: every cell of the result folder named `league`, by agent and by preset."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import partial
+from textwrap import shorten
+
+from matplotlib.axes import Axes
+
+from analysis.folder import Parameters
+from analysis.reports import charts
+from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named
+from analysis.reports.formats import DAGGER
+from analysis.reports.games import Games
+from analysis.reports.metrics import SECONDS, WIN_RATE
+from analysis.summary import label_table, text
+
+NAME = "league"
+_PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
+
+
+def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
+    """`agents` has the parameters of each agent that goes by a name, such as `rhea_tuned`."""
+    cells = next((cells for folder, cells in games.catalogues.items() if folder.resolve().name == NAME), {})
+    seats = {cell: _player(parameters, agents) for cell, parameters in cells.items()}
+    tables = _tables(cells)
+    found = defaultdict(list)
+    for cell in cells:
+        found[seats[cell], tables[cell]].append(cell)
+    columns = {name: f"table:{number}" for number, name in enumerate(dict.fromkeys(tables.values()))}
+    rows = {name: f"player:{number}" for number, name in enumerate(dict.fromkeys(seats.values()))}
+    for player, row in rows.items():
+        for table, column in columns.items():
+            games.name(f"{row} {column}", found[player, table])
+
+    def strength(player: str) -> float:
+        rates = (WIN_RATE.measure(games, f"{rows[player]} {column}") for column in columns.values())
+        return sum(rate.value for rate in rates if rate)
+
+    rows = {player: rows[player] for player in sorted(rows, key=strength, reverse=True)}
+    exhibit = Exhibit(
+        NAME,
+        "Win rate against CPU time",
+        Table("", named("Agent", rows), named("Rules", columns) * measures(WIN_RATE, SECONDS)),
+        *(partial(_panel, rows=rows, table=table, column=column) for table, column in columns.items()),
+        partial(_key, players=list(rows)),
+        note=f"{DAGGER} marks an agent rebuilt from an incomplete text. Times compare only on one machine.",
+    )
+    note = (
+        "Every agent plays the same deals under each preset, from the first seed on; a slow one plays fewer "
+        "of them. Most were made for one preset, and under the others use no card or role that it lacks."
+    )
+    return Report(NAME, "League", "Every agent under every preset", note, [exhibit] if cells else [])
+
+
+def _player(parameters: Parameters, agents: Mapping[str, Parameters]) -> str:
+    """The nearest named agent, and how the cell's differs from it."""
+    own = {key: value for key, value in parameters.items() if key.startswith("agent.")}
+    kind = parameters.get("agent") or parameters["team"]
+    changes = {
+        name: [
+            f"{key.removeprefix('agent.')}={text(value)}"
+            for key, value in own.items()
+            if known.get(key) != value
+        ]
+        for name, known in ({kind: {"agent": kind}} | dict(agents)).items()
+        if known["agent"] == kind
+    }
+    name = min(changes, key=lambda name: len(changes[name]))
+    advice = ["suggestions"] if parameters["suggestions"] else []
+    return ", ".join([text(name) + DAGGER * (kind in REBUILT), *changes[name], *advice])
+
+
+def _tables(cells: Mapping[str, Parameters]) -> dict[str, str]:
+    """Each cell's preset, and whatever else tells its table from the others."""
+    if not cells:
+        return {}
+    settings = {
+        cell: {key: value for key, value in parameters.items() if key.partition(".")[0] not in _PLAYERS}
+        for cell, parameters in cells.items()
+    }
+    keys = [key for key in label_table(settings).columns if key not in ("rules", "team", "id")]
+    return {
+        cell: ", ".join([setting["rules"], *(f"{key}={text(setting[key])}" for key in keys)])
+        for cell, setting in settings.items()
+    }
+
+
+def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column: str) -> None:
+    """Numbers stand for the agents, as names would overlap."""
+    points = []
+    for number, row in enumerate(rows.values(), 1):
+        rate, time = (metric.measure(games, f"{row} {column}") for metric in (WIN_RATE, SECONDS))
+        if rate and time and time.value:
+            errors = [[rate.value - rate.low], [rate.high - rate.value]]
+            axes.errorbar(time.value, rate.value, errors, fmt="o", color=charts.COLOURS[0], elinewidth=0.8)
+            points.append((time.value, rate.value, number))
+    best = [p for p in sorted(points) if p[1] > max((q[1] for q in points if q[0] < p[0]), default=-1)]
+    axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=charts.COLOURS[1], zorder=1)
+    for x, y, number in points:
+        axes.annotate(str(number), (x, y), xytext=(4, 3), textcoords="offset points", fontsize=8)
+    axes.yaxis.set_major_formatter(charts.percent)
+    axes.set(title=f"rules={table}", xlabel="CPU seconds a game", ylabel="Win rate, with 95% interval")
+    axes.set_ylim(bottom=0)
+    if points:
+        charts.logarithmic(axes, "x")
+
+
+def _key(axes: Axes, games: Games, players: list[str]) -> None:
+    names = [f"{number}  {shorten(player, 70)}" for number, player in enumerate(players, 1)]
+    names.append("\nA line joins the agents that no faster one beats.")
+    axes.text(0.05, 1, "\n".join(names), va="top", fontsize=min(9, 210 / len(names)), in_layout=False)
+    axes.set_axis_off()

@@ -1,0 +1,1 @@
+"""The two papers of Sfikas and Liapis on rolling-horizon evolution."""

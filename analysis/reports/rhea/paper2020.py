@@ -1,0 +1,227 @@
+"""Sfikas and Liapis, Collaborative Agent Gameplay in the Pandemic Board Game."""
+
+import numpy as np
+
+from analysis.reports.charts import bars
+from analysis.reports.exhibits import (
+    Axis,
+    Check,
+    Claim,
+    Exhibit,
+    Report,
+    Table,
+    axis,
+    labels,
+    measures,
+    named,
+    numbers,
+)
+from analysis.reports.metrics import PERCENT, WIN_RATE, Metric, drop, gain, gap, mean
+from analysis.reports.rhea import example, shared
+from analysis.reports.rhea.shared import (
+    BEST,
+    EPIDEMICS,
+    HPA,
+    LOSSES_TO,
+    PLAYERS,
+    SHARES,
+    TEN,
+    on_setup,
+    share_of_actions,
+)
+from pandemic.board import CITIES
+
+AGENTS = named("Agent", {"hpa": HPA, "rhea": ""})
+DEALT_ANEW = axis("Dealt anew for each game", "reshuffle", ["nothing", "seats", "decks", "both"])
+OUTBREAKS_DROP = drop("outbreaks_drop", "All ten", mean("outbreaks", "Outbreaks", "outbreaks"), HPA)
+SHARES_GAIN = gain("share_actions_gain", "Gain in the share of sharing", SHARES, HPA)
+ACTIONS = {
+    "Drive": ["drive"],
+    "Direct flight": ["direct_flight"],
+    "Charter flight": ["charter_flight"],
+    "Shuttle flight": ["shuttle_flight"],
+    "Expert's flight": ["operations_flight"],
+    "Build": ["build"],
+    "Treat": ["treat"],
+    "Share": ["give", "take"],
+    "Cure": ["cure"],
+    "Pass": ["pass"],
+}
+
+
+def _by_setup(metric: Metric) -> Axis:
+    return measures(*(on_setup(rank, metric) for rank in range(1, shared.SETUPS + 1)), heading="Set-up")
+
+
+def _cities_with(cubes: str) -> Metric:
+    return mean(
+        "cities", cubes.replace("_", " "), lambda games: games[f"cities_with_{cubes}"] / len(CITIES), PERCENT
+    )
+
+
+_RHEA = labels("Agent", "rhea")
+
+EXHIBITS = (
+    example.reach("figure_2", "Figure 2"),
+    example.ABILITY,
+    shared.testbed("figure_3", "Figure 3"),
+    Exhibit(
+        "text_testbed_behaviour",
+        "How the play of hpa differs between the set-ups",
+        numbers(
+            f"{TEN} {HPA}",
+            *shared.extremes(SHARES, "Actions that share"),
+            *shared.extremes(LOSSES_TO["outbreaks"], "Losses to outbreaks"),
+        ),
+    ),
+    shared.evaluations("figure_4", "Figure 4"),
+    shared.SINGLE_LOSSES,
+    shared.SINGLE_ACTIONS,
+    Exhibit(
+        "figure_5",
+        "Figure 5. Win rate on each set-up",
+        Table(BEST, _by_setup(WIN_RATE), AGENTS, chart=bars),
+        Table(
+            BEST, _by_setup(shared.WINS_GAIN) + measures(shared.GAIN_BY_SETUP), _RHEA, caption="Gain over hpa"
+        ),
+        numbers(BEST, on_setup(10, shared.TIMES_HPA).called("Times the wins of hpa on S10")),
+        note="S1 is the set-up on which our hpa wins most, and S10 least.",
+    ),
+    Exhibit(
+        "figure_6",
+        "Figure 6. How games are lost",
+        Table(
+            BEST,
+            measures(*LOSSES_TO.values(), heading="Lost to"),
+            AGENTS,
+            chart=bars,
+            measured="Share of losses",
+        ),
+    ),
+    Exhibit(
+        "text_outbreak_reduction",
+        "The drop in outbreaks from hpa to rhea",
+        numbers(BEST, OUTBREAKS_DROP, on_setup(3, OUTBREAKS_DROP)),
+    ),
+    Exhibit(
+        "figure_7",
+        "Figure 7. Cities at the end of the game, by their cubes",
+        Table(
+            BEST,
+            measures(
+                *map(_cities_with, ("1_cube", "2_cubes", "3_cubes")), heading="Cubes of the worst colour"
+            ),
+            AGENTS,
+            chart=bars,
+            measured="Share of cities",
+        ),
+    ),
+    Exhibit(
+        "figure_8",
+        "Figure 8. Actions by kind",
+        Table(
+            BEST,
+            measures(
+                *(share_of_actions("actions", name, *kinds) for name, kinds in ACTIONS.items()),
+                heading="Action",
+            ),
+            AGENTS,
+            chart=bars,
+            measured="Share of actions",
+        ),
+        numbers(BEST, SHARES_GAIN),
+    ),
+    Exhibit(
+        "text_station_count",
+        "Stations at the end of the game",
+        numbers(BEST, gain("stations_gain", "Gain over hpa", mean("stations", "Stations", "stations"), HPA)),
+    ),
+    Exhibit(
+        "text_sharing_by_setup",
+        "The gain in sharing over hpa, on each set-up",
+        Table(BEST, _by_setup(SHARES_GAIN), _RHEA),
+    ),
+    Exhibit(
+        "figure_9",
+        "Figure 9. Win rate with more left to chance",
+        Table(BEST, DEALT_ANEW, AGENTS, WIN_RATE, chart=bars),
+        Table(
+            BEST,
+            Axis(DEALT_ANEW.headings, DEALT_ANEW.lines[1:]),
+            AGENTS,
+            drop("wins_drop", "Drop", WIN_RATE, "reshuffle=nothing"),
+            caption="Drop in wins",
+        ),
+        numbers(
+            f"{BEST} reshuffle=both", shared.TIMES_HPA.called("Times the wins of hpa, with both dealt anew")
+        ),
+    ),
+    Exhibit(
+        "figure_10",
+        "Figure 10. Win rate by players and epidemics",
+        Table(f"{BEST} reshuffle=all", EPIDEMICS * PLAYERS, AGENTS, WIN_RATE, chart=bars),
+        note="Only the nine infected cities of each set-up are kept.",
+    ),
+    Exhibit(
+        "text_hard_setups_won",
+        "Set-ups won at least once in 100 games, at 6 epidemics",
+        Table(
+            f"{BEST} reshuffle=all epidemics=6",
+            PLAYERS,
+            AGENTS,
+            shared.over_setups(
+                "setups_won", "", lambda rates, axis: np.sum(np.array(rates) > 0.005, axis), WIN_RATE, ".0f"
+            ),
+        ),
+    ),
+    shared.PRELIMINARY,
+)
+
+CLAIMS = (
+    *shared.EVALUATION_CLAIMS,
+    Claim("Evolution shares cards more often than hpa.", Check("Gain", BEST, SHARES_GAIN, above=0)),
+    Claim("Its games have fewer outbreaks.", Check("Drop", BEST, OUTBREAKS_DROP, above=0)),
+    Claim(
+        "The set-ups are easy through the order of their decks: reshuffling costs both agents wins.",
+        *(
+            Check(a.labels[0], f"{BEST} {a.setting}", gap("reshuffle=decks", ""), below=0)
+            for a in AGENTS.lines
+        ),
+    ),
+    Claim(
+        "Evolution keeps its lead when seats and decks are dealt anew.",
+        Check("Gain", f"{BEST} reshuffle=both", gap("", HPA), above=0),
+    ),
+    Claim(
+        "Fewer players win more.",
+        Check(
+            "2 over 4, for rhea",
+            f"{BEST} reshuffle=all",
+            gap("players=2", "players=4", EPIDEMICS.settings),
+            above=0,
+        ),
+    ),
+)
+
+QUESTIONS = (
+    Claim(
+        "The lead over hpa does not hang on the authors' choice of set-ups.",
+        Check("Gain on our own ten", f"{BEST} setups=testbed", gap("", HPA), above=0),
+    ),
+    Claim(
+        "Mutating every turn, as this paper describes, wins more than the rate of 50% that the 2021 paper "
+        "gives for it.",
+        Check("Gain", BEST, gap("agent.mutation=1", ""), above=0),
+    ),
+)
+
+REPORT = Report(
+    "rhea2020",
+    "Sfikas and Liapis 2020",
+    "Konstantinos Sfikas and Antonios Liapis, Collaborative Agent Gameplay in the Pandemic Board Game (2020)",
+    f"{shared.NOTE} The text mutates every turn, but the 2021 paper prints the same results for a mutation "
+    "rate of 50%, and we play that.",
+    EXHIBITS,
+    CLAIMS,
+    QUESTIONS,
+)

@@ -1,0 +1,230 @@
+"""Sfikas and Liapis, Playing Against the Board."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from analysis.reports.charts import bars, lines
+from analysis.reports.estimates import Estimate, combine
+from analysis.reports.exhibits import Check, Claim, Exhibit, Report, Table, axis, labels, measures, named
+from analysis.reports.games import Games
+from analysis.reports.metrics import LOST_TO, WIN_RATE, Metric, derived, gain, gap, mean, times
+from analysis.reports.rhea import example, shared
+from analysis.reports.rhea.shared import EPIDEMICS, HPA, LOSSES_TO, PLAYERS, TEN, TIMES_HPA, counted
+
+BEST = f"{TEN} agent=rhea"  # The mutation rate falls from 100% to 50%.
+SHORT = "agent=rhea agent.horizon=3 agent.repetitions=10"
+ORDINARY = f"rules=rhea roles=random {SHORT}"
+AGENTS = named("Agent", {"hpa": HPA, "rhea": ""})
+TABLES = EPIDEMICS * PLAYERS
+GENERATIONS = axis("Generations", "agent.generations", [25, 50, 100, 200])
+REPETITIONS = axis("Repetitions", "agent.repetitions", [1, 5, 10, 20, 40, 80], "{} rep.")
+HORIZONS = axis("Horizon (turns)", "agent.horizon", [1, 2, 3, 4, 5, 6, 8, 10, 15])
+FEW_AND_MANY = axis("Repetitions", "agent.repetitions", [10, 80], "{} repetitions")
+LARGEST = "agent.generations=200 agent.repetitions=80"
+USUAL = "agent.generations=100 agent.repetitions=5"
+
+SECONDS = mean("seconds_a_plan", "CPU seconds a plan", "cpu_seconds", ".2g", per="plans")
+A_TURN = (
+    mean("shares_a_turn", "Shares", counted("give", "take"), per="turns"),
+    mean("builds_a_turn", "Builds", "build_count", per="turns"),
+)
+FROM_BEST_HORIZON = derived(
+    "drop_from_best_horizon",
+    "Drop in wins at horizon 15, from the best horizon",
+    lambda *rates: 1 - rates[-1] / np.max(rates, axis=0),
+    WIN_RATE,
+    HORIZONS.settings,
+    ".0%",
+)
+
+
+def _times_hpa(word: str, function: Callable[..., Any]) -> Metric:
+    """The lowest or highest at any number of epidemics. Where hpa wins no game, the ratio is infinite."""
+
+    def measure(games: Games, setting: str) -> Estimate | None:
+        rates = [WIN_RATE.measure(games, f"{setting} {one}") for one in (AGENTS * EPIDEMICS).settings]
+        return combine(lambda *rates: function(np.divide(rates[3:], rates[:3]), axis=0), *rates)
+
+    return Metric(f"{word}_times_hpa", word.capitalize(), measure, ".1f")
+
+
+def _correlation(level: int, name: str) -> Metric:
+    x = np.array([[float(line.labels[level])] for line in TABLES.lines])
+
+    def pearson(*rates: np.ndarray) -> np.ndarray:
+        return np.mean((x - x.mean()) * rates, axis=0) / (x.std() * np.std(rates, axis=0))
+
+    return derived(f"correlation_with_{name}", f"With {name}", pearson, WIN_RATE, TABLES.settings)
+
+
+def _mutations(kind: str, rates: dict[str, str]) -> Table:
+    columns = named("Mutation", {label: f"agent.mutation={rate}" for label, rate in rates.items()})
+    return Table(BEST, measures(WIN_RATE), columns, caption=kind)
+
+
+EXHIBITS = (
+    example.reach("figure_1", "Figure 1"),
+    shared.testbed("figure_2", "Figure 2"),
+    shared.evaluations("figure_3", "Figure 3"),
+    shared.SINGLE_LOSSES,
+    shared.SINGLE_ACTIONS,
+    Exhibit(
+        "table_1",
+        "Table I. Win rate by mutation rate",
+        _mutations("Constant", {"0%": "0", "50%": "0.5", "100%": "1"}),
+        _mutations("Falling", {"50% to 0%": "0.5to0", "75% to 25%": "0.75to0.25", "100% to 50%": "1to0.5"}),
+    ),
+    Exhibit(
+        "text_mutation_actions",
+        "How much more often the best mutation rate shares and builds, for each turn",
+        Table(
+            BEST,
+            measures(
+                *(
+                    gain(
+                        f"{one.name}_gain_over_{name}",
+                        f"{one.label}, over {name.replace('_', ' ')}",
+                        one,
+                        other,
+                    )
+                    for one in A_TURN
+                    for name, other in (("mutation_0", "agent.mutation=0"), ("hpa", HPA))
+                )
+            ),
+            labels("", "Gain"),
+        ),
+    ),
+    Exhibit(
+        "table_2",
+        "Table II. Win rate and time by generations and repetitions",
+        Table(BEST, GENERATIONS * measures(WIN_RATE, SECONDS), REPETITIONS),
+    ),
+    Exhibit(
+        "text_budget_tradeoff",
+        "What larger budgets gain over 100 generations and 5 repetitions",
+        Table(
+            BEST,
+            named("Generations, repetitions", {"100, 10": "agent.repetitions=10", "200, 80": LARGEST}),
+            measures(
+                gain("wins_gain", "Gain in wins", WIN_RATE, USUAL),
+                times("time_ratio", "Times the CPU time", SECONDS, USUAL),
+                TIMES_HPA,
+            ),
+        ),
+    ),
+    Exhibit(
+        "figure_4",
+        "Figure 4. How games end, by horizon",
+        *(
+            Table(
+                f"{BEST} {repetitions.setting}",
+                HORIZONS,
+                measures(WIN_RATE, *LOST_TO.values()),
+                caption=f"({letter}) {repetitions.labels[0]}",
+                chart=lines,
+                measured="Share of games",
+            )
+            for letter, repetitions in zip("ab", FEW_AND_MANY.lines, strict=True)
+        ),
+        Table(f"{BEST} agent.horizon=15", FEW_AND_MANY, measures(FROM_BEST_HORIZON)),
+        Table(
+            BEST,
+            named("Repetitions, horizon", {"10, 3": SHORT, "80, 5": "agent.repetitions=80"}),
+            measures(LOSSES_TO["outbreaks"].called("Losses to outbreaks")),
+        ),
+    ),
+    Exhibit(
+        "figure_5",
+        "Figure 5. Win rate on ordinary deals, by epidemics and players",
+        Table(ORDINARY, TABLES, AGENTS, WIN_RATE, chart=bars),
+        Table(
+            ORDINARY,
+            PLAYERS,
+            axis("Epidemics", "epidemics", [4, 5, 6], "{} epidemics")
+            + measures(_times_hpa("lowest", np.min), _times_hpa("highest", np.max)),
+            TIMES_HPA,
+            caption="The wins of rhea, in times those of hpa",
+        ),
+        note="Random deals and roles. Here rhea has a horizon of 3 and 10 repetitions.",
+    ),
+    Exhibit(
+        "text_difficulty_correlations",
+        "Pearson's correlation of the nine win rates of figure 5",
+        Table(ORDINARY, AGENTS, measures(_correlation(0, "epidemics"), _correlation(1, "players"))),
+    ),
+    shared.PRELIMINARY,
+)
+
+_FEW = f"{BEST} agent.repetitions=10"
+
+CLAIMS = (
+    *shared.EVALUATION_CLAIMS,
+    Claim(
+        "A high mutation rate wins more than a low one.",
+        Check("100% over 0%", BEST, gap("agent.mutation=1", "agent.mutation=0"), above=0),
+    ),
+    Claim(
+        "More generations and more repetitions both win more.",
+        Check(
+            "200 generations over 25",
+            BEST,
+            gap("agent.generations=200", "agent.generations=25", REPETITIONS.settings),
+            above=0,
+        ),
+        Check(
+            "80 repetitions over 1",
+            BEST,
+            gap("agent.repetitions=80", "agent.repetitions=1", GENERATIONS.settings),
+            above=0,
+        ),
+    ),
+    Claim(
+        "A short horizon wins more than a long one.",
+        Check("3 turns over 15", _FEW, gap("agent.horizon=3", "agent.horizon=15"), above=0),
+    ),
+    Claim(
+        "On ordinary deals, evolution beats hpa with any number of players.",
+        *(
+            Check(
+                f"{n.labels[0]} players", f"{ORDINARY} {n.setting}", gap("", HPA, EPIDEMICS.settings), above=0
+            )
+            for n in PLAYERS.lines
+        ),
+    ),
+    Claim(
+        "On ordinary deals, more players and more epidemics both win less.",
+        Check("2 players over 4", ORDINARY, gap("players=2", "players=4", EPIDEMICS.settings), above=0),
+        Check("4 epidemics over 6", ORDINARY, gap("epidemics=4", "epidemics=6", PLAYERS.settings), above=0),
+    ),
+)
+
+QUESTIONS = (
+    Claim(
+        "The ten set-ups flatter evolution: on ordinary deals it loses most games, and a third or more of "
+        "its wins.",
+        Check("Won on ordinary deals, with 4 players and 4 epidemics", ORDINARY, WIN_RATE, below=0.5),
+        Check(
+            "In times its wins on the ten",
+            "",
+            derived("", "", np.divide, WIN_RATE, [ORDINARY, f"{TEN} {SHORT}"]),
+            below=2 / 3,
+        ),
+    ),
+    Claim(
+        "The lead over hpa does not hang on the authors' choice of set-ups.",
+        Check("Gain on our own ten", f"{BEST} setups=testbed", gap("", HPA), above=0),
+    ),
+)
+
+REPORT = Report(
+    "rhea2021",
+    "Sfikas and Liapis 2021",
+    "Konstantinos Sfikas and Antonios Liapis, Playing Against the Board: Rolling Horizon Evolutionary "
+    "Algorithms Against Pandemic (2021)",
+    shared.NOTE,
+    EXHIBITS,
+    CLAIMS,
+    QUESTIONS,
+)

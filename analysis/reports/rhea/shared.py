@@ -1,0 +1,212 @@
+"""What the two papers of Sfikas and Liapis share: their metrics, and the exhibits that both print."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from analysis.reports import charts
+from analysis.reports.estimates import Estimate, combine
+from analysis.reports.exhibits import Check, Claim, Exhibit, Table, axis, measures, named, numbers
+from analysis.reports.games import Games
+from analysis.reports.metrics import (
+    LOSSES,
+    PERCENT,
+    TURNS,
+    WIN_RATE,
+    Metric,
+    ended,
+    gain,
+    gap,
+    lost,
+    mean,
+    times,
+)
+from analysis.reports.results import Grid
+from pandemic.actions import KINDS
+
+TEN = "rules=rhea setups=authors"
+HPA = "agent=hpa"
+BEST = (
+    f"{TEN} agent=rhea agent.mutation=0.5"  # The best evaluation, at the mutation rate of the search for it.
+)
+SETUPS = 10
+
+HOPEFUL, FEARFUL = ("f_od", "f_oA"), ("f_ca", "f_cm", "f_cp", "f_b")
+SINGLE = axis("Evaluation", "agent.heuristic", HOPEFUL + FEARFUL)
+PAIRS = axis("Evaluation", "agent.heuristic", [f"{a}+{b}" for a in HOPEFUL for b in FEARFUL])
+WRAPPERS = named(
+    "Wrapper", {"f": "agent.wrapper=plain", "w(f)": "agent.wrapper=w", "p(f)": "agent.wrapper=p"}
+)
+PLAIN = f"{BEST} agent.wrapper=plain"
+PLAYERS = axis("Players", "players", [2, 3, 4])
+EPIDEMICS = axis("Epidemics", "epidemics", [4, 5, 6])
+
+
+def counted(*kinds: str) -> Callable[[pd.DataFrame], pd.Series]:
+    return lambda games: games[[f"{kind}_count" for kind in kinds]].sum(axis=1)
+
+
+def share_of_actions(name: str, label: str, *kinds: str) -> Metric:
+    """Of the four actions a turn; a discard is none."""
+    return mean(name, label, counted(*kinds), PERCENT, per=counted(*KINDS[: KINDS.index("retrieve")]))
+
+
+SHARES = share_of_actions("share_actions", "Share", "give", "take")
+TREATS = share_of_actions("treat_actions", "Treat", "treat")
+LOSSES_TO = {loss: mean(f"losses_to_{loss}", loss, ended(loss), PERCENT, per=lost) for loss in LOSSES}
+
+
+def _ranked(games: Games) -> list[str]:
+    """The set-ups from the easiest for `hpa`, which the papers call S1."""
+    rates = games.of(f"{TEN} {HPA}").groupby("setup")["won"].mean()
+    return list(rates.sort_values(ascending=False, kind="stable").index)
+
+
+def on_setup(rank: int, metric: Metric) -> Metric:
+    def measure(games: Games, setting: str) -> Estimate | None:
+        games.of(setting)  # Noted as needed, even if there is no ranking.
+        ranked = _ranked(games)
+        return metric.measure(games.on(ranked[rank - 1]), setting) if len(ranked) == SETUPS else None
+
+    return replace(metric, name=f"{metric.name}_on_S{rank}", label=f"S{rank}", measure=measure)
+
+
+def over_setups(
+    name: str, label: str, function: Callable[..., Any], metric: Metric, form: str = ""
+) -> Metric:
+    """A NumPy reduction of a metric's values on each of the ten set-ups."""
+
+    def measure(games: Games, setting: str) -> Estimate | None:
+        setups = games.of(setting)["setup"].unique()
+        parts = [metric.measure(games.on(setup), setting) for setup in setups]
+        return combine(lambda *values: function(values, axis=0), *parts) if len(setups) == SETUPS else None
+
+    return Metric(name, label, measure, form or metric.form)
+
+
+def extremes(metric: Metric, label: str) -> Sequence[Metric]:
+    return [
+        over_setups(f"{word}_{metric.name}", f"{label}, {word} on a set-up", function, metric)
+        for word, function in (("lowest", np.min), ("highest", np.max))
+    ]
+
+
+WINS_GAIN = gain("wins_gain", "Gain", WIN_RATE, HPA)
+TIMES_HPA = times("times_hpa", "Times the wins of hpa", WIN_RATE, HPA)
+GAIN_BY_SETUP = over_setups("gain_by_setup", "Mean gain over hpa on a set-up", np.mean, WINS_GAIN)
+
+
+def _easiest(axes: Axes, games: Games) -> None:
+    if len(candidates := games.candidates()):
+        rates = candidates[["wins", "turns"]].div(candidates["games"], axis=0)
+        easiest, chosen = rates.nlargest(len(rates) // 10, "wins"), rates[candidates["setup"].notna()]
+        label = f"the easiest {len(easiest):,} of {len(rates):,} deals"
+        axes.plot(easiest["wins"], easiest["turns"], ".", color=charts.COLOURS[0], alpha=0.35, label=label)
+        axes.plot(chosen["wins"], chosen["turns"], "o", color="black", label="our ten")
+    theirs = games.of(f"{TEN} {HPA}").groupby("setup")[["won", "turns"]].mean()
+    if games.on_authors:
+        axes.plot(
+            theirs["won"],
+            theirs["turns"],
+            "D",
+            color=charts.COLOURS[1],
+            mec="black",
+            label="the authors' ten",
+        )
+    axes.xaxis.set_major_formatter(charts.percent)
+    axes.set(xlabel="Win rate of hpa on the set-up", ylabel="Mean turns")
+
+
+def _bars_over_hpa(axes: Axes, grid: Grid) -> None:
+    charts.bars(axes, grid)
+    if baseline := WIN_RATE.measure(grid.games, f"{TEN} {HPA}"):
+        axes.axhline(baseline.value, color="black", ls=":", label="hpa")
+
+
+def testbed(name: str, label: str) -> Exhibit:
+    return Exhibit(
+        name,
+        f"{label}. The ten set-ups among the easiest deals",
+        _easiest,
+        numbers(f"{TEN} {HPA}", WIN_RATE, *extremes(WIN_RATE, "Won"), TURNS, *extremes(TURNS, "Turns")),
+        note="The cloud is our own repeat of the authors' selection, which gives other set-ups than theirs.",
+    )
+
+
+def evaluations(name: str, label: str) -> Exhibit:
+    return Exhibit(
+        name,
+        f"{label}. Win rate by evaluation",
+        Table(BEST, SINGLE, WRAPPERS, WIN_RATE, caption="(a) One evaluation", chart=_bars_over_hpa),
+        Table(BEST, PAIRS, WRAPPERS, WIN_RATE, caption="(b) The mean of two", chart=_bars_over_hpa),
+        Table(
+            BEST,
+            named("Evaluation", {"w(f_od)": "agent.heuristic=f_od agent.wrapper=w", "p(f_oA+f_cp)": ""}),
+            measures(GAIN_BY_SETUP),
+        ),
+    )
+
+
+SINGLE_LOSSES = Exhibit(
+    "text_single_fitness_losses",
+    "How each single evaluation loses",
+    Table(
+        PLAIN,
+        SINGLE,
+        measures(
+            mean("turns_when_lost", "Turns of a lost game", "turns", ".1f", per=lost),
+            *(LOSSES_TO[loss].called(f"Losses to {loss}") for loss in ("outbreaks", "cubes")),
+        ),
+    ),
+)
+SINGLE_ACTIONS = Exhibit(
+    "text_single_fitness_actions",
+    "Shares of its actions with which each single evaluation shares and treats",
+    Table(PLAIN, named("Evaluation", {"hpa": HPA}) + SINGLE, measures(SHARES, TREATS)),
+)
+PRELIMINARY = Exhibit(
+    "text_preliminary_variants",
+    "Variants that played badly in early runs",
+    reason="The paper gives neither parameters nor numbers for them.",
+)
+
+_HOPEFUL, _FEARFUL = SINGLE.settings[:2], SINGLE.settings[2:]
+
+EVALUATION_CLAIMS = (
+    Claim("Evolution wins more than the policy that seeds it.", Check("Gain", BEST, gap("", HPA), above=0)),
+    Claim(
+        "Alone, the evaluations that look to a win beat hpa, and those that look to a loss fall below it.",
+        Check("w(f_od) and w(f_oA)", f"{BEST} agent.wrapper=w", gap("", HPA, _HOPEFUL), above=0),
+        Check("The four others, plain", PLAIN, gap("", HPA, _FEARFUL), below=0),
+    ),
+    Claim(
+        "The first kind shares more cards a game than the second, and treats less.",
+        Check(
+            "f_oA over f_cp: shares",
+            PLAIN,
+            gap(_HOPEFUL[1], _FEARFUL[2], of=counted("give", "take"), form="+.1f"),
+            0,
+        ),
+        Check("Treatments", PLAIN, gap(_HOPEFUL[1], _FEARFUL[2], of="treat_count", form="+.1f"), below=0),
+    ),
+    Claim(
+        "One of each kind together beats the best single evaluation.",
+        Check("p(f_oA+f_cp) over w(f_od)", BEST, gap("", "agent.heuristic=f_od agent.wrapper=w"), above=0),
+    ),
+    Claim(
+        "The best evaluation is p(f_oA+f_cm), as printed.",
+        Check(
+            "Over p(f_oA+f_cp), which the program has", BEST, gap("agent.heuristic=f_oA+f_cm", ""), above=0
+        ),
+    ),
+)
+
+NOTE = (
+    "Games on the authors' ten set-ups, unless an exhibit says otherwise. The agents follow the authors' "
+    "program where it differs from their text: so the best evaluation is p(f_oA+f_cp), where the text has "
+    "f_cm."
+)

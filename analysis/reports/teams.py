@@ -1,0 +1,253 @@
+"""Konstantinos Voloudakis's thesis on a game server and its agents."""
+
+from itertools import combinations_with_replacement
+
+import pandas as pd
+
+from analysis.reports.estimates import Estimate, average
+from analysis.reports.exhibits import (
+    Axis,
+    Check,
+    Claim,
+    Exhibit,
+    Report,
+    Table,
+    axis,
+    labels,
+    measures,
+    named,
+)
+from analysis.reports.games import Games
+from analysis.reports.metrics import (
+    CURES,
+    LOSSES,
+    LOST_TO,
+    PERCENT,
+    TURNS,
+    WIN_RATE,
+    Column,
+    Metric,
+    cubes_left,
+    ended,
+    gap,
+    mean,
+    values,
+)
+
+RULES = "rules=teams"
+AGENTS = {
+    "BaseTactic": "agent=base_tactic",
+    "Dynamic": "agent=dynamic",
+    "Look-ahead": "agent=lookahead",
+    "Combined": "agent=combined suggestions=true",
+    "Montecarlo": "agent=montecarlo suggestions=true",
+}
+BEST_THREE = named("Agent", {name: AGENTS[name] for name in ("BaseTactic", "Look-ahead", "Combined")})
+PLAYERS = axis("Players", "players", [2, 3, 4], "{} players")
+EPIDEMICS = axis("Epidemics", "epidemics", [4, 5, 6], "{} epidemics")
+ADVISED = named(
+    "Team", {f"{n} Montecarlo, 1 Combined": f"team=[{'montecarlo,' * n}combined]" for n in (1, 2, 3)}
+)
+SUGGESTIONS = named("Suggestions", {"off": "suggestions=false", "on": "suggestions=true"})
+OUTCOMES = ("won", *LOSSES)
+
+_MEANS: dict[str, tuple[str, Column]] = {
+    "cures": ("Cures", "cures"),
+    "cubes_left_of_a_colour": ("Cubes left of a colour", lambda games: cubes_left(games) / 4),
+    "turns": ("Turns", "turns"),
+}
+_OVERALL = {name: mean(name, label, of) for name, (label, of) in _MEANS.items()}
+
+
+def _block(label: str, *metrics: Metric) -> Axis:
+    return labels("Games", label) * measures(*metrics)
+
+
+def _when(outcome: str) -> Axis:
+    means = (
+        mean(f"{name}_when_{outcome}", label, of, per=ended(outcome)) for name, (label, of) in _MEANS.items()
+    )
+    return _block("Won" if outcome == "won" else LOST_TO[outcome].label, *means)
+
+
+BY_OUTCOME = sum(map(_when, OUTCOMES), _block("All", WIN_RATE, *LOST_TO.values(), *_OVERALL.values()))
+
+
+def _mixed(name: str, title: str, players: int) -> Exhibit:
+    teams = combinations_with_replacement(("dynamic", "lookahead", "combined", "montecarlo"), players)
+    rows = {
+        " ".join(a[:2].title() for a in team): f"team=[{','.join(team)}]"
+        for team in teams
+        if len(set(team)) > 1
+    }
+    columns = measures(
+        *(WIN_RATE, LOST_TO["cubes"], LOST_TO["outbreaks"], LOST_TO["deck"], TURNS, CURES),
+        *(mean("epidemics_drawn", "Epidemics drawn", "epidemics_drawn"), _OVERALL["cubes_left_of_a_colour"]),
+    )
+    note = "Dy is Dynamic, Lo Look-ahead, Co Combined and Mo Montecarlo, in seat order."
+    return Exhibit(name, title, Table(f"{RULES} suggestions=true", named("Team", rows), columns), note=note)
+
+
+_OF_A_GAME: dict[str, tuple[str, Column]] = {
+    "Result": ("outcome", lambda games: games["outcome"].map(OUTCOMES.index)),
+    "Turns": ("turns", "turns"),
+    "Epidemics drawn": ("epidemics_drawn", "epidemics_drawn"),
+    "Cures": ("cures", "cures"),
+    "Cubes left": ("cubes_left", cubes_left),
+}
+
+
+def _of_one_game(team: str, deal: str, suggestions: str, label: str) -> Metric:
+    name, of = _OF_A_GAME[label]
+
+    def measure(games: Games, setting: str) -> Estimate | None:
+        rows = games.of(setting)
+        return Estimate(values(of, rows).iloc[int(deal) - 1]) if len(rows) >= int(deal) else None
+
+    return Metric(f"{name}_of_deal_{deal}", label, measure, ".0f", OUTCOMES if name == "outcome" else ())
+
+
+def _pooled_wins(games: Games, setting: str) -> Estimate | None:
+    teams = [games.of(f"{setting} {team}") for team in ADVISED.settings]
+    rows = pd.concat(team.head(min(map(len, teams))) for team in teams)
+    return average(rows["won"], strata=rows["cell"])
+
+
+EXHIBITS = (
+    Exhibit(
+        "text_win_rate_bounds",
+        "The most that the cards allow",
+        Table(
+            f"{RULES} agent=stationary rules.cube_limit=null rules.outbreak_limit=null",
+            PLAYERS,
+            measures(WIN_RATE),
+        ),
+        note="The pawns stay in Atlanta and cure when they can, and neither cubes nor outbreaks end the "
+        "game.",
+    ),
+    Exhibit(
+        "figure_4_1",
+        "Figure 4.1. Teams of one agent, at 4 epidemics",
+        Table(f"{RULES} epidemics=4", BY_OUTCOME, PLAYERS * named("Agent", AGENTS)),
+    ),
+    *(
+        Exhibit(
+            f"figure_4_{number}",
+            f"Figure 4.{number}. Teams of one agent, at {epidemics} epidemics",
+            Table(f"{RULES} epidemics={epidemics}", BY_OUTCOME, PLAYERS * BEST_THREE),
+        )
+        for number, epidemics in ((2, 5), (3, 6))
+    ),
+    *(
+        Exhibit(
+            f"figure_4_{number}",
+            f"Figure 4.{number}. {agent} by players and epidemics",
+            Table(f"{RULES} {AGENTS[agent]}", BY_OUTCOME, PLAYERS * EPIDEMICS),
+            note="The games and numbers of figures 4.1 to 4.3 again.",
+        )
+        for number, agent in ((4, "BaseTactic"), (5, "Look-ahead"), (6, "Combined"))
+    ),
+    *(_mixed(f"figure_4_{5 + n}", f"Figure 4.{5 + n}. Mixed teams of {n}", n) for n in (2, 3, 4)),
+    Exhibit(
+        "figure_4_10",
+        "Figure 4.10. The same deals with suggestions off and on",
+        Table(
+            RULES,
+            ADVISED * labels("Deal", "1", "2", "3") * SUGGESTIONS,
+            labels("", *_OF_A_GAME),
+            _of_one_game,
+            caption="Our first three deals",
+        ),
+        Table(
+            RULES,
+            SUGGESTIONS,
+            ADVISED + measures(Metric("wins_of_three_teams", "All three", _pooled_wins, PERCENT)),
+            WIN_RATE,
+            caption="Won, of all deals",
+        ),
+    ),
+)
+
+_TABLES = (PLAYERS * EPIDEMICS).settings
+
+CLAIMS = (
+    Claim(
+        "Combined is the strongest agent.",
+        *(
+            Check(
+                f"Over {rival}, at all nine tables",
+                RULES,
+                gap(AGENTS["Combined"], AGENTS[rival], _TABLES),
+                above=0,
+            )
+            for rival in ("BaseTactic", "Dynamic", "Look-ahead")
+        ),
+    ),
+    Claim(
+        "Look-ahead beats BaseTactic with 3 or 4 players.",
+        Check("Gain", RULES, gap(AGENTS["Look-ahead"], AGENTS["BaseTactic"], _TABLES[3:]), above=0),
+    ),
+    Claim(
+        "BaseTactic beats Look-ahead with 2 players.",
+        Check("Gain", RULES, gap(AGENTS["BaseTactic"], AGENTS["Look-ahead"], _TABLES[:3]), above=0),
+    ),
+    Claim(
+        "Montecarlo is weaker than the agents that follow rules.",
+        Check(
+            "BaseTactic over it",
+            f"{RULES} players=4",
+            gap(AGENTS["BaseTactic"], AGENTS["Montecarlo"]),
+            above=0,
+        ),
+    ),
+    Claim(
+        "More players and more epidemics both make the game harder.",
+        Check(
+            "2 players over 4",
+            RULES,
+            gap("players=2", "players=4", (BEST_THREE * EPIDEMICS).settings),
+            above=0,
+        ),
+        Check(
+            "4 epidemics over 6",
+            RULES,
+            gap("epidemics=4", "epidemics=6", (BEST_THREE * PLAYERS).settings),
+            above=0,
+        ),
+    ),
+    Claim(
+        "A Combined agent's suggestions make Montecarlo teammates win more.",
+        *(
+            Check(team.labels[0], f"{RULES} {team.setting}", gap("suggestions=true", ""), above=0)
+            for team in ADVISED.lines
+        ),
+    ),
+)
+
+QUESTIONS = (
+    Claim(
+        "Among Combined agents, suggestions move the win rate by less than a point.",
+        Check(
+            "Gain at all nine tables",
+            f"{RULES} agent=combined",
+            gap("suggestions=true", "", _TABLES),
+            -0.01,
+            0.01,
+        ),
+    ),
+)
+
+REPORT = Report(
+    "teams",
+    "Voloudakis 2021",
+    "Konstantinos Voloudakis, Implementation of a Software Server and of an Autonomous Agent for the "
+    "Cooperative "
+    'Strategic Game "Pandemic" (2021)',
+    "The thesis's agents are not public, and its text gives none of their weights or thresholds. Ours are "
+    "rebuilt, so a difference here tells about our values and is no fault of the thesis. It does not say "
+    "whether suggestions were on, or how many epidemics the mixed teams met: we play with suggestions, and "
+    "4 epidemics.",
+    EXHIBITS,
+    CLAIMS,
+    QUESTIONS,
+)

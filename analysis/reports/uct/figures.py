@@ -1,0 +1,105 @@
+"""The figures of Neill's thesis that are drawn from single games."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from scipy.special import stdtrit
+
+from analysis.reports.charts import COLOURS, logarithmic, missing, style
+from analysis.reports.exhibits import Axis, Panel
+from analysis.reports.games import SAMPLED_DECISIONS, Games
+
+_FEWEST = 5  # Games behind a point.
+
+
+def has_wide_event(games: pd.DataFrame) -> pd.Series:
+    """Whether a card appeared that can be played on nearly any city."""
+    return games["airlift_held_at"].notna() | games["government_grant_held_at"].notna()
+
+
+def game_tree(setting: str) -> list[Panel]:
+    def histogram(column: str, title: str, label: str, log: bool) -> Panel:
+        def panel(axes: Axes, games: Games) -> None:
+            if len(values := games.of(setting)[column].dropna()):
+                edges = np.arange(int(values.min()), values.max() + 2) - 0.5
+                axes.stairs(np.histogram(values, edges)[0], edges, fill=True, color=COLOURS[0])
+                if log:
+                    logarithmic(axes, "y")
+            axes.set(title=title, xlabel=label, ylabel="Games")
+
+        return panel
+
+    def by_depth(axes: Axes, games: Games) -> None:
+        rows = games.of(setting)
+        for number, (label, wide) in enumerate(
+            {"neither card": False, "Airlift or Government Grant": True}.items()
+        ):
+            some = rows[has_wide_event(rows) == wide]
+            _means(axes, some["decisions"] // 4 * 4 + 1.5, some["branching_mean"], label, number)
+        axes.set(title="(c) Branching by depth", xlabel="Decisions in the game")
+        axes.set(ylabel="Mean branching, with 95% interval", ylim=(0, None))
+
+    return [
+        histogram("decisions", "(a) Depth", "Decisions in the game", False),
+        histogram("branching_mean", "(b) Branching", "Mean number of legal actions in the game", True),
+        by_depth,
+    ]
+
+
+def trajectories(title: str, setting: str, agents: Axis, label: int = 0) -> Panel:
+    def panel(axes: Axes, games: Games) -> None:
+        for number, agent in enumerate(agents.lines):
+            rows = games.of(f"{setting} {agent.setting}")
+            x, y = (
+                rows[[f"{of}_at_{n}" for n in SAMPLED_DECISIONS]] for of in ("state_value", "selected_reward")
+            )
+            x, y = (one.loc[:, one.count() >= max(_FEWEST, len(rows) / 10)] for one in (x, y))
+            name = missing(agent.labels[label], rows.empty)
+            axes.errorbar(x.mean(), y.mean(), _half(y), _half(x), label=name, elinewidth=0.4, **style(number))
+            axes.plot(x.mean()[:1], y.mean()[:1], "o", ms=11, mfc="none", mec="black")
+        axes.axline((0, 0), slope=1, color="0.6", lw=0.8, ls="--", zorder=0)
+        axes.set(
+            title=title,
+            xlabel="Value of the position",
+            ylabel="Reward of the chosen action, with 95% intervals",
+        )
+
+    return panel
+
+
+def treatments(setting: str, agents: Axis) -> Panel:
+    def panel(axes: Axes, games: Games) -> None:
+        for number, agent in enumerate(agents.lines):
+            rows = games.of(f"{setting} {agent.setting}")
+            _means(
+                axes,
+                rows["treat_count"] // 3 * 3 + 1,
+                rows["decisions"],
+                missing(agent.labels[0], rows.empty),
+                number,
+            )
+            axes.plot(
+                rows["treat_count"][:200],
+                rows["decisions"][:200],
+                ".",
+                color=COLOURS[number],
+                alpha=0.3,
+                mew=0,
+            )
+        axes.set(xlabel="Treat actions in the game", ylabel="Decisions in the game: mean, with 95% interval")
+
+    return panel
+
+
+def _means(axes: Axes, x: pd.Series, y: pd.Series, label: str, number: int) -> None:
+    groups = y.groupby(x)
+    kept = groups.count() >= _FEWEST
+    means = groups.mean()[kept]
+    axes.errorbar(means.index, means, _half(groups)[kept], label=label, elinewidth=0.6, **style(number))
+
+
+def _half(samples: Any) -> pd.Series:
+    """Of the 95% interval of each column's or group's mean."""
+    return stdtrit(samples.count() - 1, 0.975) * samples.sem()

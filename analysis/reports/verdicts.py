@@ -1,0 +1,104 @@
+"""Verdicts on the published numbers of one report, and their tally."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from analysis.intervals import wilson
+from analysis.published import Published
+from analysis.reports.estimates import Estimate, Test
+from analysis.settings import resolve
+
+AGREES, HIGHER, LOWER = "agrees", "higher", "lower"
+INCONCLUSIVE, NOT_COMPARABLE, MISSING = "inconclusive", "not comparable", "missing"
+VERDICTS = (AGREES, HIGHER, LOWER, INCONCLUSIVE, NOT_COMPARABLE, MISSING)
+
+ALPHA = 0.05
+WIDEST = (
+    0.15  # Of a difference's interval, each way: in points of a rate, and as a share of a number above 1.
+)
+
+
+@dataclass
+class Comparison:
+    theirs: Published
+    ours: Estimate | None
+    reason: str = ""  # Why the two can't be compared, if they can't.
+    test: Test | None = None
+    verdict: str = MISSING
+
+    @property
+    def number(self) -> object:
+        """The same for one result that several exhibits print."""
+        theirs = self.theirs
+        return theirs.setting and resolve(theirs.setting), theirs.metric, theirs.printed, theirs.games
+
+
+def holm(ps: Sequence[float]) -> list[bool]:
+    """Which p-values are significant, so that the chance of any false one is at most ALPHA."""
+    significant = [False] * len(ps)
+    for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
+        if ps[index] > ALPHA / (len(ps) - rank):
+            break
+        significant[index] = True
+    return significant
+
+
+def judge(comparisons: Collection[Comparison]) -> None:
+    """Gives each comparison of a report its test and verdict."""
+    tests: dict[object, Test] = {}
+    for one in comparisons:
+        if one.reason:
+            one.verdict = NOT_COMPARABLE
+        elif one.ours:
+            one.test = tests[one.number] = tests.get(one.number) or one.ours.against(one.theirs)
+    differs = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
+    for one in comparisons:
+        if one.test and one.ours:
+            is_wide = one.test.high - one.test.low > 2 * WIDEST * max(1, abs(one.theirs.value))
+            if differs[one.number]:
+                one.verdict = HIGHER if one.test.low + one.test.high > 0 else LOWER
+            else:
+                one.verdict = INCONCLUSIVE if is_wide else AGREES
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Each result counts once, however often it is printed."""
+
+    numbers: Counter[str]
+    win_rates: Counter[str]
+    outside: int  # Win rates whose difference's own interval leaves out 0, before Holm's correction.
+    bias: Estimate | None  # The mean of our win rate less theirs.
+
+    @property
+    def compared(self) -> int:
+        return sum(self.win_rates[verdict] for verdict in (AGREES, HIGHER, LOWER, INCONCLUSIVE))
+
+
+def tally(comparisons: Collection[Comparison]) -> Tally:
+    distinct = list({one.number: one for one in comparisons}.values())
+    win_rates = [one for one in distinct if one.theirs.metric == "win_rate"]
+    return Tally(
+        Counter(one.verdict for one in distinct),
+        Counter(one.verdict for one in win_rates),
+        sum(not one.test.low <= 0 <= one.test.high for one in win_rates if one.test),
+        _bias([one for one in win_rates if one.test]),
+    )
+
+
+def _bias(win_rates: list[Comparison]) -> Estimate | None:
+    """The interval takes the cells as independent. One of ours may meet several of theirs."""
+    if not win_rates:
+        return None
+    total, theirs, ours = 0.0, 0.0, defaultdict[object, float](float)
+    for one in win_rates:
+        assert one.ours and one.theirs.games
+        total += one.ours.value - one.theirs.value
+        low, high = wilson(one.theirs.value * one.theirs.games, one.theirs.games)
+        theirs += (high - low) ** 2
+        ours[resolve(one.theirs.setting)] += one.ours.high - one.ours.low
+    mean = total / len(win_rates)
+    half = math.sqrt(theirs + sum(width**2 for width in ours.values())) / 2 / len(win_rates)
+    return Estimate(mean, mean - half, mean + half)

@@ -1,0 +1,162 @@
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+
+from analysis.published import published
+from analysis.reports.exhibits import Check, Claim
+from analysis.reports.games import Games
+from analysis.reports.metrics import WIN_RATE, gap
+from analysis.reports.results import evaluate, find
+from analysis.reports.rhea import example
+from analysis.reports.site import REPORTS
+from analysis.settings import essence, resolve
+from pandemic import Game
+from pandemic.board import CITIES
+from pandemic.scenario import parse_scenario
+from sweeps.plan import plan
+
+# Every result that the reports print, and every number that they derive.
+with Path(__file__).with_name("exhibits.csv").open() as file:
+    LISTED = list(csv.DictReader(file))
+
+BY_HAND = {
+    "text_human_benchmark",
+    "text_state_space_refined",
+    "text_branching_node_shares",
+    "text_preliminary_variants",
+    "text_treat_score_range",
+}
+NAMED = {report.name: report for report in REPORTS}
+TEN = np.arange(1000) % 10
+
+
+def store(folder, cells):
+    """A result folder with the given columns for each setting."""
+    (folder / "games").mkdir(parents=True)
+    catalogue = {setting: {"parameters": dict(resolve(setting))} for setting in cells}
+    (folder / "cells.json").write_text(json.dumps({"format": 1, "cells": catalogue}))
+    for number, (cell, columns) in enumerate(cells.items()):
+        games = pd.DataFrame(columns).assign(cell=cell, seed=lambda games: games.index)
+        games.to_parquet(folder / "games" / f"part-{number}.parquet")
+    return Games(folder)
+
+
+def wins(count, games=1000):
+    return {"won": np.arange(games) < count}
+
+
+def entries(result, exhibit, table=0):
+    return next(shown for shown in result.exhibits if shown.exhibit.name == exhibit).grids[table].entries
+
+
+@pytest.fixture(scope="module", params=NAMED)
+def without_games(request, tmp_path_factory):
+    games = store(tmp_path_factory.mktemp("empty"), {})
+    return evaluate(NAMED[request.param], games), games
+
+
+def test_every_listed_exhibit_has_a_renderer_or_a_reason(without_games):
+    report = without_games[0].report
+    assert len(LISTED) == 63 + 9
+    assert sorted(one.name for one in report.exhibits) == sorted(
+        row["exhibit"] for row in LISTED if row["report"] == report.name
+    )
+    for exhibit in report.exhibits:
+        assert (bool(exhibit.parts), bool(exhibit.reason)) == (
+            exhibit.name not in BY_HAND,
+            exhibit.name in BY_HAND,
+        )
+
+
+def test_every_cell_that_an_exhibit_or_claim_asks_for_is_in_its_reports_sweep(without_games):
+    result, games = without_games
+    played = {essence(match.parameters()) for match in plan(result.report.name, ["scale=paper"]).matches}
+    asked = {setting.replace("=authors", "=testbed") for setting, _ in games.asked if "=" in setting}
+    assert len(asked) > 10
+    assert [setting for setting in asked if resolve(setting) not in played] == []
+
+
+def test_every_published_number_stands_beside_ours_or_says_why_not(without_games):
+    result = without_games[0]
+    assert {one.theirs for shown in result.exhibits for one in shown.comparisons} == {
+        row for row in published() if row.report == result.report.credit
+    }
+    assert [one.theirs for shown in result.exhibits for one in shown.quoted if not one.reason] == []
+    assert {row.report for row in published()} == {report.credit for report in REPORTS}
+
+
+def test_without_games_only_formulas_are_judged(without_games):
+    result = without_games[0]
+    judged = [one.theirs for shown in result.exhibits for one in shown.comparisons if one.test]
+    assert [theirs for theirs in judged if theirs.setting] == []
+    assert {finding.verdict for finding in result.claims + result.questions} == {"missing"}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [(400, 300, "holds"), (300, 400, "does not hold"), (301, 300, "undecided")],
+)
+def test_a_claim_follows_the_games(tmp_path, first, second, verdict):
+    games = store(tmp_path, {"agent=hpa": wins(first), "agent=rpa": wins(second)})
+    ahead = Check("", "", gap("agent=hpa", "agent=rpa"), above=0)
+    finding = find(Claim("", ahead, Check("", "agent=hpa", WIN_RATE, 0.2, 0.5)), games)
+    assert finding.verdict == verdict
+    assert finding.evidence[0][1].ours.value == approx((first - second) / 1000)
+
+
+def test_a_claim_pools_the_settings_that_have_games_and_counts_the_others(tmp_path):
+    cells = {"players=2 agent=hpa": 500, "players=2 agent=rpa": 400, "players=3 agent=hpa": 400}
+    cells |= {"players=3 agent=rpa": 100, "players=4 agent=hpa": 0}
+    games = store(tmp_path, {setting: wins(count) for setting, count in cells.items()})
+    check = Check("", "", gap("agent=hpa", "agent=rpa", ["players=2", "players=3", "players=4"]), above=0)
+    entry = find(Claim("", check), games).evidence[0][1]
+    assert (entry.ours.value, entry.ours.games, entry.missing) == (approx(0.2), 1000, 1)
+
+
+@pytest.mark.parametrize(("setups", "verdict"), [("authors", "agrees"), ("testbed", "not comparable")])
+def test_only_games_on_the_authors_setups_meet_their_numbers(tmp_path, setups, verdict):
+    rounds, setting = np.arange(1000) // 10, f"rules=rhea setups={setups}"
+    baseline = np.array([3, 29, 3, 4, 4, 5, 6, 7, 10, 12])
+    cells = {
+        f"{setting} agent=hpa": {"won": rounds < baseline[TEN], "setup": TEN.astype(str)},
+        f"{setting} agent=rhea agent.mutation=0.5": {"won": rounds < 30, "setup": TEN.astype(str)},
+    }
+    result = evaluate(NAMED["rhea2020"], store(tmp_path, cells))
+    won, lowest, highest = (row[0] for row in entries(result, "figure_3")[:3])
+    assert (won.ours.value, lowest.ours.value, highest.ours.value) == approx((0.083, 0.03, 0.29))
+    assert won.comparisons[0].verdict == verdict
+    assert [row[0].ours.value for row in entries(result, "figure_5")] == approx(np.sort(baseline)[::-1] / 100)
+    assert entries(result, "figure_5", 1)[-1][0].ours.value == approx(np.mean(30 / baseline - 1))
+
+
+def test_a_cell_in_two_folders_counts_each_game_once(tmp_path):
+    store(tmp_path / "one", {"agent=hpa": wins(10, 100)})
+    store(tmp_path / "other", {"agent=hpa": wins(10, 200)})
+    assert list(Games(tmp_path).of("agent=hpa")["seed"]) == list(range(200))
+
+
+def test_the_example_has_the_routes_that_the_engine_allows():
+    seats = [{"role": "medic", "city": "Chicago", "hand": ["Manila"]}, {"role": "scientist"}]
+    game = Game(
+        rules="rhea", scenario=parse_scenario({"players": seats, "stations": ["Atlanta", "Hong Kong"]})
+    )
+    fewest, games = {("Chicago", True): 0}, [game]
+    for actions in (1, 2, 3):
+        before, games = games, []
+        for old in before:
+            for action in old.state.legal_actions():
+                new = old.copy()
+                new.apply(action)
+                pawn = new.state.players[0]
+                if (place := (pawn.city, bool(pawn.hand))) not in fewest:
+                    fewest[place] = actions
+                    games.append(new)
+    for number, city in enumerate(CITIES):
+        assert min(example.ON_FOOT[number], 4) == fewest.get((city, True), 4)
+        either = min(fewest.get((city, held), 4) for held in (True, False))
+        assert min(example.ON_FOOT[number], example.WITH_CARD[number]) == either

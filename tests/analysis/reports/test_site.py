@@ -1,0 +1,108 @@
+import re
+
+import pandas as pd
+import pytest
+
+from analysis.folder import load
+from analysis.reports import formats
+from analysis.reports.exhibits import Exhibit, Report, Table, labels, measures
+from analysis.reports.games import Games
+from analysis.reports.metrics import WIN_RATE
+from analysis.reports.results import evaluate
+from sweeps.cli import main
+
+AGENT = "class Mine:\n    def choose(self, state, rng):\n        return state.legal_actions()[0]\n"
+AWKWARD = "=<b>&$x^%_#|.py"
+
+
+@pytest.fixture(scope="module")
+def runs(tmp_path_factory):
+    """A user's folder of two small sweeps, and its reports."""
+    folder = tmp_path_factory.mktemp("my runs")
+    (folder / AWKWARD).write_text(AGENT)
+    (folder / "league.yaml").write_text(
+        f"games: 20\ngrid:\n  rules: [teams, uct]\n  agent: [random, simple, '{AWKWARD}:Mine']\n"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        mine = ["single", "rules=teams", "agent=base_tactic", "players=2", "games=300", "out=runs/mine"]
+        for words in (mine, ["league.yaml", "out=runs/league"]):
+            assert main(["sweep", *words, "executor=serial"]) == 0
+        assert main(["report", "runs"]) == 0
+    return folder / "runs"
+
+
+def test_a_table_has_the_same_numbers_in_every_format(runs):
+    rate = load(runs / "mine")["won"].mean()
+    table = pd.read_csv(runs / "reports/teams/figure_4_1.csv")
+    assert table.iloc[0, 2:9].to_dict() == {
+        "2 players, BaseTactic: ours": pytest.approx(rate, abs=1e-6),
+        "2 players, BaseTactic: low": pytest.approx(rate - 0.05, abs=0.01),
+        "2 players, BaseTactic: high": pytest.approx(rate + 0.05, abs=0.01),
+        "2 players, BaseTactic: games": 300,
+        "2 players, BaseTactic: published": 0.68,
+        "2 players, BaseTactic: published games": 50,
+        "2 players, BaseTactic: verdict": "agrees",
+    }
+    assert table.loc[0, "2 players, Dynamic: verdict"] == "missing"
+    markdown = (runs / "reports/teams/figure_4_1.md").read_text("utf-8")
+    assert re.search(rf"Won \| \*\*{rate:.1%}\*\*<br>.*?, n=300<br>\*68%, n=50\* agrees<sup>†", markdown)
+    assert rf"\textbf{{{100 * rate:.1f}\%}}" in (runs / "reports/teams/figure_4_1.tex").read_text("utf-8")
+    verdicts = pd.read_csv(runs / "reports/verdicts.csv").query("setting.notna() and value.notna()")
+    assert set(verdicts["setting"]) >= {"rules=teams agent=base_tactic players=2 epidemics=4"}
+
+
+def test_a_figure_is_made_only_from_games(runs):
+    assert (
+        (runs / "reports/uct/figure_9.png").read_bytes().startswith(b"\x89PNG")
+    )  # The league has its agent.
+    assert (runs / "reports/uct/figure_9.pdf").read_bytes().startswith(b"%PDF")
+    assert not (runs / "reports/uct/figure_10.png").exists()
+
+
+def test_the_site_opens_from_disk_with_no_broken_link(runs, page):
+    site = runs / "reports"
+    page.goto((site / "index.html").as_uri())
+    assert page.locator(".tally tbody tr").count() == 2 * 5
+    names = page.locator("nav a").evaluate_all("links => links.map(link => link.getAttribute('href'))")
+    assert len(names) == 7
+    for name in names:
+        page.click(f"nav a[href='{name}']")
+        page.wait_for_url((site / name).as_uri())
+        links = page.locator("a").evaluate_all("links => links.map(link => link.getAttribute('href'))")
+        anchors = page.locator("[id]").evaluate_all("nodes => nodes.map(node => '#' + node.id)")
+        assert [link for link in links if link not in anchors and not (site / link).is_file()] == []
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_missing_cells_show_as_missing(runs, page):
+    page.goto((runs / "reports/teams.html").as_uri())
+    played, missing = page.locator("#figure_4_1 tbody tr").first.locator("td").all_inner_texts()[:2]
+    assert "n=300" in played and "agrees" in played
+    assert missing.split("\n") == ["missing", "64%, n=50 †"]
+    assert "pandemic sweep teams scale=paper" in page.inner_text("body")
+
+
+def test_the_league_ranks_every_agent_and_keeps_a_users_name_as_text(runs, page):
+    page.goto((runs / "reports/league.html").as_uri())
+    names = [name.partition(", source_hash")[0] for name in page.locator("tbody th").all_inner_texts()]
+    assert names == ["simple†", "random", f"{AWKWARD}:Mine"]
+    assert page.locator("thead th.span").all_inner_texts() == ["teams", "uct"]
+    assert pd.read_csv(runs / "reports/league/league.csv")["Agent"][2].startswith(f"'{AWKWARD}:Mine")
+    escaped = r"=\textless{}b\textgreater{}\&\$x\textasciicircum{}\%\_\#\textbar{}.py:Mine"
+    assert f"\n{escaped}, " in (runs / "reports/league/league.tex").read_text("utf-8")
+    assert r"| =\<b\>\&\$x^%\_\#\|.py:Mine, " in (runs / "reports/league/league.md").read_text("utf-8")
+
+
+def test_latex_takes_no_label_for_a_command(runs):
+    table = Table("", labels("", r"[2cm]\input{x}--"), measures(WIN_RATE))
+    result = evaluate(Report("", "", "", "", [Exhibit("", "", table)]), Games(runs))
+    assert r"{[}2cm{]}\textbackslash{}input\{x\}{-}{-} & " in formats.latex(result.exhibits[0].grids[0], "")
+
+
+@pytest.mark.parametrize(
+    ("value", "form", "text"),
+    [(0.314, ".1%", "31.4%"), (0.0001, ".1%", "0.010%"), (0, ".1%", "0.0%"), (0.000021, ".2g", "0.000021")],
+)
+def test_a_small_number_does_not_read_as_0(value, form, text):
+    assert formats.number(value, form) == text
