@@ -4,7 +4,7 @@ CONF ?= heuristic_uct
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: reports sweep tune bench test test-cluster test-install check pins
+.PHONY: reports sweep tune bench test test-cluster test-install test-reports check pins
 
 sweep: $(READY)
 	@$(BIN)/pandemic sweep "$(CONF)" $(if $(SCALE),scale=$(SCALE)) $(ARGS)
@@ -28,6 +28,9 @@ test-cluster: $(READY)
 
 test-install: $(READY)
 	$(BIN)/pytest -q -m install $(ARGS)
+
+test-reports: $(READY)
+	$(BIN)/pytest -q -n 2 -m reports $(ARGS)
 
 check: $(READY)
 	$(BIN)/ruff check .

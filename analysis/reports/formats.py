@@ -13,7 +13,7 @@ import pandas as pd
 from analysis.published import Published
 from analysis.reports.estimates import Estimate, Mean
 from analysis.reports.exhibits import Check, Line
-from analysis.reports.metrics import Metric
+from analysis.reports.metrics import POINTS, Metric
 from analysis.reports.results import Entry, Grid
 from analysis.reports.verdicts import MISSING, Comparison
 
@@ -27,13 +27,16 @@ _CSV_FIELDS = ("ours", "low", "high", "games", "published", "published games", "
 
 
 def number(value: float, form: str) -> str:
-    """With more places where a small value would otherwise read as 0."""
+    """In a format of Python's, or `p` for points. A small value gets more places, so as not to read as 0."""
     if not math.isfinite(value):
         return "infinity" if value > 0 else "-infinity"
     if form.endswith("g"):
         return format(Decimal(format(value, form)), ",f")
-    if value and not re.search("[1-9]", format(value, form)):
-        form = re.sub(r"\d", lambda places: str(int(places[0]) + 2), form)
+    if form.endswith("p"):
+        return number(100 * value, form.replace("p", "f")) + " points"
+    for _ in range(2):
+        if value and not re.search("[1-9]", format(value, form)):
+            form = re.sub(r"\d", lambda places: str(int(places[0]) + 1), form)
     return format(value + 0.0, form)
 
 
@@ -44,11 +47,11 @@ def value(ours: Estimate, metric: Metric) -> str:
 def interval(ours: Estimate, form: str) -> str:
     if math.isnan(ours.low):
         return ""
-    return f"{number(ours.low, form).removesuffix('%')} to {number(ours.high, form)}"
+    return f"{re.sub('%| points', '', number(ours.low, form))} to {number(ours.high, form)}"
 
 
 def points(bias: Estimate | None) -> str:
-    return f"{100 * bias.value:+.1f} points ({100 * bias.low:+.1f} to {100 * bias.high:+.1f})" if bias else ""
+    return f"{number(bias.value, POINTS)} ({interval(bias, POINTS).removesuffix(' points')})" if bias else ""
 
 
 def bounds(check: Check) -> str:

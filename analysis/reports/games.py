@@ -1,6 +1,7 @@
 """The stored games under a folder, found by their settings."""
 
 import copy
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +13,7 @@ from analysis.settings import AUTHORS, essence, resolve
 from pandemic.actions import KINDS
 from pandemic.board import COLOURS, EVENTS
 
+LEAGUE = "league"
 SAMPLED_DECISIONS = range(0, 91, 5)
 _NUMBERS = (
     *("cures", "outbreaks", "turns", "decisions", "plans", "cpu_seconds", "stations", "epidemics_drawn"),
@@ -42,11 +44,15 @@ class Games:
     def __init__(self, folder: Path) -> None:
         inner = [] if (folder / CATALOGUE).exists() else sorted(folder.glob(f"[!.]*/{CATALOGUE}"))
         self.folder = folder
-        self.catalogues: dict[Path, dict[str, Parameters]] = {
+        catalogues = {
             one: {cell: entry["parameters"] for cell, entry in read_catalogue(one).items()}
             for one in [path.parent for path in inner] or [folder]
         }
-        cells = {cell: parameters for own in self.catalogues.values() for cell, parameters in own.items()}
+        # The league stands apart: its reference games lack columns that the exhibits read.
+        self._league = next((one for one in catalogues if one.resolve().name == LEAGUE), None)
+        self.league: dict[str, Parameters] = catalogues.pop(self._league) if self._league else {}
+        self._catalogues = catalogues
+        cells = {cell: parameters for own in catalogues.values() for cell, parameters in own.items()}
         # One choice for all cells, so that no ratio mixes the two testbeds.
         self.on_authors = any(parameters["setups"] == AUTHORS for parameters in cells.values())
         self.asked: list[tuple[str, bool]] = []
@@ -59,14 +65,15 @@ class Games:
         """A cell's games by seed; none if it is missing. Our own ten stand in for the authors' set-ups."""
         if setting not in self._found:
             wanted = resolve(setting if self.on_authors else setting.replace(f"={AUTHORS}", "=testbed"))
-            self.name(setting, [cell for cell, stored in self._essences.items() if stored <= wanted])
+            cells = [cell for cell, stored in self._essences.items() if stored <= wanted]
+            self._found[setting] = self._fullest(cells, self._catalogues)
         games = self._found[setting]
         self.asked.append((setting, not games.empty))
         return games if self._setup is None else games[games["setup"] == self._setup]
 
     def name(self, name: str, cells: list[str]) -> None:
-        """Makes `of(name)` give the one of these cells that has the most games."""
-        self._found[name] = max(map(self._rows, cells), key=len) if cells else _NO_GAMES
+        """Makes `of(name)` give the games of one of these cells of the league."""
+        self._found[name] = self._fullest(cells, {self._league: self.league} if self._league else {})
 
     def on(self, setup: str) -> "Games":
         """The same games, on one set-up only."""
@@ -80,8 +87,13 @@ class Games:
         self.asked.append((_CANDIDATES, path.is_file()))
         return read_part(path).to_pandas() if path.is_file() else pd.DataFrame()
 
-    def _rows(self, cell: str) -> pd.DataFrame:
-        tables = [self._table(folder) for folder, cells in self.catalogues.items() if cell in cells]
+    def _fullest(self, cells: list[str], catalogues: Mapping[Path, Container[str]]) -> pd.DataFrame:
+        """Cells with one setting may be of different versions, so their games are never mixed."""
+        found = (self._rows(cell, [one for one, own in catalogues.items() if cell in own]) for cell in cells)
+        return max(found, key=len, default=_NO_GAMES)
+
+    def _rows(self, cell: str, folders: list[Path]) -> pd.DataFrame:
+        tables = map(self._table, folders)
         rows = concatenate([table.filter(pc.field("cell") == cell) for table in tables if table.num_rows])
         if not rows.num_rows:
             return _NO_GAMES

@@ -11,17 +11,16 @@ from analysis.folder import Parameters
 from analysis.reports import charts
 from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named
 from analysis.reports.formats import DAGGER
-from analysis.reports.games import Games
+from analysis.reports.games import LEAGUE, Games
 from analysis.reports.metrics import SECONDS, WIN_RATE
 from analysis.summary import label_table, text
 
-NAME = "league"
 _PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
 
 
 def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
     """`agents` has the parameters of each agent that goes by a name, such as `rhea_tuned`."""
-    cells = next((cells for folder, cells in games.catalogues.items() if folder.resolve().name == NAME), {})
+    cells = games.league
     seats = {cell: _player(parameters, agents) for cell, parameters in cells.items()}
     tables = _tables(cells)
     found = defaultdict(list)
@@ -39,7 +38,7 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
 
     rows = {player: rows[player] for player in sorted(rows, key=strength, reverse=True)}
     exhibit = Exhibit(
-        NAME,
+        LEAGUE,
         "Win rate against CPU time",
         Table("", named("Agent", rows), named("Rules", columns) * measures(WIN_RATE, SECONDS)),
         *(partial(_panel, rows=rows, table=table, column=column) for table, column in columns.items()),
@@ -50,7 +49,7 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
         "Every agent plays the same deals under each preset, from the first seed on; a slow one plays fewer "
         "of them. Most were made for one preset, and under the others use no card or role that it lacks."
     )
-    return Report(NAME, "League", "Every agent under every preset", note, [exhibit] if cells else [])
+    return Report(LEAGUE, "League", "Every agent under every preset", note, [exhibit] if cells else [])
 
 
 def _player(parameters: Parameters, agents: Mapping[str, Parameters]) -> str:

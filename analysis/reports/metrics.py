@@ -13,7 +13,7 @@ from pandemic.board import COLOURS
 
 Column = str | Callable[[pd.DataFrame], Any]  # A result column, or a function of a cell's games.
 
-PERCENT, CHANGE = ".1%", "+.1%"
+PERCENT, POINTS = ".1%", "+.1p"
 CUBES = 24  # Of each colour.
 
 
@@ -78,7 +78,7 @@ def drop(name: str, label: str, metric: Metric, other: str) -> Metric:
 
 
 def gap(
-    first: str, second: str, across: Sequence[str] = ("",), of: Column = "won", form: str = CHANGE
+    first: str, second: str, across: Sequence[str] = ("",), of: Column = "won", form: str = POINTS
 ) -> Metric:
     """`first` less `second` on the same deals, averaged over the settings `across` that have both."""
 

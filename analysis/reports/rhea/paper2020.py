@@ -129,7 +129,7 @@ EXHIBITS = (
             chart=bars,
             measured="Share of actions",
         ),
-        numbers(BEST, SHARES_GAIN),
+        numbers(BEST, SHARES_GAIN, shared.over_setups("", "Its mean over the set-ups", np.mean, SHARES_GAIN)),
     ),
     Exhibit(
         "text_station_count",

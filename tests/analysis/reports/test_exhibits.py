@@ -140,6 +140,12 @@ def test_a_cell_in_two_folders_counts_each_game_once(tmp_path):
     assert list(Games(tmp_path).of("agent=hpa")["seed"]) == list(range(200))
 
 
+def test_the_leagues_games_serve_no_exhibit(tmp_path):
+    store(tmp_path / "league", {"agent=hpa": wins(10, 200)})
+    store(tmp_path / "mine", {"agent=hpa": wins(10, 100)})
+    assert len(Games(tmp_path).of("agent=hpa")) == 100
+
+
 def test_the_example_has_the_routes_that_the_engine_allows():
     seats = [{"role": "medic", "city": "Chicago", "hand": ["Manila"]}, {"role": "scientist"}]
     game = Game(

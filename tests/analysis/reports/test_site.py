@@ -17,7 +17,7 @@ AWKWARD = "=<b>&$x^%_#|.py"
 
 @pytest.fixture(scope="module")
 def runs(tmp_path_factory):
-    """A user's folder of two small sweeps, and its reports."""
+    """A user's folder of three small sweeps, and its reports."""
     folder = tmp_path_factory.mktemp("my runs")
     (folder / AWKWARD).write_text(AGENT)
     (folder / "league.yaml").write_text(
@@ -26,7 +26,8 @@ def runs(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         mine = ["single", "rules=teams", "agent=base_tactic", "players=2", "games=300", "out=runs/mine"]
-        for words in (mine, ["league.yaml", "out=runs/league"]):
+        random = ["single", "rules=uct", "agent=random", "out=runs/random"]
+        for words in (mine, random, ["league.yaml", "out=runs/league"]):
             assert main(["sweep", *words, "executor=serial"]) == 0
         assert main(["report", "runs"]) == 0
     return folder / "runs"
@@ -102,7 +103,13 @@ def test_latex_takes_no_label_for_a_command(runs):
 
 @pytest.mark.parametrize(
     ("value", "form", "text"),
-    [(0.314, ".1%", "31.4%"), (0.0001, ".1%", "0.010%"), (0, ".1%", "0.0%"), (0.000021, ".2g", "0.000021")],
+    [
+        (0.314, ".1%", "31.4%"),
+        (0.0001, ".1%", "0.01%"),
+        (0.052, "+.1p", "+5.2 points"),
+        (0, ".1%", "0.0%"),
+        (0.000021, ".2g", "0.000021"),
+    ],
 )
 def test_a_small_number_does_not_read_as_0(value, form, text):
     assert formats.number(value, form) == text
