@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
-from analysis.reports.exhibits import Panel
+from analysis.reports.exhibits import Axis, Panel
 from analysis.reports.games import Games
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def missing(label: str, is_missing: bool) -> str:
 
 def bars(axes: Axes, grid: "Grid") -> None:
     """A group for each row, and a bar for each column."""
-    labels = ["\n".join(line.labels).replace(" ", "\n").replace("+", "\n+") for line in grid.table.rows.lines]
+    labels = _group_labels(grid.table.rows)
     width = 0.8 / len(grid.table.columns.lines)
     for number, (label, entries) in enumerate(_series(grid)):
         at = np.arange(len(labels)) - 0.4 + (number + 0.5) * width
@@ -100,18 +100,27 @@ def lines(axes: Axes, grid: "Grid") -> None:
     xs = np.array([float(label.replace(",", "")) for label in labels])
     is_log, count = xs.max() > 50 * xs.min(), len(grid.table.columns.lines)
     for number, (label, entries) in enumerate(_series(grid)):
-        shift = (number - (count - 1) / 2) * 0.008  # So that intervals don't hide each other.
+        shift = (number - (count - 1) / 2) * 0.012  # So that intervals don't hide each other.
         at = xs * (xs.max() / xs.min()) ** shift if is_log else xs + np.ptp(xs) * shift
         values, errors = _points(entries)
-        known = ~np.isnan(values)
-        axes.errorbar(
-            at[known], values[known], errors[:, known], label=label, elinewidth=0.8, **style(number)
-        )
+        axes.errorbar(at, values, errors, label=label, elinewidth=0.8, **style(number))
         _beside(axes, at, entries, COLOURS[number])
     if is_log:
         logarithmic(axes, "x")
+    margins = np.array([-0.05, 0.05])
+    ends = np.array([xs.min(), xs.max()])  # Of all rows, with games or without.
+    axes.set_xlim(*(ends * (ends[1] / ends[0]) ** margins if is_log else ends + np.ptp(xs) * margins))
     axes.set_xticks(xs, [label.replace(",000", "k") for label in labels])
     _label(axes, grid)
+
+
+def _group_labels(rows: Axis) -> list[str]:
+    """With two levels, the first is said once, under the middle of its groups."""
+    labels = [line.labels[-1].replace(" ", "\n").replace("+", "\n+") for line in rows.lines]
+    firsts = [line.labels[0] for line in rows.lines] if len(rows.headings) > 1 else []
+    for first in set(firsts):
+        labels[firsts.index(first) + firsts.count(first) // 2] += f"\n{first} {rows.headings[0].lower()}"
+    return labels
 
 
 def _series(grid: "Grid") -> Iterator[tuple[str, list["Entry | None"]]]:
@@ -139,7 +148,7 @@ def _beside(axes: Axes, at: Any, entries: Sequence["Entry | None"], colour: str 
 def _label(axes: Axes, grid: "Grid") -> None:
     axes.yaxis.set_major_formatter(percent)
     axes.set(
-        xlabel=" (top) and ".join(grid.table.rows.headings),
+        xlabel=grid.table.rows.headings[-1],
         ylabel=f"{grid.table.measured}, with 95% interval",
     )
 

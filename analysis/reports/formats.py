@@ -23,6 +23,7 @@ LEGEND = (
     "and the verdict on ours."
 )
 _REBUILT = "We rebuilt this agent from an incomplete text, with values of our own"
+_BORDERLINE = "Without Holm's correction, this difference would be significant"
 _CSV_FIELDS = ("ours", "low", "high", "games", "published", "published games", "verdict")
 
 
@@ -116,7 +117,7 @@ def lay_out(grid: Grid) -> Layout:
     notes: dict[str, str] = {}
 
     def marks(entry: Entry, one: Comparison) -> str:
-        texts = [text for text in (one.reason, one.theirs.note) if text]
+        texts = [text for text in (one.reason, _BORDERLINE * one.is_borderline, one.theirs.note) if text]
         for text in texts:
             notes.setdefault(text, ascii_lowercase[len(notes.keys() - {_REBUILT})])
         if entry.rebuilt:

@@ -9,13 +9,23 @@ from matplotlib.axes import Axes
 
 from analysis.folder import Parameters
 from analysis.reports import charts
+from analysis.reports.estimates import Estimate
 from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named
 from analysis.reports.formats import DAGGER
 from analysis.reports.games import LEAGUE, Games
-from analysis.reports.metrics import SECONDS, WIN_RATE
+from analysis.reports.metrics import WIN_RATE, Metric
 from analysis.summary import label_table, text
 
 _PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
+
+
+def _milliseconds(games: Games, setting: str) -> Estimate | None:
+    """Without an interval, as the machine's load matters more than the sample."""
+    seconds = games.of(setting)["cpu_seconds"].dropna()
+    return Estimate(1000 * seconds.mean()) if len(seconds) else None
+
+
+TIME = Metric("milliseconds", "CPU ms a game", _milliseconds, ".2g")
 
 
 def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
@@ -40,7 +50,7 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
     exhibit = Exhibit(
         LEAGUE,
         "Win rate against CPU time",
-        Table("", named("Agent", rows), named("Rules", columns) * measures(WIN_RATE, SECONDS)),
+        Table("", named("Agent", rows), named("Rules", columns) * measures(WIN_RATE, TIME)),
         *(partial(_panel, rows=rows, table=table, column=column) for table, column in columns.items()),
         partial(_key, players=list(rows)),
         note=f"{DAGGER} marks an agent rebuilt from an incomplete text. Times compare only on one machine.",
@@ -89,17 +99,19 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column
     """Numbers stand for the agents, as names would overlap."""
     points = []
     for number, row in enumerate(rows.values(), 1):
-        rate, time = (metric.measure(games, f"{row} {column}") for metric in (WIN_RATE, SECONDS))
+        rate, time = (metric.measure(games, f"{row} {column}") for metric in (WIN_RATE, TIME))
         if rate and time and time.value:
             errors = [[rate.value - rate.low], [rate.high - rate.value]]
             axes.errorbar(time.value, rate.value, errors, fmt="o", color=charts.COLOURS[0], elinewidth=0.8)
             points.append((time.value, rate.value, number))
     best = [p for p in sorted(points) if p[1] > max((q[1] for q in points if q[0] < p[0]), default=-1)]
     axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=charts.COLOURS[1], zorder=1)
-    for x, y, number in points:
-        axes.annotate(str(number), (x, y), xytext=(4, 3), textcoords="offset points", fontsize=8)
+    top = max((y for _, y, _ in points), default=0)
+    for place, (x, y, number) in enumerate(points := sorted(points)):
+        crowd = sum(a > x / 1.8 and abs(b - y) <= top / 25 for a, b, _ in points[:place])
+        axes.annotate(str(number), (x, y), xytext=(3, 3 + 8 * crowd), textcoords="offset points", fontsize=8)
     axes.yaxis.set_major_formatter(charts.percent)
-    axes.set(title=f"rules={table}", xlabel="CPU seconds a game", ylabel="Win rate, with 95% interval")
+    axes.set(title=f"rules={table}", xlabel="CPU milliseconds a game", ylabel="Win rate, with 95% interval")
     axes.set_ylim(bottom=0)
     if points:
         charts.logarithmic(axes, "x")

@@ -29,6 +29,15 @@ class Comparison:
     verdict: str = MISSING
 
     @property
+    def is_win_rate(self) -> bool:
+        return self.theirs.metric == "win_rate"
+
+    @property
+    def is_borderline(self) -> bool:
+        """Whether only Holm's correction keeps it from being higher or lower."""
+        return self.test is not None and self.test.p <= ALPHA and self.verdict not in (HIGHER, LOWER)
+
+    @property
     def number(self) -> object:
         """The same for one result that several exhibits print."""
         theirs = self.theirs
@@ -47,13 +56,17 @@ def holm(ps: Sequence[float]) -> list[bool]:
 
 def judge(comparisons: Collection[Comparison]) -> None:
     """Gives each comparison of a report its test and verdict."""
-    tests: dict[object, Test] = {}
+    families: dict[bool, dict[object, Test]] = {True: {}, False: {}}
     for one in comparisons:
         if one.reason:
             one.verdict = NOT_COMPARABLE
         elif one.ours:
+            # The win rates are a family of their own, so that the many other numbers don't blunt their tests.
+            tests = families[one.is_win_rate]
             one.test = tests[one.number] = tests.get(one.number) or one.ours.against(one.theirs)
-    differs = dict(zip(tests, holm([test.p for test in tests.values()]), strict=True))
+    differs: dict[object, bool] = {}
+    for tests in families.values():
+        differs |= zip(tests, holm([test.p for test in tests.values()]), strict=True)
     for one in comparisons:
         if one.test and one.ours:
             is_wide = one.test.high - one.test.low > 2 * WIDEST * max(1, abs(one.theirs.value))
@@ -69,21 +82,17 @@ class Tally:
 
     numbers: Counter[str]
     win_rates: Counter[str]
-    outside: int  # Win rates whose difference's own interval leaves out 0, before Holm's correction.
+    borderline: int  # Of the win rates.
     bias: Estimate | None  # The mean of our win rate less theirs.
-
-    @property
-    def compared(self) -> int:
-        return sum(self.win_rates[verdict] for verdict in (AGREES, HIGHER, LOWER, INCONCLUSIVE))
 
 
 def tally(comparisons: Collection[Comparison]) -> Tally:
     distinct = list({one.number: one for one in comparisons}.values())
-    win_rates = [one for one in distinct if one.theirs.metric == "win_rate"]
+    win_rates = [one for one in distinct if one.is_win_rate]
     return Tally(
         Counter(one.verdict for one in distinct),
         Counter(one.verdict for one in win_rates),
-        sum(not one.test.low <= 0 <= one.test.high for one in win_rates if one.test),
+        sum(one.is_borderline for one in win_rates),
         _bias([one for one in win_rates if one.test]),
     )
 

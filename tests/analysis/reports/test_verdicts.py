@@ -52,7 +52,12 @@ def test_a_borderline_difference_stands_alone_but_not_among_many():
     assert verdicts(comparison(350, 1000, 0.3, 1000)) == ["higher"]
     among = [comparison(350, 1000, 0.3, 1000), *others]
     assert verdicts(*among)[0] == "agrees"
-    assert tally(among).outside == 1
+    assert tally(among).borderline == 1
+
+
+def test_other_numbers_do_not_blunt_the_tests_of_win_rates():
+    sizes = [Comparison(Published("", "", "", f"size_{n}", "7"), Estimate(7)) for n in range(20)]
+    assert verdicts(comparison(350, 1000, 0.3, 1000), *sizes)[0] == "higher"
 
 
 def test_a_number_printed_in_many_exhibits_is_tested_and_counted_once():
