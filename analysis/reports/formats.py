@@ -19,7 +19,7 @@ from analysis.reports.verdicts import MISSING, Comparison
 
 DAGGER = "\N{DAGGER}"
 LEGEND = (
-    "An entry gives our number, its 95% interval and its games (n); then the published number, its games, "
+    "An entry gives our number, its 95% interval and its games (n); then any published number, its games, "
     "and the verdict on ours."
 )
 _REBUILT = "We rebuilt this agent from an incomplete text, with values of our own"
@@ -117,7 +117,9 @@ def lay_out(grid: Grid) -> Layout:
     notes: dict[str, str] = {}
 
     def marks(entry: Entry, one: Comparison) -> str:
-        texts = [text for text in (one.reason, _BORDERLINE * one.is_borderline, one.theirs.note) if text]
+        texts = [
+            text for text in (one.reason, _BORDERLINE if one.is_borderline else "", one.theirs.note) if text
+        ]
         for text in texts:
             notes.setdefault(text, ascii_lowercase[len(notes.keys() - {_REBUILT})])
         if entry.rebuilt:
@@ -159,7 +161,7 @@ def _new_labels(line: Line, above: Line) -> list[str]:
     return ["" if line.labels[: i + 1] == above.labels[: i + 1] else one for i, one in enumerate(line.labels)]
 
 
-def markdown(grid: Grid, title: str) -> str:
+def markdown(grid: Grid, title: str, note: str = "") -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&$~!#])", r"\\\1", text)
 
@@ -178,7 +180,7 @@ def markdown(grid: Grid, title: str) -> str:
     ]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     notes = (f"<sup>{mark}</sup> {escaped(text)}." for text, mark in layout.notes.items())
-    return "\n\n".join([f"### {escaped(title)}", table, LEGEND, *notes]) + "\n"
+    return "\n\n".join([f"### {escaped(title)}", table, escaped(f"{note} {LEGEND}".strip()), *notes]) + "\n"
 
 
 _LATEX = {
@@ -194,7 +196,7 @@ _LATEX = {
 }
 
 
-def latex(grid: Grid, title: str) -> str:
+def latex(grid: Grid, title: str, note: str = "") -> str:
     def escaped(text: str) -> str:
         return "".join(_LATEX.get(letter, letter) for letter in text)
 
@@ -223,15 +225,16 @@ def latex(grid: Grid, title: str) -> str:
     body = [[*map(escaped, labels), *map(cell, entries)] for labels, entries in layout.rows]
     notes = (f"{raised(mark)}{escaped(text)}." for text, mark in layout.notes.items())
     lines = [
-        r"% Needs \usepackage{booktabs,adjustbox}",
+        r"% Needs \usepackage{booktabs,graphicx}",
         rf"\begin{{table}}\centering\caption{{{escaped(title)}}}",
-        r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.8\textheight}",
+        r"\resizebox*{!}{\ifdim\totalheight>0.8\textheight 0.8\textheight\else\totalheight\fi}{%",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{'l' * len(layout.headings)}{'r' * width}}}\toprule",
         *(" & ".join(row) + r" \\" for row in head),
         r"\midrule",
         *(" & ".join(row) + r" \\ \addlinespace" for row in body),
-        r"\bottomrule\end{tabular}\end{adjustbox}",
-        rf"\par\smallskip\raggedright\footnotesize {' '.join([escaped(LEGEND), *notes])}",
+        r"\bottomrule\end{tabular}}}",
+        rf"\par\smallskip\raggedright\footnotesize {' '.join([escaped(note), escaped(LEGEND), *notes])}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

@@ -49,8 +49,8 @@ def table_files(shown: Shown) -> list[tuple[str, Grid]]:
 def _write_exhibit(shown: Shown, credit: str, folder: Path) -> None:
     for stem, grid in table_files(shown):
         title = ": ".join(filter(None, [f"{credit}. {shown.exhibit.title}", grid.table.caption]))
-        (folder / f"{stem}.md").write_text(formats.markdown(grid, title), "utf-8")
-        (folder / f"{stem}.tex").write_text(formats.latex(grid, title), "utf-8")
+        (folder / f"{stem}.md").write_text(formats.markdown(grid, title, shown.exhibit.note), "utf-8")
+        (folder / f"{stem}.tex").write_text(formats.latex(grid, title, shown.exhibit.note), "utf-8")
         table = formats.frame(grid)
         write_csv(table, folder / f"{stem}.csv", index=False)
     # Without a date, the same games give the same files.
