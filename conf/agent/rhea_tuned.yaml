@@ -1,10 +1,10 @@
-# Found by `pandemic tune rhea`. On 2,000 fresh deals: 18.6% wins against 13.2% wins for the starting point,
-# +5.4 points (95% interval +3.4 to +7.4).
+# Found by `pandemic tune rhea`. On 2,000 fresh deals: 17.7% wins against 13.7% wins for the starting point,
+# +4.0 points (95% interval +2.0 to +6.1).
 name: rhea
 heuristic: f_oA+f_cp
-weight: 0.629
-loss_factor: 0.994
-horizon: 3
+weight: 0.562
+loss_factor: 0.829
+horizon: 2
 mutation: 1to0.5
-max_stations: 5
-station_gap: 3
+max_stations: 4
+station_gap: 2
