@@ -51,7 +51,7 @@ def main(words: list[str]) -> int:
         )
 
 
-def paper_sweep(name: str, setups: str | None, words: Sequence[str] = ()) -> Plan:
+def _paper_sweep(name: str, setups: str | None, words: Sequence[str]) -> Plan:
     """The cells of a reference folder. `setups` is where the authors' ten lie."""
     own = as_words({"setups": setups}) if setups and name in ON_THE_AUTHORS_SETUPS else []
     return plan(name, ["scale=paper", *own, *words, f"out={WHOLE_ROWS}"])
@@ -74,7 +74,7 @@ def _sweeps(words: list[str]) -> dict[str, Plan]:
         say(f"{need}. They are left as they are.")
         names = [name for name in COLUMNS if name not in ON_THE_AUTHORS_SETUPS]
     settings = [f"{key}={text}" for key, text in options.items()]
-    return {name: paper_sweep(name, setups, settings) for name in names or COLUMNS}
+    return {name: _paper_sweep(name, setups, settings) for name in names or COLUMNS}
 
 
 def _together(sweeps: list[Plan]) -> Plan:

@@ -52,6 +52,15 @@ def test_a_sweep_grows_resumes_and_reports(pandemic):
     assert len(analysis.load(OUT)) == 6
 
 
+def test_cells_with_their_own_counts_play_them_and_show_them(pandemic):
+    Path("mine.yaml").write_text("games: 3\ngrid: {union: [{agent: random}, {agent: dummy, games: 8}]}")
+    assert "11 to play" in pandemic("sweep", "mine", "dry_run=true")[1]
+    games = sweeps.run("mine", {"executor": "serial"})
+    assert games["agent"].value_counts().to_dict() == {"random": 3, "dummy": 8}
+    assert pandemic("status", "results/runs/mine")[1].startswith("Finished: 11/11 games")
+    assert len(sweeps.run("mine", {"executor": "serial", "games": 2})) == 4
+
+
 def test_a_dry_run_writes_nothing(pandemic):
     assert pandemic("sweep", "single", "agent=random", "dry_run=true")[0] == 0
     assert not list(Path().iterdir())
