@@ -32,7 +32,10 @@ scales:
             - agent: [hpa, rhea] # The headline on our own ten, also where `setups` names others.
               fixed: {setups: testbed}
         - agent.mutation: 1
-  small: # Two games of each.
+  small: # A game of some cells of each figure.
     grid:
-      games: 2
+      games: 1
       union: *experiments
+      exclude:
+        - agent.wrapper: w
+        - agent.heuristic: [f_od+f_ca, f_od+f_cm, f_od+f_cp, f_od+f_b]

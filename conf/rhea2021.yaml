@@ -39,10 +39,14 @@ scales:
           games: 10_000
         - agent: [hpa, rhea] # The headline on our own ten, also where `setups` names others.
           fixed: {setups: testbed}
-  small: # A game of each, less the slowest.
+  small: # A game of some cells of each figure and table.
     grid:
       games: 1
       union: *experiments
       exclude:
-        - {agent.generations: 200, agent.repetitions: [40, 80]}
-        - {agent.horizon: [4, 6, 8, 10, 15], agent.repetitions: 80}
+        - agent.wrapper: w
+        - agent.heuristic: [f_od+f_ca, f_od+f_cm, f_od+f_cp, f_od+f_b]
+        - agent.repetitions: [20, 40]
+        - {agent.generations: [50, 200], agent.repetitions: 80}
+        - agent.horizon: [2, 4, 6, 8, 10]
+        - {agent.horizon: 15, agent.repetitions: 80}

@@ -48,13 +48,17 @@ scales:
           agent: stationary
           rules.cube_limit: [null]
           rules.outbreak_limit: [null]
-      exclude: &unmixed # These are the games of `agent: montecarlo` again.
+      exclude: # These are the games of `agent: montecarlo` again.
         - team:
             - [montecarlo, montecarlo]
             - [montecarlo, montecarlo, montecarlo]
             - [montecarlo, montecarlo, montecarlo, montecarlo]
-  small: # A game of each.
+  small: # A game of some cells of each figure.
     grid:
       games: 1
       union: *experiments
-      exclude: *unmixed
+      exclude:
+        - agent: [dummy, simple]
+        - {players: 3, epidemics: [5, 6]}
+        - team: ["teams(3, lookahead, combined, montecarlo)", "teams(4, lookahead, combined, montecarlo)"]
+        - team: [[montecarlo, montecarlo]]

@@ -49,15 +49,15 @@ scales:
         - agent.K: [1, 3, 5, 10, 20] # Not in the thesis: whether K matters, on enough games to tell.
           agent.N: 2000
           games: 1000
-  small: # A game of each, less most of the slow ones.
+  small: # A game of some cells of each figure and table.
     grid:
       games: 1
       union: *experiments
       exclude:
-        - agent.N: [100_000, 250_000]
+        - agent.N: [20_000, 100_000, 250_000]
         - {agent.N: 50_000, agent.K: [1, 5, 10, 20]}
         - {agent.N: 50_000, agent.weight: [1/2, 3/4]}
-        - {agent.N: 50_000, agent.heuristic: [subgoals, preconditions, loss_proximity]}
+        - {agent.N: 50_000, agent.heuristic: [subgoals, preconditions, loss_proximity, informed_loss]}
         - {agent.N: 50_000, agent.selection: ucb1}
         - {agent.N: 10_000, agent.K: 1}
         - {agent.N: 10_000, agent.heuristic: subgoals}
