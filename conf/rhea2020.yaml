@@ -32,6 +32,9 @@ scales:
             - agent: [hpa, rhea] # The headline on our own ten, also where `setups` names others.
               fixed: {setups: testbed}
         - agent.mutation: 1
+        - agent: hpa # Every gain is a ratio to its few wins on one set-up, and its games cost nothing.
+          reshuffle: [nothing, seats, decks, both]
+          games: 10_000
   small: # A game of some cells of each figure.
     grid:
       games: 1

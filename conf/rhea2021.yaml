@@ -17,7 +17,8 @@ scales:
     games: 1000
     grid:
       union: &experiments
-        - agent: hpa
+        - agent: hpa # Every gain is a ratio to its few wins on one set-up, and its games cost nothing.
+          games: 10_000
         - agent.heuristic: # Figure 3: each evaluation, and each hopeful one with each fearful one.
             - choice(f_od, f_oA, f_ca, f_cm, f_cp, f_b)
             - choice(f_od+f_ca, f_od+f_cm, f_od+f_cp, f_od+f_b)
