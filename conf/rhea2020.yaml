@@ -29,8 +29,8 @@ scales:
               reshuffle: all
               players: [2, 3, 4]
               epidemics: [4, 5, 6]
-            - agent: [hpa, rhea] # The headline on our own ten, also where `setups` names others.
-              fixed: {setups: testbed}
+            - fixed: {setups: testbed} # The headline on our own ten, also where `setups` names others.
+              union: [{agent: hpa, games: 10_000}, {agent: rhea}]
         - agent.mutation: 1
         - agent: hpa # Every gain is a ratio to its few wins on one set-up, and its games cost nothing.
           reshuffle: [nothing, seats, decks, both]

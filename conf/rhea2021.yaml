@@ -38,8 +38,8 @@ scales:
           players: [2, 3, 4]
           epidemics: [4, 5, 6]
           games: 10_000
-        - agent: [hpa, rhea] # The headline on our own ten, also where `setups` names others.
-          fixed: {setups: testbed}
+        - fixed: {setups: testbed} # The headline on our own ten, also where `setups` names others.
+          union: [{agent: hpa, games: 10_000}, {agent: rhea}]
   small: # A game of some cells of each figure and table.
     grid:
       games: 1
