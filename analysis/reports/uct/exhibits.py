@@ -52,7 +52,7 @@ ABILITY = measures(WIN_RATE, CURES, DEPTH)
 
 
 def _calm(games: pd.DataFrame) -> pd.Series:
-    return ~figures.has_wide_event(games)
+    return games["airlift_held_at"].isna() & games["government_grant_held_at"].isna()
 
 
 def _by_event(event: str, column: str) -> Metric:

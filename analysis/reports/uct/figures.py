@@ -14,11 +14,6 @@ from analysis.reports.games import SAMPLED_DECISIONS, Games
 _FEWEST = 5  # Games behind a point.
 
 
-def has_wide_event(games: pd.DataFrame) -> pd.Series:
-    """Whether a card appeared that can be played on nearly any city."""
-    return games["airlift_held_at"].notna() | games["government_grant_held_at"].notna()
-
-
 def game_tree(setting: str) -> list[Panel]:
     def histogram(column: str, title: str, label: str, log: bool) -> Panel:
         def panel(axes: Axes, games: Games) -> None:
@@ -33,12 +28,12 @@ def game_tree(setting: str) -> list[Panel]:
 
     def by_depth(axes: Axes, games: Games) -> None:
         rows = games.of(setting)
-        for number, (label, wide) in enumerate(
-            {"neither card": False, "Airlift or Government Grant": True}.items()
-        ):
-            some = rows[has_wide_event(rows) == wide]
-            _means(axes, some["decisions"] // 4 * 4 + 1.5, some["branching_mean"], label, number)
-        axes.set(title="(c) Branching by depth", xlabel="Decisions in the game")
+        airlift, grant = rows["airlift_held_at"].notna(), rows["government_grant_held_at"].notna()
+        cases = {"neither": ~airlift & ~grant, "Government Grant": ~airlift & grant}
+        cases |= {"Airlift": airlift & ~grant, "both": airlift & grant}
+        for number, (label, case) in enumerate(cases.items()):
+            _means(axes, rows["decisions"][case] // 4 * 4 + 1.5, rows["branching_mean"][case], label, number)
+        axes.set(title="(c) By depth and by the events drawn", xlabel="Decisions in the game")
         axes.set(ylabel="Mean branching, with 95% interval", ylim=(0, None))
 
     return [
