@@ -56,8 +56,8 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
         note=f"{DAGGER} marks an agent rebuilt from an incomplete text. Times compare only on one machine.",
     )
     note = (
-        "Every agent plays the same deals under each preset, from the first seed on; a slow one plays fewer "
-        "of them. Most were made for one preset, and under the others use no card or role that it lacks."
+        "Every agent plays the same deals under each preset, from the first seed on; a slow one plays fewer. "
+        "Most were made for one preset only. They are ranked by their win rates, summed over the presets."
     )
     return Report(LEAGUE, "League", "Every agent under every preset", note, [exhibit] if cells else [])
 
@@ -106,10 +106,18 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column
             points.append((time.value, rate.value, number))
     best = [p for p in sorted(points) if p[1] > max((q[1] for q in points if q[0] < p[0]), default=-1)]
     axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=charts.COLOURS[1], zorder=1)
+    leader = {"arrowstyle": "-", "color": "0.6", "lw": 0.5, "shrinkA": 0, "relpos": (0, 0.5)}
     top = max((y for _, y, _ in points), default=0)
     for place, (x, y, number) in enumerate(points := sorted(points)):
         crowd = sum(a > x / 1.8 and abs(b - y) <= top / 25 for a, b, _ in points[:place])
-        axes.annotate(str(number), (x, y), xytext=(3, 3 + 8 * crowd), textcoords="offset points", fontsize=8)
+        axes.annotate(
+            str(number),
+            (x, y),
+            xytext=(4, 4 + 9 * crowd),
+            textcoords="offset points",
+            fontsize=8,
+            arrowprops=leader if crowd else None,
+        )
     axes.yaxis.set_major_formatter(charts.percent)
     axes.set(title=f"rules={table}", xlabel="CPU milliseconds a game", ylabel="Win rate, with 95% interval")
     axes.set_ylim(bottom=0)

@@ -24,6 +24,7 @@ REPORTS = (uct.REPORT, paper2020.REPORT, paper2021.REPORT, teams.REPORT, utility
 def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> list[Result]:
     """From the games in or under a folder. `agents` names the players of the league."""
     games = Games(folder)
+    out.mkdir(parents=True, exist_ok=True)  # A wrong path fails before the work.
     results = [evaluate(report, games) for report in REPORTS]
     standings = evaluate(league(games, agents), games)
     pages = [*results, standings]
