@@ -9,6 +9,8 @@ grid:
     - agent: baseline
     - agent: [utility, utility_tuned]
       suggestions: true
+    - agent: champion
+      agent.budget: [2000, 15_000]
 
 scales:
   paper:

@@ -26,6 +26,7 @@ AGENTS = {
     "montecarlo": "teams.agents.MonteCarlo",
     "baseline": "utility.baseline.Baseline",
     "utility": "utility.agent.Utility",
+    "champion": "champion.agent.Champion",
 }
 
 

@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 
@@ -15,12 +16,16 @@ from pandemic.agents.rhea import evaluations
 from pandemic.engine.state import ONGOING, WON
 from pandemic.errors import InputError, quote, unknown
 from pandemic.jit import inlined
-from pandemic.native import Record, call, record, single
+from pandemic.native import Array, Record, call, record, single
 from pandemic.params import Between, Scalar, Share, changes, choose
-from pandemic.user.faults import ARGUMENTS
 from pandemic.user.heuristic import FEATURES_VERSION, Number, UserHeuristic, read_heuristic
 from pandemic.user.signature import Parameter
 from pandemic.user.source import digest_of
+
+if TYPE_CHECKING:
+    from pandemic.agents.champion.weights import Weights
+
+LEARNED = "learned"  # the champion's value, with the shipped weights
 
 HEURISTICS = {
     "win_loss": heuristics.win_loss,
@@ -36,8 +41,8 @@ HEURISTICS = {
     "f_b": evaluations.outbreaks_left,
 }
 
-# Room for what a heuristic is called with: CONSTANTS, or a user's ARGUMENTS.
-_INPUT = record(words=(np.int64, max(CONSTANTS.itemsize, ARGUMENTS.itemsize) // 8))
+# Room for what a heuristic is called with: CONSTANTS, a user's ARGUMENTS, or the learned value's memory.
+_INPUT = record(words=(np.int64, 1536))
 
 # The heuristics are addresses, and the second is 0 if there is only one.
 EVALUATION = record(
@@ -54,9 +59,9 @@ Wrapper = Literal["plain", "w", "p"]
 
 
 class _WithUsers(str):
-    """The text of a heuristic that has a user's function among its terms, whose source it carries."""
+    """The text of a heuristic that has a user's function or weights among its terms, and carries them."""
 
-    terms: tuple[str | UserHeuristic, ...]
+    terms: tuple["str | UserHeuristic | Weights", ...]
 
     def __eq__(self, other: object) -> bool:
         return str.__eq__(self, other) is True and self.terms == getattr(other, "terms", None)
@@ -74,12 +79,26 @@ def _one_or_two(text: str, key: str) -> str:
     for name in names:
         if name.endswith(".py"):
             raise InputError(f"{key}: name the function too, as in {name}:function")
-    names = [name if ":" in name else choose(key, name, HEURISTICS) for name in names]
-    if ":" not in text:
-        return "+".join(names)
-    heuristic = _WithUsers("+".join(names))
-    heuristic.terms = tuple(read_heuristic(name) if ":" in name else name for name in names)
+    terms = tuple(_term(name, key) for name in names)
+    text = "+".join(term if isinstance(term, str) else name for name, term in zip(names, terms, strict=True))
+    if all(isinstance(term, str) for term in terms):
+        return text
+    heuristic = _WithUsers(text)
+    heuristic.terms = terms
     return heuristic
+
+
+def _term(name: str, key: str) -> "str | UserHeuristic | Weights":
+    if name.endswith(".npz"):
+        return _learned().weights.read_weights(Path(name).expanduser())
+    return read_heuristic(name) if ":" in name else choose(key, name, [*HEURISTICS, LEARNED])
+
+
+def _learned() -> Any:
+    """Imported late, so that no other agent's compiled code goes stale with the network's."""
+    import pandemic.agents.champion.weights
+
+    return pandemic.agents.champion
 
 
 def _names(text: str) -> list[str]:
@@ -87,8 +106,8 @@ def _names(text: str) -> list[str]:
     names, start = [], 0
     for plus in re.finditer(r"\+", text):
         name = text[start : plus.start()].strip()
-        in_path = os.path.isfile(text[start:].partition(":")[0].strip())
-        if ":" in name or not in_path:
+        in_path = os.path.isfile(re.split(r":|(?<=\.npz)", text[start:])[0].strip())
+        if ":" in name or name.endswith(".npz") or not in_path:
             names.append(name)
             start = plus.end()
     return [*names, text[start:].strip()]
@@ -138,7 +157,7 @@ class Evaluating(Agent):
 
     def built_in(self) -> Agent:
         stand_ins: dict[str, Any] = dict.fromkeys(self._with_users(), "preconditions")
-        return replace(self, params=(), **stand_ins) if stand_ins else self
+        return replace(self, params=(), **stand_ins) if self._users() else self
 
     def compile(self) -> None:
         for user in self._users():
@@ -147,11 +166,11 @@ class Evaluating(Agent):
     def parameters(self, prefix: str) -> dict[str, Scalar]:
         parameters = super().parameters(prefix)
         del parameters[f"{prefix}.params"]
-        if users := self._users():
-            values = dict(pair for user in users for pair in user.defaults) | dict(self.params)
+        if files := [term for term in self._terms() if not isinstance(term, str)]:
+            values = dict(pair for user in self._users() for pair in user.defaults) | dict(self.params)
             parameters |= {f"{prefix}.{field}": str(text) for field, text in self._with_users().items()}
             parameters |= {f"{prefix}.params.{name}": value for name, value in values.items()}
-            parameters[f"{prefix}.source_hash"] = digest_of(*(user.digest for user in users))[:8]
+            parameters[f"{prefix}.source_hash"] = digest_of(*(file.digest for file in files))[:8]
         return parameters
 
     def identity(self) -> Any:
@@ -162,7 +181,10 @@ class Evaluating(Agent):
         return [self.name, changes(self) | by_content]
 
     def versions(self) -> dict[str, int]:
-        return super().versions() | ({"features": FEATURES_VERSION} if self._with_users() else {})
+        versions = super().versions() | ({"features": FEATURES_VERSION} if self._users() else {})
+        if LEARNED in self._terms():  # by content, so that no new weights can ship under an old version
+            versions[LEARNED] = int(_learned().weights.shipped_weights().digest[:7], 16)
+        return versions
 
     def evaluation(self, heuristic: str) -> Record:
         evaluation = single(
@@ -171,25 +193,38 @@ class Evaluating(Agent):
             wrapped=self.wrapper != "plain",
             loss_factor=self.loss_factor if self.wrapper == "p" else 0.0,
         )
-        terms = heuristic.terms if isinstance(heuristic, _WithUsers) else heuristic.split("+")
-        for place, term in zip(("first", "second"), terms, strict=False):
+        for place, term in zip(("first", "second"), _terms_of(heuristic), strict=False):
+            term = _learned().weights.shipped_weights() if term == LEARNED else term
             if isinstance(term, str):
-                evaluation[place] = HEURISTICS[term].address
-                given = single(CONSTANTS, as_run=self.variant == "as_run", **vars(self.constants))
+                constants = single(CONSTANTS, as_run=self.variant == "as_run", **vars(self.constants))
+                set_term(evaluation, place, HEURISTICS[term].address, constants)
+            elif isinstance(term, UserHeuristic):
+                set_term(
+                    evaluation, place, term.compiled().address, term.compiled().arguments(dict(self.params))
+                )
             else:
-                evaluation[place] = term.compiled().address
-                given = term.compiled().arguments(dict(self.params))
-            evaluation[0][f"{place}_input"]["words"][: given.nbytes // 8] = np.frombuffer(
-                given.tobytes(), np.int64
-            )
+                set_term(evaluation, place, _learned().value.learned.address, term.judge())
         return evaluation[0]
 
     def _with_users(self) -> dict[str, _WithUsers]:
         return {field: value for field, value in vars(self).items() if isinstance(value, _WithUsers)}
 
     def _users(self) -> list[UserHeuristic]:
-        terms = (term for heuristic in self._with_users().values() for term in heuristic.terms)
-        return [term for term in terms if isinstance(term, UserHeuristic)]
+        return [term for term in self._terms() if isinstance(term, UserHeuristic)]
+
+    def _terms(self) -> list[Any]:
+        heuristics = (value for field, value in vars(self).items() if field.endswith("heuristic"))
+        return [term for heuristic in heuristics for term in _terms_of(heuristic)]
+
+
+def _terms_of(heuristic: str) -> Sequence[Any]:
+    return heuristic.terms if isinstance(heuristic, _WithUsers) else heuristic.split("+")
+
+
+def set_term(evaluation: Array, place: str, function: int, given: Array) -> None:
+    """Makes a heuristic the `first` or the `second` of an evaluation."""
+    evaluation[place] = function
+    evaluation[0][f"{place}_input"]["words"][: given.nbytes // 8] = np.frombuffer(given.tobytes(), np.int64)
 
 
 @inlined

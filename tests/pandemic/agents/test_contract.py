@@ -18,7 +18,7 @@ from pandemic.referee import Referee
 from pandemic.rules import PRESETS
 
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
-HOMES = {"random": "official", "mcts": "uct", "heuristic_uct": "uct"}
+HOMES = {"random": "official", "mcts": "uct", "heuristic_uct": "uct", "champion": "official"}
 
 
 def home(agent):

@@ -1,0 +1,127 @@
+"""The champion at the table: it chooses a line for the turn, and follows it while nothing else happens."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import numpy as np
+
+from pandemic.actions import Action
+from pandemic.agents.agent import Agent, CompiledPlayer, Player
+from pandemic.agents.champion.lookahead import CHOICE, EFFORT, choose_line
+from pandemic.agents.champion.options import NO_ACTION, by_rule, following
+from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
+from pandemic.agents.evaluation import EVALUATION, LEARNED, Evaluating, Heuristic
+from pandemic.board import ALL_EVENTS
+from pandemic.engine.effects import apply
+from pandemic.engine.loop import chooser
+from pandemic.engine.menu import offers
+from pandemic.engine.state import DRAWS_PER_TURN, STATE, WON
+from pandemic.jit import inlined, kernel
+from pandemic.native import Array, Record, address, copy_into, on_stack, record, record_at, single
+from pandemic.params import Between
+from pandemic.rng import RNG, stream
+from pandemic.setting import Setting
+from pandemic.state import State
+
+# The value is that of self-play, whose search is narrow. By budget: how much better the odds of a win are, for
+# each turn that is left. Fitted on tuning seeds.
+_EDGES = {360: 0.0, 2000: 0.026, 15_000: 0.1}
+
+# A line with every decision in it, and the key of the position that each is for.
+_AGENDA = record(
+    length=np.int64, actions=(np.int32, 2 * MAX_STEPS), keys=(np.int64, 2 * MAX_STEPS), chance=np.float64
+)
+# `turn` is the address of a TURN.
+_BRAIN = record(evaluation=EVALUATION, effort=EFFORT, turn=np.int64, edge=np.float64, agenda=_AGENDA)
+
+
+@dataclass(frozen=True)
+class Advice:
+    actions: tuple[Action, ...]  # up to the next card
+    chance: float | None  # to win; None where the champion decides by rule
+
+
+@dataclass(frozen=True)
+class Champion(Evaluating):
+    heuristic: Heuristic = LEARNED
+    budget: Annotated[int, Between(1, 10**8)] = 15_000
+    events: bool = True
+
+    name = "champion"
+
+    def player(self, setting: Setting) -> Player:
+        return CompiledPlayer(_choose, *self._brain(1, 0))
+
+    def cheapened(self) -> Agent:
+        return replace(self, budget=min(self.budget, 100))
+
+    def advise(self, state: State, lines: int, shunned: int = 0) -> list[Advice]:
+        """The best lines from a decision, best first, of those that play none of the shunned event cards."""
+        (brain, _room), agendas = self._brain(lines, shunned), np.zeros(lines, _AGENDA)
+        return [
+            Advice(tuple(map(Action, actions[:length])), None if np.isnan(chance) else float(chance))
+            for length, actions, _, chance in agendas[: _advise(brain, state._packed, agendas)]
+        ]
+
+    def _brain(self, lines: int, shunned: int) -> tuple[Array, Array]:
+        turn = single(TURN, shunned=shunned if self.events else ALL_EVENTS)
+        brain = single(
+            _BRAIN,
+            evaluation=self.evaluation(self.heuristic),
+            effort=single(EFFORT, budget=self.budget, lines=lines),
+            turn=address(turn),
+            edge=np.interp(self.budget, list(_EDGES), list(_EDGES.values())),
+        )
+        return brain, turn
+
+
+@chooser(_BRAIN)
+def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+    agenda, key = brain.agenda, position_key(state)
+    if by_rule(state) != NO_ACTION:
+        return by_rule(state)
+    for step in range(agenda.length):
+        if agenda.keys[step] == key and offers(menu, agenda.actions[step]):
+            return agenda.actions[step]
+    choice = on_stack(CHOICE)
+    choose_line(record_at(brain.turn, TURN, 0), brain.evaluation, state, brain.effort, rng, choice)
+    _spell_out(state, brain.edge, choice.candidates[choice.order[0]], agenda)
+    note.value = agenda.chance
+    return agenda.actions[0]
+
+
+@kernel
+def _advise(brains: Array, states: Array, agendas: Array) -> int:
+    brain, state, choice, rng = brains[0], states[0], on_stack(CHOICE), on_stack(RNG)
+    if by_rule(state) != NO_ACTION:
+        agendas[0].length, agendas[0].actions[0], agendas[0].chance = 1, by_rule(state), np.nan
+        return 1
+    rng.position = stream(position_key(state), 0)
+    choose_line(record_at(brain.turn, TURN, 0), brain.evaluation, state, brain.effort, rng, choice)
+    for rank in range(min(len(agendas), choice.count)):
+        _spell_out(state, brain.edge, choice.candidates[choice.order[rank]], agendas[rank])
+    return min(len(agendas), choice.count)
+
+
+@kernel
+def _spell_out(root: Record, edge: float, candidate: Record, agenda: Record) -> None:
+    state = on_stack(STATE)
+    copy_into(state, root)
+    agenda.length, agenda.chance = 0, _stated_chance(candidate, edge)
+    for action in candidate.line.actions[: candidate.line.length]:
+        while action != NO_ACTION:
+            agenda.actions[agenda.length], agenda.keys[agenda.length] = action, position_key(state)
+            agenda.length += 1
+            apply(state, action)
+            action = following(state, action)
+
+
+@inlined
+def _stated_chance(candidate: Record, edge: float) -> float:
+    if candidate.end.outcome == WON:
+        return 1.0
+    score = min(max(candidate.score, 0.0), 0.9999)
+    # Without sharing the deal decides most losses, and no search changes that.
+    turns = candidate.end.piles.cards / DRAWS_PER_TURN if candidate.end.rules.sharing else 0.0
+    raised = score * (1 + edge * turns)
+    return raised / (raised + 1 - score)

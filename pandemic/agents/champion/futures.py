@@ -1,0 +1,63 @@
+"""Sampled draws after a move. Two moves that get the same stream meet the same cards."""
+
+import numpy as np
+
+from pandemic.agents.champion.options import draw_cards
+from pandemic.agents.evaluation import evaluate
+from pandemic.bits import count, only
+from pandemic.engine.deal import DEAL, sample_future
+from pandemic.engine.state import OVER, STATE, WON, cards_held, cards_to_cure, is_cured
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.rng import RNG
+
+_GOLDEN = 0.6180339887498949  # steps of this size fill an interval evenly, however many are taken
+
+# The next epidemic is most of the luck, so it goes evenly round its pile, from a uniform point.
+FUTURES = record(rng=RNG, point=np.float64)
+
+
+@inlined
+def next_point(point: float) -> float:
+    return point + (_GOLDEN - int(point + _GOLDEN))
+
+
+@kernel
+def next_future(state: Record, deal: Record, futures: Record) -> None:
+    """As `sample_future`."""
+    sample_future(state, deal, futures.rng)
+    futures.point = next_point(futures.point)
+    below = state.piles.cards
+    for pile in range(state.piles.count - 1, -1, -1):
+        size = state.piles.sizes[pile]
+        below -= size
+        if state.piles.epidemics[pile] == 1:
+            deal.epidemics &= ~(only(size) - 1 << below)
+            deal.epidemics |= only(below + min(int(futures.point * size), size - 1))
+            return
+
+
+@kernel
+def mean_after_draws(
+    evaluation: Record, end: Record, futures: Record, draws: int, consolation: float
+) -> float:
+    """The mean value at the next decision. A lost game is worth the consolation times its progress."""
+    world, deal, total = on_stack(STATE), on_stack(DEAL), 0.0
+    for _ in range(draws):
+        copy_into(world, end)
+        next_future(world, deal, futures)
+        draw_cards(world, deal)
+        lost = world.waiting == OVER and world.outcome != WON
+        total += consolation * _progress(world) if lost else evaluate(evaluation, world)
+    return total / draws
+
+
+@inlined
+def _progress(state: Record) -> float:
+    cures = 1.0 * count(state.cured)
+    for colour in range(4):
+        nearest = 0.0
+        for seat in range(0 if is_cured(state, colour) else state.players):
+            nearest = max(nearest, min(cards_held(state, seat, colour) / cards_to_cure(state, seat), 1.0))
+        cures += 0.6 * nearest * nearest
+    return cures / 4

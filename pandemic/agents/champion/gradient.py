@@ -1,0 +1,145 @@
+"""The network in floats, forward and back."""
+
+import numpy as np
+
+from pandemic.agents.champion.inputs import (
+    BOARD,
+    DISEASES,
+    GROUPS,
+    INPUTS,
+    ONE,
+    PLANS,
+    SEATS,
+    amount_of,
+    entries_in,
+    row_of,
+)
+from pandemic.agents.champion.network import HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
+from pandemic.agents.champion.outlook import OUTLOOK
+from pandemic.agents.champion.position import describe
+from pandemic.agents.champion.self_play import MAX_RIVALS
+from pandemic.engine.state import CHANCE
+from pandemic.jit import inlined, kernel
+from pandemic.lanes import Lanes, load, most, store, total, where_above, zeros
+from pandemic.native import Array, Record, on_stack, record
+
+# What a pass through the network leaves for the way back.
+_LAYERS = record(sums=(np.float32, (GROUPS, WIDTH)), pooled=(np.float32, KINDS * WIDTH), units=UNITS)
+_PASSES = record(inputs=(INPUTS, MAX_RIVALS), layers=(_LAYERS, MAX_RIVALS), log_odds=(np.float64, MAX_RIVALS))
+
+# How much more the differences between rivals count than their mean: at the ends of lines, and before them.
+_END_CONTRAST, _BRANCH_CONTRAST = 3.0, 15.0
+
+
+@kernel
+def add_gradient(networks: Array, samples: Array, firsts: Array, gradients: Array) -> float:
+    """Of the cross-entropy of some sets of rivals. Returns the sum of the sets' squared errors.
+
+    Rivals share their luck, so the differences between their values have little noise, and they alone decide
+    a move. They are judged after a common shift of the log-odds that brings the means together.
+    """
+    outlook, passes = on_stack(OUTLOOK), on_stack(_PASSES)
+    outlook.decks, squares = 0, 0.0
+    for first in firsts:
+        rivals = samples[first : first + samples[first].rivals]
+        log_odds, shared, mean = passes.log_odds[: len(rivals)], -rivals[0].surprise, 0.0
+        for number, rival in enumerate(rivals):
+            describe(rival.state, outlook, passes.inputs[number])
+            log_odds[number] = _forward(networks[0], passes.inputs[number], passes.layers[number])
+            shared += (logistic(log_odds[number]) - rival.value) / len(rivals)
+            mean += rival.value / len(rivals)
+        shift, contrast = (
+            _shift(log_odds, mean),
+            _END_CONTRAST if rivals[0].state.waiting == CHANCE else _BRANCH_CONTRAST,
+        )
+        for number, rival in enumerate(rivals):
+            own = logistic(log_odds[number] + shift) - rival.value if len(rivals) > 1 else 0.0
+            slope = (shared + contrast * own) / len(rivals)
+            _backward(networks[0], passes.inputs[number], passes.layers[number], slope, gradients[0])
+        squares += shared * shared
+    return squares
+
+
+@inlined
+def _shift(log_odds: Array, mean: float) -> float:
+    """Found by Newton's method, with short steps."""
+    shift = 0.0
+    for _ in range(20):
+        excess, slope = -mean * len(log_odds), 1e-9
+        for odds in log_odds:
+            chance = logistic(odds + shift)
+            excess, slope = excess + chance, slope + chance * (1 - chance)
+        shift -= min(max(excess / slope, -1.0), 1.0)
+        if abs(excess) < 1e-3 * slope:
+            break
+    return shift
+
+
+@kernel
+def _forward(network: Record, inputs: Record, layers: Record) -> float:
+    for group in range(GROUPS):
+        sums = zeros(np.float32, WIDTH)
+        for entry in inputs.entries[group, : entries_in(inputs, group)]:
+            sums += load(network.rows, row_of(entry), WIDTH) * (amount_of(entry) / ONE)
+        store(layers.sums, group, sums)
+    seats = diseases = plans = zeros(np.float32, WIDTH)
+    for member in range(4):
+        seats += _units(layers, SEATS + member)
+        diseases += _units(layers, DISEASES + member)
+        plans += most(_units(layers, PLANS + 2 * member), _units(layers, PLANS + 2 * member + 1))
+    for kind, units in enumerate((_units(layers, BOARD), seats, diseases, plans)):
+        store(layers.pooled, kind, units)
+    even = odd = zeros(np.float32, HIDDEN)
+    for unit in range(0, KINDS * WIDTH, 2):
+        even += load(network.first, unit, HIDDEN) * layers.pooled[unit]
+        odd += load(network.first, unit + 1, HIDDEN) * layers.pooled[unit + 1]
+    return log_odds_from(network.head, even + odd, layers.units)
+
+
+@inlined
+def _units(layers: Record, group: int) -> Lanes:
+    return most(load(layers.sums, group, WIDTH), 0)
+
+
+@inlined
+def _add(array: Array, row: int, lanes: Lanes) -> None:
+    store(array, row, load(array, row, HIDDEN) + lanes)
+
+
+@kernel
+def _backward(network: Record, inputs: Record, layers: Record, error: float, gradient: Record) -> None:
+    slopes = on_stack(_LAYERS)
+    first, second = load(layers.units.first, 0, HIDDEN), load(layers.units.second, 0, HIDDEN)
+    _add(gradient.head.output, 0, first * error)
+    _add(gradient.head.output, 1, second * error)
+    slope = where_above(second, 0, load(network.head.output, 1, HIDDEN) * error)
+    _add(gradient.head.second_bias, 0, slope)
+    for unit in range(HIDDEN):
+        _add(gradient.head.second, unit, slope * layers.units.first[unit])
+        slopes.units.first[unit] = total(load(network.head.second, unit, HIDDEN) * slope)
+    slope = where_above(
+        first, 0, load(slopes.units.first, 0, HIDDEN) + load(network.head.output, 0, HIDDEN) * error
+    )
+    _add(gradient.head.first_bias, 0, slope)
+    for unit in range(KINDS * WIDTH):
+        _add(gradient.first, unit, slope * layers.pooled[unit])
+        slopes.pooled[unit] = total(load(network.first, unit, HIDDEN) * slope)
+    _to_rows(inputs, layers, BOARD, BOARD, load(slopes.pooled, 0, WIDTH), gradient)
+    for member in range(4):
+        _to_rows(inputs, layers, SEATS + member, SEATS + member, load(slopes.pooled, 1, WIDTH), gradient)
+        _to_rows(
+            inputs, layers, DISEASES + member, DISEASES + member, load(slopes.pooled, 2, WIDTH), gradient
+        )
+        for rank in range(2):
+            plan = PLANS + 2 * member
+            _to_rows(inputs, layers, plan + rank, plan + 1 - rank, load(slopes.pooled, 3, WIDTH), gradient)
+
+
+@inlined
+def _to_rows(inputs: Record, layers: Record, group: int, rival: int, slope: Lanes, gradient: Record) -> None:
+    """A unit learns only where it was above 0 and above that of its rival, if that is another group."""
+    bound = _units(layers, rival) * (rival != group)
+    slope = where_above(load(layers.sums, group, WIDTH), bound, slope)
+    for entry in inputs.entries[group, : entries_in(inputs, group)]:
+        row = row_of(entry)
+        store(gradient.rows, row, load(gradient.rows, row, WIDTH) + slope * (amount_of(entry) / ONE))

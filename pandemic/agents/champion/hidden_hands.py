@@ -1,0 +1,41 @@
+"""Where hands are hidden, a position is worth its mean over some guesses at them.
+
+The rules then allow no sharing, so a guess holds for a whole turn.
+"""
+
+import numpy as np
+
+from pandemic.agents.evaluation import evaluate
+from pandemic.board import MAX_PLAYERS
+from pandemic.engine.deal import DEAL, sample_future
+from pandemic.engine.state import STATE
+from pandemic.jit import kernel
+from pandemic.native import Record, copy_into, on_stack, record
+
+_GUESSES = 32
+
+GUESSES = record(count=np.int64, cards=(np.int64, (_GUESSES, MAX_PLAYERS)))
+
+
+@kernel
+def guess_hands(guesses: Record, view: Record, rng: Record) -> None:
+    world, deal = on_stack(STATE), on_stack(DEAL)
+    guesses.count = _GUESSES if view.hidden_cards.any() else 0
+    for guess in range(guesses.count):
+        copy_into(world, view)
+        sample_future(world, deal, rng)
+        for seat in range(MAX_PLAYERS):
+            guesses.cards[guess, seat] = world.hands[seat] ^ view.hands[seat]
+
+
+@kernel
+def mean_over_guesses(guesses: Record, evaluation: Record, view: Record) -> float:
+    world, total = on_stack(STATE), 0.0
+    for guess in range(guesses.count):
+        copy_into(world, view)
+        for seat in range(MAX_PLAYERS):
+            world.hands[seat] |= guesses.cards[guess, seat]
+            world.unseen ^= guesses.cards[guess, seat]
+            world.hidden_cards[seat] = 0
+        total += evaluate(evaluation, world)
+    return total / guesses.count

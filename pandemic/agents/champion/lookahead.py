@@ -1,0 +1,133 @@
+"""The deeper search: the best lines of a turn race on the same sampled futures.
+
+In each round every line meets new draws and is played on for some turns, more in later rounds. Each of those
+turns has its surprise: what its search finds beyond the value before it, with the luck of the cards averaged
+out. A line's score is its value plus its mean surprises, each shrunk by how noisy it is. The worse half of
+the lines is dropped at even shares of the budget.
+"""
+
+import numpy as np
+
+from pandemic.agents.champion.futures import FUTURES, mean_after_draws, next_future, next_point
+from pandemic.agents.champion.hidden_hands import guess_hands
+from pandemic.agents.champion.options import draw_cards
+from pandemic.agents.champion.turn import LINE, MAX_WIDTH, line_to, play_line, position_of, search_turn
+from pandemic.engine.deal import DEAL
+from pandemic.engine.state import OVER, STATE
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.rng import random_word, stream, uniform
+
+GREEDY = 2000  # evaluations; up to this budget the search ends with the turn
+
+_HALVINGS = 5
+_EVALUATIONS_A_WIDTH = 60  # about what a search of a turn takes
+_WIDTH = 4  # of the searches in a future
+_DRAWS = 16  # for a mean after draws
+_GAP = 0.08  # a line this far behind the best gets no first round
+
+# By the turns ahead, from 0 for the draws alone: the samples at which a surprise counts half. Each is the
+# variance of one sample over that of the true surprise, as measured for the first four.
+_NOISE = np.array([0.3, 1.2, 5, 9, 13, 17, 21, 25, 29])
+_HORIZON = len(_NOISE) - 1
+
+EFFORT = record(budget=np.int64, lines=np.int64)  # so many lines race to the end
+
+_CANDIDATE = record(
+    line=LINE, end=STATE, value=np.float64, score=np.float64, surprises=(np.float64, _HORIZON + 1)
+)
+CHOICE = record(
+    count=np.int64,
+    order=(np.int64, 1 << _HALVINGS),
+    samples=(np.int64, _HORIZON + 1),
+    candidates=(_CANDIDATE, 1 << _HALVINGS),
+)
+
+
+@kernel
+def choose_line(
+    turn: Record, evaluation: Record, root: Record, effort: Record, rng: Record, choice: Record
+) -> None:
+    """Fills the choice with lines, and orders them best first."""
+    width = min(effort.budget, GREEDY + effort.budget // 50) // _EVALUATIONS_A_WIDTH
+    guess_hands(turn.guesses, root, rng)
+    width //= 4 if turn.guesses.count else 1  # each of its positions then costs many evaluations
+    search_turn(turn, evaluation, root, min(max(width, effort.lines), MAX_WIDTH))
+    turn.guesses.count = 0  # a sampled future has its own
+    choice.count, choice.samples[:] = min(turn.end_count, len(choice.order)), 0
+    for number in range(choice.count):
+        candidate, choice.order[number] = choice.candidates[number], number
+        line_to(turn, turn.ends[number], candidate.line)
+        position_of(turn, turn.ends[number], candidate.end)
+        candidate.score = candidate.value = turn.nodes[turn.ends[number]].value
+        candidate.surprises[:] = 0.0
+    if effort.budget > GREEDY and choice.count > 1:
+        _race(turn, evaluation, effort, rng, choice)
+
+
+@kernel
+def _race(turn: Record, evaluation: Record, effort: Record, rng: Record, choice: Record) -> None:
+    best = choice.candidates[0].value
+    doubt = 2 * np.sqrt(max(best * (1 - best), 0.0))  # a game that is all but decided needs little thought
+    budget, started = (effort.budget - GREEDY) * doubt, turn.evaluations
+    halvings, alive = 1, choice.count
+    while halvings < _HALVINGS and (halvings + 1 << halvings + 1) * _WIDTH * _EVALUATIONS_A_WIDTH < budget:
+        halvings += 1
+    futures = on_stack(FUTURES)
+    futures.point = uniform(rng)
+    while turn.evaluations - started < budget:
+        rounds = choice.samples[0]
+        alive = min(alive, 1 << halvings - int((turn.evaluations - started) / budget * halvings))
+        least = choice.candidates[choice.order[0]].score - _GAP * doubt / np.sqrt(rounds + 1.0)
+        while choice.candidates[choice.order[alive - 1]].score < least:
+            alive -= 1
+        alive = min(max(alive, effort.lines), choice.count)
+        if alive == 1:
+            return
+        horizon = min(1 + (rounds + 1) // 2, _HORIZON)
+        for ahead in range(horizon + 1):
+            choice.samples[ahead] += 1
+        futures.rng.position, futures.point = random_word(rng), next_point(futures.point)
+        for number in choice.order[:alive]:
+            candidate = choice.candidates[number]
+            _play_on(turn, evaluation, candidate, horizon, futures)
+            candidate.score = candidate.value
+            for ahead in range(horizon + 1):
+                candidate.score += candidate.surprises[ahead] / (choice.samples[ahead] + _NOISE[ahead])
+        _sort(choice, alive)
+
+
+@kernel
+def _play_on(turn: Record, evaluation: Record, candidate: Record, horizon: int, futures: Record) -> None:
+    """Adds the surprises of one future."""
+    world, deal, line, luck = on_stack(STATE), on_stack(DEAL), on_stack(LINE), on_stack(FUTURES)
+    copy_into(world, candidate.end)
+    value, ahead = candidate.value, 0
+    copy_into(luck, futures)
+    next_future(world, deal, luck)
+    end = candidate.end  # with its hands still hidden, where the rules hide them
+    while True:
+        luck.rng.position = stream(np.int64(futures.rng.position), 2 * end.turn + (end.draws_left == 0))
+        luck.point = uniform(luck.rng)
+        candidate.surprises[ahead] += mean_after_draws(evaluation, end, luck, _DRAWS, 0.0) - value
+        turn.evaluations += _DRAWS
+        draw_cards(world, deal)
+        if world.waiting == OVER:
+            return
+        search_turn(turn, evaluation, world, _WIDTH)
+        value, ahead = turn.nodes[turn.ends[0]].value, world.turn - candidate.end.turn
+        candidate.surprises[max(ahead, 1)] += value - turn.nodes[0].value
+        line_to(turn, turn.ends[0], line)
+        play_line(world, line)
+        if ahead == horizon or world.waiting == OVER:
+            return
+        end, ahead = world, ahead + 1
+
+
+@inlined
+def _sort(choice: Record, count: int) -> None:
+    order, candidates = choice.order, choice.candidates
+    for end in range(1, count):
+        for place in range(end, 0, -1):
+            if candidates[order[place]].score > candidates[order[place - 1]].score:
+                order[place], order[place - 1] = order[place - 1], order[place]

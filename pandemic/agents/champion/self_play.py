@@ -1,0 +1,145 @@
+"""Plays games with the search of a turn, and gives their positions values to learn.
+
+A search yields two sets of rivals: the ends of its best lines, each worth its mean value over the same
+sampled draws, and positions that it expanded, each worth its best child. Both sets then get the surprise of
+the rest of the game. That is TD(lambda) with the luck taken out: the value of what the cards really brought
+is replaced by the mean over sampled draws, which leaves the expectation as it is and removes much of the
+noise.
+
+Hands are open here under any rules, as the champion values hidden ones by dealing them out.
+"""
+
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from pandemic.agents.champion.futures import FUTURES, mean_after_draws
+from pandemic.agents.champion.options import by_rule, draw_cards, play
+from pandemic.agents.champion.turn import LINE, TURN, back_up, line_to, play_line, position_of, search_turn
+from pandemic.agents.champion.value import judge, learned, rounded
+from pandemic.agents.champion.weights import Weights
+from pandemic.agents.evaluation import EVALUATION, set_term
+from pandemic.engine.deal import DEAL
+from pandemic.engine.loop import MAX_DECISIONS, player_stream
+from pandemic.engine.start import start_game
+from pandemic.engine.state import OVER, STATE, WON
+from pandemic.jit import inlined, kernel
+from pandemic.native import Array, Record, copy_into, on_stack, record, single
+from pandemic.rng import below, uniform
+from pandemic.setting import Setting
+
+MAX_RIVALS, _RIVAL_ENDS = 8, 4
+_MAX_SEARCHES = MAX_DECISIONS // 2
+
+# The first sample of a set gives the set's size and surprise. The others have a size of 0.
+SAMPLE = record(state=STATE, value=np.float32, surprise=np.float32, rivals=np.int32, search=np.int32)
+
+
+@dataclass(frozen=True)
+class Style:
+    width: int
+    consolation: float  # what a lost game pays, times its share of the way to four cures
+    draws: int = 10  # sampled after each end
+    exploration: float = 0.05  # the share of searches that play any of their lines, not the best
+    memory: float = 0.6  # lambda
+
+
+_STYLE = record(**Style.__annotations__)
+_GAME = record(
+    state=STATE,
+    futures=FUTURES,
+    searches=np.int64,
+    taken=np.int64,  # samples
+    gains=(np.float64, _MAX_SEARCHES),  # from the end that was played to its mean after the draws
+    finds=(np.float64, _MAX_SEARCHES),  # from the value of a search's root to that of its best end
+)
+
+
+def self_play(weights: Weights, setting: Setting, style: Style, seeds: range) -> tuple[Array, int]:
+    """The samples of some games, and how many of them were won."""
+    network, evaluation = rounded(weights.network()), single(EVALUATION)
+    set_term(evaluation, "first", learned.address, judge(network))
+    styles, turns, games = single(_STYLE, **asdict(style)), single(TURN), single(_GAME)
+    room, samples, wins = np.zeros(2 * MAX_RIVALS * _MAX_SEARCHES, SAMPLE), bytearray(), 0
+    for seed in seeds:
+        wins += _play_game(setting.setups, seed, styles, evaluation, turns, games, room)
+        samples += room[: games[0]["taken"]].tobytes()
+    return np.frombuffer(samples, SAMPLE), wins
+
+
+@kernel
+def _play_game(
+    setups: Array, seed: int, styles: Array, evaluations: Array, turns: Array, games: Array, samples: Array
+) -> bool:
+    style, evaluation, turn, game = styles[0], evaluations[0], turns[0], games[0]
+    state, rng, deal, line = game.state, game.futures.rng, on_stack(DEAL), on_stack(LINE)
+    start_game(setups, seed, state, deal)
+    play(state, by_rule(state))
+    draw_cards(state, deal)
+    rng.position = player_stream(seed, 0)
+    game.futures.point, game.searches, game.taken = uniform(rng), 0, 0
+    while state.waiting != OVER:
+        search_turn(turn, evaluation, state, style.width)
+        best = turn.nodes[turn.ends[0]].value
+        chosen = below(rng, turn.end_count) if uniform(rng) < style.exploration and best < 1 else 0
+        line_to(turn, turn.ends[chosen], line)
+        play_line(state, line)
+        game.finds[game.searches], game.gains[game.searches] = best - turn.nodes[0].value, 0.0
+        if state.waiting != OVER:
+            _sample_ends(turn, evaluation, style, chosen, game, samples)
+        _sample_branches(turn, game, samples)
+        game.searches += 1
+        draw_cards(state, deal)
+    _add_surprises(style, game, samples)
+    return state.outcome == WON
+
+
+@kernel
+def _sample_ends(
+    turn: Record, evaluation: Record, style: Record, chosen: int, game: Record, samples: Array
+) -> None:
+    first, end, futures = game.taken, on_stack(STATE), on_stack(FUTURES)
+    for rank in range(turn.end_count):
+        if rank < _RIVAL_ENDS or rank == chosen:
+            position_of(turn, turn.ends[rank], end)
+            copy_into(futures, game.futures)
+            mean = mean_after_draws(evaluation, end, futures, style.draws, style.consolation)
+            _keep(game, samples, first, end, mean)
+            if rank == chosen:
+                game.gains[game.searches] = mean - turn.nodes[turn.ends[rank]].value
+    copy_into(game.futures, futures)
+
+
+@kernel
+def _sample_branches(turn: Record, game: Record, samples: Array) -> None:
+    """The root, and an even sample of the others."""
+    back_up(turn)
+    first = game.taken
+    for number in range(turn.expanded_count):
+        if (
+            not number
+            or below(game.futures.rng, turn.expanded_count - number) < MAX_RIVALS - game.taken + first
+        ):
+            branch = turn.expanded[number]
+            _keep(game, samples, first, branch.state, turn.nodes[branch.node].value)
+    samples[first].value = turn.nodes[turn.ends[0]].value
+    samples[first].surprise = game.gains[game.searches]
+
+
+@inlined
+def _keep(game: Record, samples: Array, first: int, state: Record, value: float) -> None:
+    sample = samples[game.taken]
+    copy_into(sample.state, state)
+    sample.value, sample.surprise, sample.rivals, sample.search = value, 0.0, 0, game.searches
+    samples[first].rivals += 1
+    game.taken += 1
+
+
+@inlined
+def _add_surprises(style: Record, game: Record, samples: Array) -> None:
+    search, later = game.searches - 1, 0.0
+    for number in range(game.taken - 1, -1, -1):
+        while search > samples[number].search:
+            later = game.finds[search] + style.memory * (game.gains[search] + later)
+            search -= 1
+        samples[number].surprise += later

@@ -1,0 +1,212 @@
+"""The search of a turn: a beam over distinct positions, from a decision up to the next card.
+
+Positions with as many actions left form a level, and the best few of each level are expanded. The value
+knows how many actions are left, so it can rank positions in the middle of a turn.
+"""
+
+import numpy as np
+
+from pandemic.agents.champion.hidden_hands import GUESSES, mean_over_guesses
+from pandemic.agents.champion.options import list_options, play
+from pandemic.agents.champion.outlook import stir
+from pandemic.agents.evaluation import evaluate
+from pandemic.bits import lowest, when, without_lowest
+from pandemic.board import MAX_PLAYERS, NOWHERE
+from pandemic.engine.codes import PASS
+from pandemic.engine.menu import MENU
+from pandemic.engine.state import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, STATE
+from pandemic.jit import inlined, kernel
+from pandemic.native import Record, copy_into, on_stack, record
+
+MAX_WIDTH = 256
+MAX_STEPS = 64  # decisions in a line: four actions, with their events and discards
+_LEVELS = ACTIONS_PER_TURN + 1
+_NODES, _EXPANDED, _SLOTS = 1 << 18, 1 << 12, 1 << 19
+_WASTEFUL = -1
+_THOROUGH = 16  # from this width on, a long flight may go anywhere
+
+_NODE = record(
+    key=np.int64,
+    value=np.float64,
+    slot=np.int32,
+    parent=np.int32,  # among the expanded
+    action=np.int32,
+    ends=bool,  # the next thing is a card, or the game is won
+)
+_BRANCH = record(state=STATE, node=np.int32, children=np.int32)  # where its children end in `children`
+LINE = record(length=np.int64, actions=(np.int32, MAX_STEPS))
+
+# Most of its pages are never touched.
+TURN = record(
+    evaluations=np.int64,  # counted over all searches
+    shunned=np.int64,  # event cards that it never plays
+    guesses=GUESSES,
+    node_count=np.int64,
+    expanded_count=np.int64,
+    end_count=np.int64,
+    queued=(np.int64, _LEVELS),
+    ends=(np.int32, MAX_WIDTH),  # the best nodes that end the search, best first
+    queues=(np.int32, (_LEVELS, _NODES)),
+    children=(np.int32, _NODES),
+    slots=(np.int32, _SLOTS),
+    nodes=(_NODE, _NODES),
+    expanded=(_BRANCH, _EXPANDED),
+)
+
+
+@inlined
+def position_key(state: Record) -> int:
+    """A hash of all that can differ within a turn."""
+    return _table_key(state) + state.waiting + 8 * state.actions_left
+
+
+@inlined
+def _table_key(state: Record) -> int:
+    """Without what the game waits for and the actions left, for which its lowest bits are free."""
+    acting = state.actions_left > 0
+    small = ((state.turn * 4 + state.draws_left) * 16 + state.infections_done) * 16 + state.cured
+    small = (
+        small * 8 + state.quiet_night + 2 * state.forecasting + 4 * (acting & state.operations_flight_used)
+    )
+    pawns = hands = cubes = 0
+    for seat in range(MAX_PLAYERS):
+        pawns = (pawns * 64 + state.cities[seat]) * 64 + (state.came_from[seat] if acting else NOWHERE)
+        hands = stir(hands, state.hands[seat])
+    for colour in range(4):
+        levels = state.cubes[colour]
+        cubes += stir(stir(colour + 1, levels[0] ^ levels[1] ^ levels[2]), levels[1])
+    cards = stir(state.stored_event | state.cure_cards, state.infection_discard * 31)
+    return stir(stir(stir(stir(small, 0), pawns), state.stations) + cubes, stir(hands, cards)) << 6
+
+
+@kernel
+def search_turn(turn: Record, evaluation: Record, root: Record, width: int) -> None:
+    """Leaves at least one line, and at most `width`, in `turn.ends`."""
+    turn.node_count = turn.expanded_count = turn.end_count = 0
+    for level in range(_LEVELS):
+        turn.queued[level] = 0
+    _visit(turn, evaluation, root, -1, 0)
+    full = False
+    for level in range(root.actions_left, -1, -1):
+        taken = 0
+        while taken < width and turn.queued[level]:
+            number = _take_best(turn, level)
+            if turn.nodes[number].ends:
+                turn.ends[turn.end_count] = number
+                turn.end_count += 1
+                taken += 1
+            elif not full:
+                _expand(turn, evaluation, root, number, width >= _THOROUGH)
+                branch = turn.expanded[turn.expanded_count - 1]
+                taken += branch.state.waiting == AN_ACTION
+                full = branch.children > _NODES // 2 or turn.expanded_count > _EXPANDED // 2
+                # The other half of the room is enough to follow one line to its end.
+                while full and not turn.nodes[_best_child(turn, turn.expanded_count - 1)].ends:
+                    _expand(turn, evaluation, root, _best_child(turn, turn.expanded_count - 1), False)
+
+
+@inlined
+def _best_child(turn: Record, parent: int) -> int:
+    first = turn.expanded[parent - 1].children if parent else 0
+    best = turn.children[first]
+    for child in turn.children[first + 1 : turn.expanded[parent].children]:
+        best = child if turn.nodes[child].value > turn.nodes[best].value else best
+    return best
+
+
+@inlined
+def _take_best(turn: Record, level: int) -> int:
+    queue, best = turn.queues[level], 0
+    for place in range(1, turn.queued[level]):
+        if turn.nodes[queue[place]].value > turn.nodes[queue[best]].value:
+            best = place
+    turn.queued[level] -= 1
+    number, queue[best] = queue[best], queue[turn.queued[level]]
+    return number
+
+
+@kernel
+def _expand(turn: Record, evaluation: Record, root: Record, number: int, thorough: bool) -> None:
+    parent, menu, child = turn.expanded_count, on_stack(MENU), on_stack(STATE)
+    branch = turn.expanded[parent]
+    if number:
+        position_of(turn, number, branch.state)
+    else:
+        copy_into(branch.state, root)
+    branch.node, branch.children = number, turn.expanded[parent - 1].children if parent else 0
+    turn.expanded_count += 1
+    list_options(branch.state, menu, thorough, turn.shunned)
+    for line in range(menu.lines):
+        targets = menu.targets[line]
+        while targets:
+            action, targets = menu.heads[line] | lowest(targets), without_lowest(targets)
+            copy_into(child, branch.state)
+            play(child, action)
+            turn.children[branch.children] = found = _visit(turn, evaluation, child, parent, action)
+            branch.children += found != _WASTEFUL
+
+
+@inlined
+def _visit(turn: Record, evaluation: Record, state: Record, parent: int, action: int) -> int:
+    """The node of a position, which is valued and queued if it is new.
+
+    A longer way to a table that was seen is wasteful, if the rules would let the shorter one pass instead.
+    """
+    key = position_key(state)
+    slot, may_pass = key >> 6 & _SLOTS - 1, parent >= 0 and action != PASS and not state.rules.prune_moves
+    may_pass = may_pass and turn.expanded[parent].state.waiting == AN_ACTION
+    # A slot is in use only if its node points back at it, so the slots need no clearing.
+    while turn.slots[slot] < turn.node_count and turn.nodes[turn.slots[slot]].slot == slot:
+        other = turn.nodes[turn.slots[slot]].key
+        if other == key:
+            return turn.slots[slot]
+        if may_pass and other >> 6 == key >> 6 and other >> 3 > key >> 3:
+            return _WASTEFUL
+        slot = slot + 1 & _SLOTS - 1
+    number = turn.slots[slot] = turn.node_count
+    node = turn.nodes[number]
+    node.key, node.slot, node.parent, node.action = key, slot, parent, action
+    node.ends = state.waiting >= CHANCE
+    if state.waiting == OVER:
+        node.value = 1.0
+    elif turn.guesses.count:
+        node.value = mean_over_guesses(turn.guesses, evaluation, state)
+    else:
+        node.value = evaluate(evaluation, state)
+    level = when(not node.ends, state.actions_left)
+    turn.queues[level, turn.queued[level]] = number
+    turn.queued[level] += 1
+    turn.node_count += 1
+    turn.evaluations += max(turn.guesses.count, 1)
+    return number
+
+
+@inlined
+def position_of(turn: Record, number: int, state: Record) -> None:
+    """Of any node but the root."""
+    copy_into(state, turn.expanded[turn.nodes[number].parent].state)
+    play(state, turn.nodes[number].action)
+
+
+@kernel
+def line_to(turn: Record, number: int, line: Record) -> None:
+    """The actions from the root to a node, without the decisions by rule."""
+    line.length, node = 0, number
+    while node:
+        line.length, node = line.length + 1, turn.expanded[turn.nodes[node].parent].node
+    for place in range(line.length - 1, -1, -1):
+        line.actions[place] = turn.nodes[number].action
+        number = turn.expanded[turn.nodes[number].parent].node
+
+
+@inlined
+def play_line(state: Record, line: Record) -> None:
+    for place in range(line.length):
+        play(state, line.actions[place])
+
+
+@kernel
+def back_up(turn: Record) -> None:
+    """Gives each expanded node the value of its best child."""
+    for parent in range(turn.expanded_count - 1, -1, -1):
+        turn.nodes[turn.expanded[parent].node].value = turn.nodes[_best_child(turn, parent)].value
