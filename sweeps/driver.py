@@ -210,7 +210,7 @@ class Driver:
             self._signals.check()  # A signal to the whole process group ends workers too, through no fault.
             if len(suspects) == 1 and attempts >= self._settings.retries:
                 self._queue.settle(lane, 1)
-                self._fail(Failure(job.batch.match, suspects[0], attempts + 1, played.fault))
+                self._fail(Failure(self._matches[lane.cell][0], suspects[0], attempts + 1, played.fault))
             else:
                 self._queue.retry(Task(lane, suspects, attempts))
         if lane.cell in self._abandoned:

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, Protocol
 
 from sweeps.executors.base import Executor, Host, Process, WorkerCrashed, WorkerError, WorkerLost
 from sweeps.progress import say
 from sweeps.queue import Task
-from sweeps.worker import Batch, Played, Proof
+from sweeps.worker import Played, Proof
 
 GRACE_SECONDS = 30  # Past its time limit, a worker that cannot even say that it hangs is ended.
 PROOF_SECONDS = 1800  # For compiling on a slow node.
@@ -24,10 +24,22 @@ class NoWorkers(OSError):
     """No machine is fit to play."""
 
 
+class Work(Protocol):
+    """What a worker runs: a `Batch` of a sweep, or one of self-play."""
+
+    @property
+    def seconds(self) -> float: ...
+
+    @property
+    def time_limit(self) -> float: ...
+
+    def run(self) -> Played: ...
+
+
 @dataclass(frozen=True)
 class Job:
     task: Task
-    batch: Batch
+    batch: Work
     proof: Proof
     fingerprint: str
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -40,6 +40,22 @@ def is_live(folder: Path) -> bool:
     except FileNotFoundError:
         pass
     return False
+
+
+def lock_folder(folder: Path) -> TextIO:
+    """Makes the folder, and keeps other writers out until the result is closed or its holder dies."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = (folder / _LOCK).open("a")
+    except OSError as error:
+        raise InputError(f"out: cannot write to {folder}: {error.strerror}") from None
+    for _ in range(10):  # `is_live` takes the lock for an instant.
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return lock
+        time.sleep(0.05)
+    lock.close()
+    raise InputError(f"another run is writing to {folder}; wait for it, or choose another out=")
 
 
 def read_failures(folder: Path) -> list[dict[str, Any]]:
@@ -95,13 +111,8 @@ class Store:
             raise InputError(f"out: {folder} is a file, not a folder")
         if not (folder / CATALOGUE).exists() and any((folder / name).exists() for name in TABLES):
             raise InputError(f"out: {folder} has games but no {CATALOGUE}; restore it, or choose another")
+        self._lock = lock_folder(folder)
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            self._lock = (folder / _LOCK).open("a")
-        except OSError as error:
-            raise InputError(f"out: cannot write to {folder}: {error.strerror}") from None
-        try:
-            self._take_lock()
             self.cells = read_catalogue(folder) if (folder / CATALOGUE).exists() else {}
             self._failures = {
                 (failure["cell"], failure["seed"]): failure for failure in read_failures(folder)
@@ -129,14 +140,6 @@ class Store:
         """Forget what waits, when the disk cannot take it."""
         self._waiting.clear()
         self._catalogue_changed = self._failures_changed = False
-
-    def _take_lock(self) -> None:
-        # The kernel frees the lock when its holder dies. `is_live` takes it for an instant, so retry.
-        for _ in range(10):
-            with suppress(BlockingIOError):
-                return fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            time.sleep(0.05)
-        raise InputError(f"another run is writing to {self.folder}; wait for it, or choose another out=")
 
     def _set_aside(self, part: Path) -> None:
         target = self.folder / "damaged" / f"{part.parent.name}-{part.stem}-{time.time_ns()}.parquet"

@@ -1,0 +1,1 @@
+"""`pandemic train`: self-play on the workers of a sweep, and learning in the driver."""

@@ -1,0 +1,53 @@
+"""checkpoint.npz: all that a run needs to go on as if it had not stopped."""
+
+import json
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pandemic.agents.champion.learner import Learner
+from pandemic.agents.champion.weights import Weights
+from pandemic.errors import InputError
+from sweeps.parquet import replacing
+
+FORMAT = 1
+CHECKPOINT, WEIGHTS = "checkpoint.npz", "weights.npz"
+
+
+@dataclass
+class Checkpoint:
+    origin: dict[str, Any]  # the seed, and the weights that the run started from
+    learner: Learner
+    playing: Weights  # for the next round to be learnt from
+    stages: list[dict[str, Any]] = field(default_factory=list)  # those begun
+    curve: list[dict[str, Any]] = field(default_factory=list)  # a row for each round learnt from
+
+    def save(self, folder: Path) -> None:
+        notes = json.dumps({"origin": self.origin, "stages": self.stages, "curve": self.curve})
+        playing = np.frombuffer(self.playing.content, np.uint8)
+        with replacing(folder / CHECKPOINT) as file:
+            np.savez(file, format=FORMAT, notes=notes, playing=playing, **self.learner.arrays())
+
+
+def read_checkpoint(folder: Path) -> Checkpoint | None:
+    path = folder / CHECKPOINT
+    if not path.exists():
+        return None
+    try:
+        with np.load(path, allow_pickle=False) as stored:
+            if stored["format"] > FORMAT:
+                raise InputError(f"{path} has format {stored['format']}: upgrade pandemic-ai to read it")
+            notes, playing = json.loads(str(stored["notes"])), Weights(stored["playing"].tobytes())
+            return Checkpoint(
+                notes["origin"], Learner.restored(stored), playing, notes["stages"], notes["curve"]
+            )
+    except InputError:
+        raise
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        raise InputError(
+            f"{path} is damaged, or is for a network with other inputs. Choose another out=, "
+            f"with start={folder / WEIGHTS} to keep what was learnt"
+        ) from None

@@ -1,0 +1,98 @@
+"""What a training run is asked to do: stages of self-play, each at some tables."""
+
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Annotated, Any
+
+from pandemic.agents.champion.turn import MAX_WIDTH
+from pandemic.errors import InputError, unknown
+from pandemic.params import Between, Share, build
+from pandemic.seeds import SEED_LIMIT, TUNING_SEEDS
+from pandemic.setting import Setting
+from sweeps.config import SHIPPED, find_file, read_mapping
+from sweeps.overrides import parse_value, split_words
+from sweeps.settings import Settings
+
+_MAX_GAMES = 20_000  # in a round, whose positions take about 0.2 MB a game in the driver
+_RUNNING = ("out", "executor", "workers", "address", "time_limit", "retries")
+
+Rate = Annotated[float, Between(0, 0.1)]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A game setting, and how many of each round's games are played in it."""
+
+    games: Annotated[int, Between(1, _MAX_GAMES)]
+    rules: Any = None
+    players: Any = None
+    epidemics: Any = None
+    roles: Any = None
+
+    def setting(self) -> Setting:
+        return Setting.from_config(vars(self))
+
+    def name(self) -> str:
+        setting = self.setting()
+        return f"{setting.preset}, {setting.players} players, {setting.epidemics} epidemics"
+
+
+@dataclass(frozen=True)
+class Stage:
+    rounds: Annotated[int, Between(1, 100_000)]
+    tables: tuple[Table, ...]
+    width: Annotated[int, Between(1, MAX_WIDTH)] = 5
+    rate: Rate = 5e-4
+    final_rate: Rate = 5e-4
+    consolation: Share = 0.0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.games <= _MAX_GAMES:
+            raise InputError(
+                f"a stage's tables must have 1 to {_MAX_GAMES:,} games in all, not {self.games:,}"
+            )
+        for table in self.tables:
+            table.setting()
+
+    @property
+    def games(self) -> int:
+        """In a round."""
+        return sum(table.games for table in self.tables)
+
+
+@dataclass(frozen=True)
+class Course:
+    stages: tuple[Stage, ...]
+    seed: Annotated[int, Between(TUNING_SEEDS, SEED_LIMIT // 2)] = 2 * TUNING_SEEDS
+    start: str | None = None
+
+    def __post_init__(self) -> None:
+        if not self.stages:
+            raise InputError("stages lists no stage")
+
+    def described(self) -> list[dict[str, Any]]:
+        """The stages as they are stored."""
+        return json.loads(json.dumps([asdict(stage) for stage in self.stages]))
+
+
+def read_course(name: str, words: Sequence[str]) -> tuple[Course, Settings]:
+    path = _find(name)
+    values = read_mapping(path) | {key: parse_value(key, text) for key, text in split_words(words).items()}
+    known = [*_RUNNING, *(field.name for field in fields(Course))]
+    for key in values:
+        if key not in known:
+            raise unknown("key", key, known)
+    running = {"out": f"results/runs/train_{path.stem}"} | {
+        key: values.pop(key) for key in _RUNNING if key in values
+    }
+    return build(Course, values), build(Settings, running)
+
+
+def _find(name: str) -> Path:
+    name = os.path.expanduser(name)
+    if found := find_file(name, [Path()] if "/" in name or "." in name else [SHIPPED / "train", Path()]):
+        return found
+    raise unknown("course", name, (file.stem for file in sorted((SHIPPED / "train").glob("*.yaml"))))

@@ -1,0 +1,104 @@
+"""Has the workers play a round of self-play. Its samples do not depend on who played what."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pandemic.agents.champion.self_play import SAMPLE, Style, self_play
+from pandemic.agents.champion.weights import Weights
+from pandemic.fingerprint import fingerprint
+from pandemic.match import Match
+from pandemic.native import Array
+from pandemic.setting import Setting
+from sweeps.executors import start_executor
+from sweeps.pool import Job, Pool
+from sweeps.queue import Lane, Task
+from sweeps.settings import Settings
+from sweeps.signals import Signals
+from sweeps.worker import Played, Proof, kind_of
+
+_BATCH_GAMES = 100  # a second or two
+_POLL_SECONDS = 0.1
+
+
+@dataclass
+class Sampled(Played):
+    wins: int = 0
+    samples: bytes = b""
+
+
+@dataclass(frozen=True)
+class SelfPlay:
+    """A batch for a worker."""
+
+    weights: Weights
+    setting: Setting
+    style: Style
+    seeds: range
+    time_limit: float
+    seconds: float = 0
+
+    def run(self) -> Sampled:
+        started = time.process_time()
+        samples, wins = self_play(self.weights, self.setting, self.style, self.seeds)
+        return Sampled(len(self.seeds), time.process_time() - started, wins=wins, samples=samples.tobytes())
+
+
+@dataclass(frozen=True)
+class Round:
+    samples: Array
+    wins: list[int]  # by table
+    seconds: float
+
+
+class Workers:
+    def __init__(self, settings: Settings, signals: Signals) -> None:
+        match = Match.from_config({"agent": "champion"})
+        self._proof, self._fingerprint = Proof(match, kind_of(match)), fingerprint(match)
+        self._settings, self._signals = settings, signals
+        self._pool = Pool(start_executor(settings))
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def play(self, weights: Weights, style: Style, tables: Sequence[tuple[Setting, range]]) -> Round:
+        jobs = [
+            self._job(weights, setting, style, seeds[first : first + _BATCH_GAMES])
+            for setting, seeds in tables
+            for first in range(0, len(seeds), _BATCH_GAMES)
+        ]
+        results = self._run(jobs)
+        batches = [results[job.task.seeds.start] for job in jobs]
+        return Round(
+            np.frombuffer(b"".join(batch.samples for batch in batches), SAMPLE),
+            [sum(batch.wins for first, batch in results.items() if first in seeds) for _, seeds in tables],
+            sum(batch.seconds for batch in batches),
+        )
+
+    def _job(self, weights: Weights, setting: Setting, style: Style, seeds: range) -> Job:
+        batch = SelfPlay(weights, setting, style, seeds, self._settings.time_limit)
+        return Job(Task(Lane("self-play"), seeds), batch, self._proof, self._fingerprint)
+
+    def _run(self, jobs: list[Job]) -> dict[int, Sampled]:
+        """Each job's result under its first seed."""
+        pool, waiting, results = self._pool, deque(jobs), dict[int, Sampled]()
+        faults = dict.fromkeys((job.task.seeds for job in jobs), 0)
+        while len(results) < len(jobs):
+            pool.resize(len(waiting))
+            while waiting and pool.has_idle:
+                pool.start(waiting.popleft())
+            for job, played in [*pool.outcomes(_POLL_SECONDS), *pool.overdue()]:
+                seeds = job.task.seeds
+                if isinstance(played, Sampled):
+                    results[seeds.start] = played
+                    continue
+                self._signals.check()  # A signal to the whole process group ends workers too.
+                faults[seeds] += bool(played.fault)
+                if faults[seeds] > self._settings.retries:
+                    raise OSError(f"self-play failed on seeds {seeds[0]} to {seeds[-1]}: {played.fault}")
+                waiting.append(job)
+            self._signals.check()
+        return results
