@@ -141,14 +141,19 @@ def _packed(piles: list[Pile]) -> Record:
     return packed
 
 
+def usual_piles(scenario: Scenario, rules: Rules, epidemics: int) -> list[Pile] | None:
+    """What the usual set-up leaves once the scenario's cards are drawn; None if it cannot lead there."""
+    players = len(scenario.players)
+    drawn = len(scenario.cards_out()) - players * HAND_SIZES[players] + scenario.epidemics_drawn
+    return _after_draws(_first_piles(rules, players, epidemics), drawn, scenario.epidemics_drawn)
+
+
 def _piles_of(scenario: Scenario, rules: Rules, cards: int, epidemics: int) -> list[Pile]:
     left = epidemics - scenario.epidemics_drawn
     if left < 0:
         raise InputError(f"epidemics_drawn is {scenario.epidemics_drawn}, but the game has only {epidemics}")
     if scenario.piles is None:
-        first = _first_piles(rules, len(scenario.players), epidemics)
-        drawn = sum(pile.cards for pile in first) - cards - left
-        return _after_draws(first, drawn, scenario.epidemics_drawn) or _split(rules, cards, left)
+        return usual_piles(scenario, rules, epidemics) or _split(rules, cards, left)
     piles = list(scenario.piles)
     if len(piles) > MAX_EPIDEMICS or any(pile.epidemics > pile.cards for pile in piles):
         raise InputError(f"piles may be {MAX_EPIDEMICS} at most, and none holds more epidemics than cards")

@@ -21,6 +21,19 @@ COMMANDS = {
         "sweeps.compare:main", "[NAME|FILE] agent=A,B [key=value ...]", "tell which agent is better"
     ),
     "tune": Command("sweeps.tune.command:main", "NAME|FILE [key=value ...]", "search an agent's parameters"),
+    "train": Command(
+        "sweeps.train.command:main", "NAME|FILE [key=value ...]", "teach the champion by self-play"
+    ),
+    "advise": Command(
+        "sweeps.advise:main",
+        "POSITION.yaml [turns=3] [rules=official] [epidemics=4] [agent.budget=1000000]",
+        "show the champion's best turns in a position",
+    ),
+    "play": Command(
+        "sweeps.play:main",
+        "[seat=0] [seed=N] [rules=official] [players=4] [epidemics=4] [roles=[ROLE,...]] [agent.budget=N]",
+        "play in the terminal beside champions, with hints",
+    ),
     "status": Command("sweeps.folders:status", "FOLDER", "show the progress and table of a live or dead run"),
     "report": Command(
         "sweeps.report:main",

@@ -36,9 +36,9 @@ def split_keys(words: list[str], own: type, others: tuple[str, ...]) -> tuple[di
     for key in texts:
         if key not in names and key.partition(".")[0] not in others:
             raise unknown("key", key, (*names, *others))
-    settings = {"token": os.environ.get(TOKEN_VARIABLE, "").strip() or None} | {
-        key: text for key, text in texts.items() if key in names
-    }
+    settings: dict[str, Any] = {key: text for key, text in texts.items() if key in names}
+    if "token" in names:
+        settings.setdefault("token", os.environ.get(TOKEN_VARIABLE, "").strip() or None)
     for key in settings.keys() & {key for key, text in texts.items() if not text}:
         raise InputError(f"{key} has an empty value")
     return settings, {key: parse_value(key, text) for key, text in texts.items() if key not in names}

@@ -13,7 +13,6 @@ from pandemic.state import State
 from pandemic.table.codes import Plan
 from pandemic.table.connection import MAX_CHAT_LETTERS, printable
 
-_HELP = "Type an action, or several with ';' between them. Also: list, board, say TEXT, quit."
 _SHOWN_OF_A_KIND = 8
 
 
@@ -22,18 +21,28 @@ class Quit(Exception):
 
 
 class Person:
-    def __init__(self, seat: int, chat: Callable[[str], None]) -> None:
-        self._seat, self._chat = seat, chat
+    def __init__(
+        self,
+        seat: int,
+        chat: Callable[[str], None] | None = None,
+        hint: Callable[[State], None] | None = None,
+    ) -> None:
+        self._seat, self._chat, self._hint = seat, chat, hint
+        words = ["list", "board", *["say TEXT"] * bool(chat), *["hint"] * bool(hint), "quit"]
+        self._help = f"Type an action, or several with ';' between them. Also: {', '.join(words)}."
         self._planned: deque[Action] = deque()
 
     def start(self, stream: int) -> None:
-        print(_HELP)
+        print(self._help)
 
     def choose(self, state: State, note: Array) -> Action:
         if not self._planned:
             print(f"\n{state}")
             while not self._planned:
-                self._planned += self._ask(state, f"{state.waiting.replace('_', ' ')}> ")
+                if state.waiting == "event":
+                    self._planned += self._ask(state, "event, or Enter to go on> ") or [Action("continue")]
+                else:
+                    self._planned += self._ask(state, f"{state.waiting.replace('_', ' ')}> ")
         return self._planned.popleft()
 
     def suggest(self, state: State, seat: int) -> Sequence[Action]:
@@ -49,20 +58,19 @@ class Person:
 
     def _ask(self, state: State, prompt: str) -> list[Action]:
         while True:
-            try:
-                line = input(prompt).strip()
-            except EOFError:
-                raise Quit from None
+            line = read_line(prompt)
             word, _, rest = line.partition(" ")
             match word.casefold():
                 case "quit" | "exit":
                     raise Quit
-                case "say":
+                case "hint" if self._hint:
+                    self._hint(state)
+                case "say" if self._chat:
                     self._chat(printable(rest, MAX_CHAT_LETTERS))
                 case "board":
                     print(state)
                 case "list" | "help" | "?":
-                    print(_HELP, *_legal(state), sep="\n")
+                    print(self._help, *_legal(state), sep="\n")
                 case _:
                     try:
                         return self._read(state, line)
@@ -75,8 +83,16 @@ class Person:
             plan.add(text)
         plan.finish()
         for text in plan.chat:
-            self._chat(printable(text, MAX_CHAT_LETTERS))
+            if self._chat:
+                self._chat(printable(text, MAX_CHAT_LETTERS))
         return plan.actions
+
+
+def read_line(prompt: str) -> str:
+    try:
+        return input(prompt).strip()
+    except EOFError:
+        raise Quit from None
 
 
 def _legal(state: State) -> list[str]:
