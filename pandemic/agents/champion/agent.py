@@ -23,8 +23,8 @@ from pandemic.rng import RNG, stream
 from pandemic.setting import Setting
 from pandemic.state import State
 
-# The value is that of self-play, whose search is narrow. By budget: how much better the odds of a win are, for
-# each turn that is left. Fitted on tuning seeds.
+# The value is that of self-play, whose search is narrow. By budget: how much better the odds of a win are,
+# for each turn that is left. Fitted on tuning seeds.
 _EDGES = {360: 0.0, 2000: 0.026, 15_000: 0.1}
 
 # A line with every decision in it, and the key of the position that each is for.

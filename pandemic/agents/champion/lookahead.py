@@ -107,7 +107,7 @@ def _play_on(turn: Record, evaluation: Record, candidate: Record, horizon: int, 
     next_future(world, deal, luck)
     end = candidate.end  # with its hands still hidden, where the rules hide them
     while True:
-        luck.rng.position = stream(np.int64(futures.rng.position), 2 * end.turn + (end.draws_left == 0))
+        luck.rng.position = stream(futures.rng.position, 2 * end.turn + (end.draws_left == 0))
         luck.point = uniform(luck.rng)
         candidate.surprises[ahead] += mean_after_draws(evaluation, end, luck, _DRAWS, 0.0) - value
         turn.evaluations += _DRAWS

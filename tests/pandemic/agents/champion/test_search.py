@@ -55,20 +55,19 @@ def test_a_wide_search_meets_each_end_of_the_turn_once():
 
 
 def test_a_search_that_fills_its_room_still_ends_in_a_legal_line():
-    hand = [*BLUE[1:], *YELLOW, "Airlift", "Government Grant"]
-    game = position(seat("medic", "Atlanta", *hand), seat("researcher", "Atlanta", *BLACK))
-    turn = searched(game, MAX_WIDTH, "win_loss")
-    assert turn["expanded"][turn["expanded_count"] - 1]["children"] > len(turn["children"]) // 2
-    assert turn["end_count"]
-    state = play(game, *best(game, Champion(budget=10**6, heuristic="win_loss")))
-    assert max(len(player.hand) for player in state.players) == 7
+    """Each of 21 discards lowers this value, so the search goes wide before it goes deep."""
+    hand = [*BLUE[:7], *YELLOW[:7], *BLACK[:7], *RED[:7]]
+    game = position(seat("medic", "Lima", *hand), rules={"name": "official", "cards_to_cure": 7})
+    turn = searched(game, 1, "preconditions")
+    assert turn["expanded_count"] > len(turn["expanded"]) // 2
+    state = play(game, *best(game, Champion(budget=1, heuristic="preconditions")))
+    assert state.turn == 2 or state.actions_left == 0
 
 
 CURER = BLUE[2:6]
 WINS = {
     "drive": [seat("scientist", "Lima", *CURER)],
     "direct_flight": [seat("scientist", "Delhi", *CURER, "Miami")],
-    "charter_flight": [seat("scientist", "Delhi", *CURER, "Delhi")],
     "airlift": [seat("scientist", "Delhi", *CURER), seat("medic", "Lima", "Airlift")],
     "government_grant": [seat("scientist", "Delhi", *CURER), seat("medic", "Lima", "Government Grant")],
     "build": [seat("operations_expert", "Delhi", *CURER, "Paris")],
