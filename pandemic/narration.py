@@ -102,7 +102,11 @@ def transcript(
 
 def heading(state: State) -> str:
     player = state.players[state.active]
-    role, hand = player.role.replace("_", " ").title(), ", ".join(player.hand) or "no cards"
+    role = player.role.replace("_", " ").title()
+    hand = (
+        ", ".join(player.hand)
+        or (f"{player.hidden_cards} hidden" if player.hidden_cards else "no") + " cards"
+    )
     return f"Turn {state.turn}: seat {state.active}, the {role}, in {player.city} with {hand}"
 
 

@@ -73,7 +73,7 @@ class _Sitting:
     def _decide(self, state: State) -> tuple[Action, ...]:
         if state.decider != self._seat:
             return self._teammates_line(state)
-        if state.waiting == "event" and not _is_worth_asking(state):
+        if state.waiting == "event" and not (self._person.planned or _is_worth_asking(state)):
             return (Action("continue"),)
         return (self._person.choose(state, single(NOTE)),)
 
@@ -94,9 +94,8 @@ class _Sitting:
 
 def _is_worth_asking(state: State) -> bool:
     """The rules allow an event before every card. A person is asked in an epidemic, and before infections."""
-    return bool(
-        state._number("intensifying") or not state._number("draws_left") + state._number("infections_done")
-    )
+    before_infections = state._number("draws_left") == state._number("infections_done") == 0
+    return before_infections or bool(state._number("intensifying"))
 
 
 def _agrees(seat: int, action: Action) -> bool:

@@ -30,20 +30,20 @@ class Person:
         self._seat, self._chat, self._hint = seat, chat, hint
         words = ["list", "board", *["say TEXT"] * bool(chat), *["hint"] * bool(hint), "quit"]
         self._help = f"Type an action, or several with ';' between them. Also: {', '.join(words)}."
-        self._planned: deque[Action] = deque()
+        self.planned: deque[Action] = deque()
 
     def start(self, stream: int) -> None:
         print(self._help)
 
     def choose(self, state: State, note: Array) -> Action:
-        if not self._planned:
+        if not self.planned:
             print(f"\n{state}")
-            while not self._planned:
+            while not self.planned:
                 if state.waiting == "event":
-                    self._planned += self._ask(state, "event, or Enter to go on> ") or [Action("continue")]
+                    self.planned += self._ask(state, "event, or Enter to go on> ") or [Action("continue")]
                 else:
-                    self._planned += self._ask(state, f"{state.waiting.replace('_', ' ')}> ")
-        return self._planned.popleft()
+                    self.planned += self._ask(state, f"{state.waiting.replace('_', ' ')}> ")
+        return self.planned.popleft()
 
     def suggest(self, state: State, seat: int) -> Sequence[Action]:
         print(f"\n{state}")

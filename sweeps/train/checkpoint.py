@@ -48,6 +48,5 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
         raise
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
         raise InputError(
-            f"{path} is damaged, or is for a network with other inputs. Choose another out=, "
-            f"with start={folder / WEIGHTS} to keep what was learnt"
+            f"{path} is damaged. Choose another out=, with start={folder / WEIGHTS} to keep what was learnt"
         ) from None

@@ -88,9 +88,8 @@ class _Run:
         first, games = 0, self._before["games"]
         for number, stage in enumerate(self._course.stages):
             done = len(self._saved.curve) - first
-            if (
-                done == 0
-            ):  # From the weights as stored, so that `start=` goes on exactly as the next stage would.
+            if done == 0:
+                # From the weights as stored, so that `start=` goes on exactly as the next stage would.
                 self._saved.playing = self._weights() if number else self._saved.playing
                 self._saved.learner = Learner(self._saved.playing.network())
                 self._saved.stages.append(self._stages[number])

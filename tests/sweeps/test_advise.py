@@ -129,6 +129,15 @@ def test_teammates_play_the_persons_events_only_with_leave(sit, folder):
 def test_hidden_hands_stay_hidden(sit):
     _, out, _, _ = sit("rules=utility", "seed=1", allow="")
     assert "seat 1 draws a card" in out and not re.search(r"seat [123] draws [A-Z]", out)
+    assert "Turn 2: seat 1, the Scientist, in Atlanta with 2 hidden cards" in out
+
+
+def test_an_event_typed_after_the_last_action_is_played_before_the_draws(pandemic, monkeypatch, folder):
+    players = [{"role": "medic", "hand": ["Airlift"]}, {"role": "scientist"}]
+    (folder / "one.yaml").write_text(yaml.safe_dump({"players": players, "actions_left": 1}))
+    monkeypatch.setattr("sys.stdin", io.StringIO("pass; airlift seat 1 to Lima\nquit\n"))
+    out = pandemic("play", "setups=one.yaml", "seed=0", "agent.budget=100")[1]
+    assert out.index("airlift seat 1 to Lima") < out.index("seat 0 draws")
 
 
 def test_the_end_of_the_input_leaves_the_game(pandemic, monkeypatch):

@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from pandemic import jit
+from pandemic.agents.champion.weights import read_weights
 
 ROOT = Path(__file__).resolve().parents[2]
 RAY = str(Path(sys.executable).with_name("ray"))
@@ -168,6 +169,22 @@ def test_rows_equal_a_serial_runs_whatever_befalls_the_cluster(
     eventually(lambda: len(late.actors()) > 2)
     assert driver.wait(300) == 0, head.output()
     assert rows(head.files / "out") == rows("serial")
+
+
+def test_training_gives_a_serial_runs_weights_though_a_host_is_lost(cluster, folder, pandemic, eventually):
+    (folder / "mine.yaml").write_text("stages: [{rounds: 5, width: 1, tables: [{games: 300, rules: rhea}]}]")
+    train = ["train", "mine.yaml", "start=learned"]
+    assert pandemic(*train, "executor=serial", "out=serial")[0] == 0
+    head = cluster.add("head", "--include-dashboard=false", cores=0)
+    shutil.copy("mine.yaml", head.files)
+    first, _ = cluster.add("first"), cluster.add("second")
+    driver = head.start(sys.executable, "-m", "sweeps", *train, f"address={HEAD}:6379", "out=out")
+    eventually(lambda: "Round 1 of 5" in head.output())
+    first.power_off()
+    assert driver.wait(300) == 0, head.output()
+    assert "Lost a worker on first" in head.output()
+    there, here = (read_weights(out / "weights.npz") for out in (head.files / "out", folder / "serial"))
+    assert there.network().tobytes() == here.network().tobytes()
 
 
 def test_unfit_hosts_are_refused_by_name(cluster, folder, pandemic, rows):

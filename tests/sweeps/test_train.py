@@ -1,12 +1,14 @@
 """`pandemic train`: the weights depend on the course alone."""
 
 import signal
+from pathlib import Path
 
 import pandas as pd
 import pytest
 import yaml
 
 from pandemic.agents.champion.weights import read_weights, shipped_weights
+from sweeps.train.checkpoint import read_checkpoint
 from sweeps.train.course import read_course
 
 TABLES = [{"games": 110, "rules": "rhea", "players": 2}, {"games": 10, "rules": "utility"}]
@@ -82,3 +84,10 @@ def test_a_wrong_course_is_refused_before_anything_is_written(train, folder, sta
 def test_the_shipped_course_is_the_one_that_made_the_shipped_weights():
     course, about = read_course("champion", [])[0], shipped_weights().about()
     assert (course.seed, course.described()) == (about["seed"], about["stages"])
+
+
+def test_a_checkpoint_of_format_1_still_opens():
+    saved = read_checkpoint(Path(__file__).parent / "samples" / "training_1")
+    assert (saved.curve[0]["games"], saved.stages[0]["width"], saved.learner.arrays()["steps"]) == (10, 2, 7)
+    assert (saved.learner.average["head"]["output"] == saved.playing.network()["head"]["output"]).all()
+    assert saved.learner.average["rows"].sum() == 48
