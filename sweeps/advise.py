@@ -17,6 +17,7 @@ from pandemic.setting import Setting
 from pandemic.state import State
 from sweeps.cells import Cells
 from sweeps.cli import usage
+from sweeps.overrides import is_override
 from sweeps.progress import say
 from sweeps.serve import split_keys
 
@@ -29,7 +30,7 @@ class Asking:
 
 
 def main(words: list[str]) -> int:
-    if not words or ("=" in words[0] and not os.path.isfile(words[0])):
+    if not words or is_override(words[0]):
         raise InputError(f"name a position's file\n{usage('advise')}")
     if not os.path.isfile(path := os.path.expanduser(words[0])):
         raise InputError(f"{words[0]}: there is no such file")

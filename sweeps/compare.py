@@ -1,7 +1,6 @@
 """`pandemic compare`: agents play the same deals, and each pair's difference gets an interval."""
 
 import math
-import os
 import shlex
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,7 +20,7 @@ from pandemic.params import Between, build, convert
 from sweeps.cli import usage
 from sweeps.driver import Driver
 from sweeps.dry_run import dry_run
-from sweeps.overrides import split_words
+from sweeps.overrides import is_override, split_words
 from sweeps.plan import Plan, plan
 from sweeps.progress import counted, say
 from sweeps.steps import cell_names, check_column, collect, run_steps
@@ -104,7 +103,7 @@ def main(words: list[str]) -> int:
 
 
 def _plan(words: list[str]) -> tuple[Plan, Question]:
-    if "=" in words[0] and not os.path.isfile(words[0]):
+    if is_override(words[0]):
         is_sequential = convert(bool, split_words(words).get("sequential", False), "sequential")
         games = SEQUENTIAL_GAMES if is_sequential else GAMES
         words = ["single", f"games={games}", "out=results/runs/compare", *words]

@@ -1,11 +1,17 @@
 """The `key=value` words of a command line."""
 
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pandemic.errors import InputError, quote
 
 MAX_NESTING = 20
+
+
+def is_override(word: str) -> bool:
+    """A file's name may have an equals sign too."""
+    return "=" in word and not os.path.isfile(word)
 
 
 def split_words(words: Iterable[str]) -> dict[str, str]:

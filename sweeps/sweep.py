@@ -17,14 +17,14 @@ from sweeps.cli import usage
 from sweeps.driver import Driver, compile_matches
 from sweeps.dry_run import dry_run
 from sweeps.folders import print_failures
-from sweeps.overrides import as_words
+from sweeps.overrides import as_words, is_override
 from sweeps.plan import Plan, plan
 from sweeps.progress import counted, say
 from sweeps.store import Store, read_failures, write_json
 
 
 def main(words: list[str]) -> int:
-    if not words or ("=" in words[0] and not os.path.isfile(words[0])):
+    if not words or is_override(words[0]):
         raise InputError(f"name a sweep, such as single or heuristic_uct\n{usage('sweep')}")
     return run_and_report(plan(words[0], words[1:]))
 

@@ -1,6 +1,5 @@
 """`pandemic train`: plays and learns round by round, and saves after each."""
 
-import os
 import shlex
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +21,7 @@ from pandemic.errors import InputError
 from pandemic.match import Match
 from sweeps.cli import usage
 from sweeps.driver import compile_matches
+from sweeps.overrides import is_override
 from sweeps.parquet import replacing
 from sweeps.progress import counted, duration, say
 from sweeps.signals import Signals
@@ -33,7 +33,7 @@ from sweeps.train.rounds import Round, Workers
 
 
 def main(words: list[str]) -> int:
-    if not words or ("=" in words[0] and not os.path.isfile(words[0])):
+    if not words or is_override(words[0]):
         raise InputError(f"name a course, such as quick or champion\n{usage('train')}")
     course, settings = read_course(words[0], words[1:])
     out, signals, status = Path(str(settings.out)).expanduser(), Signals(), 0

@@ -10,6 +10,7 @@ from sweeps import provenance
 from sweeps.cli import usage
 from sweeps.driver import Driver
 from sweeps.dry_run import PROBE_SECONDS, probe
+from sweeps.overrides import is_override
 from sweeps.progress import counted, say
 from sweeps.steps import check_column, run_steps
 from sweeps.tune.proposals import Proposer
@@ -21,7 +22,7 @@ from sweeps.tune.track import GameTrack
 
 
 def main(words: list[str]) -> int:
-    if not words or ("=" in words[0] and not os.path.isfile(words[0])):
+    if not words or is_override(words[0]):
         raise InputError(f"name a search, such as heuristic_uct\n{usage('tune')}")
     search = read_search(words[0], words[1:])
     check_column(search.sweep.matches[0], search.method.objective)
