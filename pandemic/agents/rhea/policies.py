@@ -24,9 +24,10 @@ POLICY = record(as_run=bool, max_stations=np.int64, station_gap=np.int64)
 # The kinds of macro. A treatment's number is the cubes that its city must have.
 CURE, TREAT_1, TREAT_2, TREAT_3, SHARE, WAIT_TO_SHARE, BUILD, WALK_AWAY, ANYTHING, STAY = range(10)
 
-_HIERARCHY = np.array([CURE, TREAT_3, SHARE, WAIT_TO_SHARE, BUILD, TREAT_2, TREAT_1, WALK_AWAY, STAY])
+_HIERARCHY = [CURE, TREAT_3, SHARE, WAIT_TO_SHARE, BUILD, TREAT_2, TREAT_1, WALK_AWAY, STAY]
 _GROUPS = [[CURE], [TREAT_3, TREAT_2, TREAT_1], [SHARE, WAIT_TO_SHARE], [BUILD]]
-_RANDOM_ORDERS = np.array([[*chain(*groups), ANYTHING, STAY] for groups in permutations(_GROUPS)])
+# The hierarchy, then each random order. All end in STAY, which always has a macro.
+_ORDERS = np.array([_HIERARCHY, *([*chain(*groups), ANYTHING, STAY] for groups in permutations(_GROUPS))])
 
 
 @kernel
@@ -40,13 +41,12 @@ def plan_macro(
         return
     routes, goals = on_stack(ROUTES), on_stack(GOALS)
     routes.count = 0
-    order = below(rng, len(_RANDOM_ORDERS)) if random_order else 0
-    for place in range(len(_HIERARCHY)):
-        kind = _RANDOM_ORDERS[order, place] if random_order else _HIERARCHY[place]
-        macros = find_macros(state, policy, kind, routes, goals)
-        if macros:
-            write_macro(state, routes, goals, below(rng, macros), gene)
-            return
+    order = 1 + below(rng, len(_ORDERS) - 1) if random_order else 0
+    place = macros = 0
+    while not macros:  # LLVM would unroll a `for`, and then take minutes over the nine copies.
+        macros = find_macros(state, policy, _ORDERS[order, place], routes, goals)
+        place += 1
+    write_macro(state, routes, goals, below(rng, macros), gene)
 
 
 @kernel
