@@ -12,7 +12,7 @@ grid:
       agent.N: 500
 
 scales:
-  paper: # The list of experiments in appendix B.1. Where a row ran otherwise than it is labelled, both.
+  paper: # The list of experiments in appendix B.1, as they were run.
     grid:
       union: &experiments
         - agent: random # Figure 9.
@@ -26,7 +26,7 @@ scales:
             - agent.heuristic: win_loss
               agent.N: 50_000
             - agent.heuristic: [subgoals, preconditions]
-              agent.N: [10_000, 50_000]
+              agent.N: 10_000 # Labelled 50,000.
         - agent.K: [1, 3] # Tables 1 to 3, 5 and 6.
           agent.N: [10_000, 50_000]
           union:

@@ -79,6 +79,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 CARDS = CITIES + tuple(event.replace("_", " ").title() for event in EVENTS)
 
 CITIES_PER_COLOUR = 12
+CITY_COLOURS = {city: COLOURS[number // CITIES_PER_COLOUR] for number, city in enumerate(CITIES)}
 FIRST_EVENT = len(CITIES)
 MAX_PLAYERS = 4
 MAX_STATIONS = 6

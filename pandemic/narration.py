@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import chain, repeat
 
 from pandemic.actions import Action
-from pandemic.board import CITIES, CITIES_PER_COLOUR, COLOURS, members
-from pandemic.engine import flow
+from pandemic.board import CITIES, CITY_COLOURS, members
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
-from pandemic.engine.infection_deck import reshuffle_discards
+from pandemic.engine.flow import next_card
 from pandemic.game import Game
 from pandemic.jit import kernel
 from pandemic.native import Array, duplicate
@@ -133,7 +132,7 @@ def _infection(kind: str, before: State, after: State) -> Step:
     # If the deck had run out, the discards became the deck, and this card is their only one.
     (city,) = _new(before.infection_discard, after.infection_discard) or after.infection_discard
     number, is_epidemic = CITIES.index(city), kind == "epidemic"
-    colour = COLOURS[number // CITIES_PER_COLOUR]
+    colour = CITY_COLOURS[city]
     broken = _outbreaks(duplicate(before._packed), number, EPIDEMIC_CUBES if is_epidemic else 1)
     outbreaks = tuple(sorted((CITIES[other] for other in members(broken)), key=city.__ne__))
     had, has = (state.cubes.get(city, {}).get(colour, 0) for state in (before, after))
@@ -158,18 +157,7 @@ def _new(before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
 
 @kernel
 def _draw(states: Array, deals: Array) -> None:
-    """One round of `flow.advance`."""
-    state, deal = states[0], deals[0]
-    if state.forecasting:
-        flow._show_forecast(state, deal)
-    elif state.intensifying:
-        reshuffle_discards(state, state.epidemics)
-        state.intensifying = False
-    elif state.draws_left:
-        flow._draw_player_card(state, deal)
-    else:
-        flow._infect_city(state, deal)
-    flow.settle(state)
+    next_card(states[0], deals[0])
 
 
 @kernel

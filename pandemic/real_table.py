@@ -1,6 +1,6 @@
 """A position typed in from a real table. Unlike any scenario, it must be one that play can reach."""
 
-from pandemic.board import CITIES, CITIES_PER_COLOUR, COLOURS
+from pandemic.board import CITIES, CITY_COLOURS
 from pandemic.engine.state import DRAWS_PER_TURN
 from pandemic.errors import InputError
 from pandemic.layout import usual_piles
@@ -17,7 +17,7 @@ def check_reachable(scenario: Scenario, rules: Rules, epidemics: int) -> None:
     spent = [card for card in (*scenario.player_discard, *scenario.player_removed) if card in CITIES]
     for colour in scenario.cured:
         needed = rules.cards_to_cure - any(seat.role == "scientist" for seat in scenario.players)
-        if (found := sum(_colour(card) == colour for card in spent)) < needed:
+        if (found := sum(CITY_COLOURS[card] == colour for card in spent)) < needed:
             raise InputError(
                 f"{colour} is cured, which takes {needed} cards, but player_discard has {found} of them"
             )
@@ -67,7 +67,7 @@ def _check_cubes(scenario: Scenario, rules: Rules) -> None:
             raise InputError(
                 f"{city} has {colour} cubes, which the Medic there has cleared, as {colour} is cured"
             )
-        if not scenario.outbreaks and colour != _colour(city):
+        if not scenario.outbreaks and colour != CITY_COLOURS[city]:
             raise InputError(f"{city} has {colour} cubes, which only an outbreak brings, and outbreaks is 0")
         if (
             not scenario.outbreaks
@@ -77,7 +77,3 @@ def _check_cubes(scenario: Scenario, rules: Rules) -> None:
             raise InputError(
                 f"{city} has cubes and nothing has broken out, so it belongs in infection_discard"
             )
-
-
-def _colour(city: str) -> str:
-    return COLOURS[CITIES.index(city) // CITIES_PER_COLOUR]

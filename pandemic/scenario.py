@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from pandemic.board import (
     CARDS,
     CITIES,
-    CITIES_PER_COLOUR,
+    CITY_COLOURS,
     COLOURS,
     MAX_PLAYERS,
     MAX_STATIONS,
@@ -38,8 +38,7 @@ def _cubes(cities: Any, key: str) -> Cubes:
     found: list[Any] = []
     for word, cubes in cities.items():
         city = convert(City, word, key)
-        own = COLOURS[CITIES.index(city) // CITIES_PER_COLOUR]
-        for colour, number in (cubes if isinstance(cubes, Mapping) else {own: cubes}).items():
+        for colour, number in (cubes if isinstance(cubes, Mapping) else {CITY_COLOURS[city]: cubes}).items():
             colour = choose(f"colour in {key}.{city}", colour, COLOURS)
             found.append((city, colour, convert(Annotated[int, Between(0, 3)], number, f"{key}.{city}")))
     _each_once(key, (f"{city} ({colour})" for city, colour, _ in found))

@@ -9,7 +9,7 @@ from typing import Any
 from analysis.pages import render
 from analysis.replay.rebuilding import Replay
 from analysis.summary import text
-from pandemic.board import CITIES, CITIES_PER_COLOUR, COLOURS, NEIGHBOURS, members
+from pandemic.board import CITIES, CITY_COLOURS, COLOURS, NEIGHBOURS, members
 from pandemic.narration import ENDINGS, Step, story
 
 
@@ -27,7 +27,7 @@ def write_page(replay: Replay, path: Path) -> None:
     ending = ENDINGS[str(game.state.outcome)]
     data = {
         "colours": COLOURS,
-        "cities": {city: COLOURS[number // CITIES_PER_COLOUR] for number, city in enumerate(CITIES)},
+        "cities": CITY_COLOURS,
         "links": [
             (CITIES[a], CITIES[b]) for a in range(len(CITIES)) for b in members(NEIGHBOURS[a]) if a < b
         ],

@@ -63,18 +63,24 @@ def _must_discard(state: Record) -> int:
 def advance(state: Record, deal: Record) -> None:
     """Draws and resolves cards until someone has a decision or the game is over."""
     while state.waiting == CHANCE:
-        if state.forecasting:
-            _show_forecast(state, deal)
-        elif state.intensifying:
-            reshuffle_discards(state, state.epidemics)
-            state.intensifying = False
-        elif state.draws_left:
-            _draw_player_card(state, deal)
-        else:
-            _infect_city(state, deal)
-            if state.infections_done and state.outcome == ONGOING and not state.rules.events_any_time:
-                continue  # nothing can come between two infection cards
-        settle(state)
+        next_card(state, deal)
+
+
+@inlined
+def next_card(state: Record, deal: Record) -> None:
+    """One step of chance."""
+    if state.forecasting:
+        _show_forecast(state, deal)
+    elif state.intensifying:
+        reshuffle_discards(state, state.epidemics)
+        state.intensifying = False
+    elif state.draws_left:
+        _draw_player_card(state, deal)
+    else:
+        _infect_city(state, deal)
+        if state.infections_done and state.outcome == ONGOING and not state.rules.events_any_time:
+            return  # nothing can come between two infection cards
+    settle(state)
 
 
 @kernel

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pandemic.board import CITIES, CITIES_PER_COLOUR, COLOURS, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, members
+from pandemic.board import CITIES, CITY_COLOURS, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, members
 from pandemic.errors import InputError, quote
 from pandemic.params import plain
 from pandemic.rules import Rules
@@ -19,8 +19,7 @@ from pandemic.table.java_stream import Written, array_list, instance, vector
 NOBODY_TALKS = 5
 
 _COLOURS = ("black", "yellow", "blue", "red")  # the order of the Board's arrays and cities
-_COLOUR_OF = {city: COLOURS[number // CITIES_PER_COLOUR] for number, city in enumerate(CITIES)}
-_CITIES = [city for colour in _COLOURS for city in CITIES if _COLOUR_OF[city] == colour]
+_CITIES = [city for colour in _COLOURS for city in CITIES if CITY_COLOURS[city] == colour]
 _MAX_NEIGHBOURS = 6
 _ALL_CUBES, _NO_LIMIT = 3 * len(CITIES), 1000
 
@@ -129,7 +128,7 @@ def _city(family: Family, city: str, cubes: Mapping[str, int], has_station: bool
     neighbours: Sequence[str] = [respelt(CITIES[other]) for other in members(NEIGHBOURS[CITIES.index(city)])]
     fields = {
         "name": respelt(city),
-        "colour": _COLOUR_OF[city].title(),
+        "colour": CITY_COLOURS[city].title(),
         "neighboursNumber": len(neighbours),
         "neighbourCities": (*neighbours, *[""] * (_MAX_NEIGHBOURS - len(neighbours))),
         **{f"{colour}Cubes": cubes.get(colour, 0) for colour in _COLOURS},

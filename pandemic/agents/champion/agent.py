@@ -8,9 +8,10 @@ import numpy as np
 from pandemic.actions import Action
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.agents.champion.lookahead import CHOICE, EFFORT, choose_line
-from pandemic.agents.champion.options import NO_ACTION, by_rule, following
+from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
 from pandemic.agents.evaluation import EVALUATION, LEARNED, Evaluating, Heuristic
+from pandemic.agents.turns import NO_ACTION
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.effects import apply
 from pandemic.engine.loop import chooser

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pandemic.agents.champion.inputs import BOARD, DISEASES, SEATS, mark, row, table, weigh
-from pandemic.agents.champion.outlook import HORIZON, infection_chance
+from pandemic.agents.champion.outlook import HORIZON, hot_cities, infection_chance
 from pandemic.agents.champion.team import SLOTS, steps_until
 from pandemic.bits import count, has, lowest, only, when, without_lowest
 from pandemic.board import MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
@@ -57,12 +57,12 @@ def describe_diseases(state: Record, team: Record, outlook: Record, threat: Reco
         threat.fatal_unattended
     ) = 0.0
     left = state.rules.outbreak_limit - state.outbreaks - 1
-    untouched, epidemics = when(state.stack_count > 0, state.stacks[0]), epidemics_left(state)
+    hot, epidemics = hot_cities(state), epidemics_left(state)
     for colour in range(4):
         group, cured, own = DISEASES + colour, is_cured(state, colour), OF_COLOUR[colour]
         if is_eradicated(state, colour):
             mark(inputs, group, row(_STATUS, colour, 0))
-            weigh(inputs, group, row(_CARDS, 0, 0, 0), count(own & ~untouched) / 4)
+            weigh(inputs, group, row(_CARDS, 0, 0, 0), count(own & hot) / 4)
             continue
         curer = team.curers[colour, 0] & 3
         status = 1 if cured else 2 + max(cards_to_cure(state, curer) - cards_held(state, curer, colour), 0)
@@ -77,10 +77,10 @@ def describe_diseases(state: Record, team: Record, outlook: Record, threat: Reco
                 row(_ERADICATION, status - 1, count(infected) - 1, state.seat_of[MEDIC] != NOBODY),
             )
         weigh(inputs, group, row(_CARDS, 1, 0, epidemics), count(own & state.infection_discard) / 4)
-        waiting = own & ~state.infection_discard & ~untouched
+        waiting = own & ~state.infection_discard & hot
         weigh(inputs, group, row(_CARDS, 1, 1, epidemics), count(waiting) / 4)
-        weigh(inputs, group, row(_SINGLES, 0, cured), count(infected & ~doubles & own & ~untouched) / 3)
-        weigh(inputs, group, row(_SINGLES, 1, epidemics > 0), count(infected & own & untouched) / 3)
+        weigh(inputs, group, row(_SINGLES, 0, cured), count(infected & ~doubles & own & hot) / 3)
+        weigh(inputs, group, row(_SINGLES, 1, epidemics > 0), count(infected & own & ~hot) / 3)
         if doubles & own:
             _describe_cities(state, team, outlook, colour, threat, inputs)
     weigh(inputs, BOARD, row(_THREAT, 0, left), threat.now)

@@ -1,5 +1,6 @@
 """Which legal actions the search tries, and the small decisions that it makes by rule."""
 
+from pandemic.agents.turns import NO_ACTION
 from pandemic.bits import count, has, lowest, only, when, without_lowest
 from pandemic.board import ALL_CITIES, FIRST_EVENT, MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
 from pandemic.engine import codes
@@ -28,7 +29,6 @@ from pandemic.engine.state import (
 from pandemic.jit import inlined, kernel
 from pandemic.native import Record
 
-NO_ACTION = -1
 _AIRLIFT, _GRANT, _QUIET_NIGHT, _FORECAST = (1 << FIRST_EVENT + event for event in range(4))
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pandemic.bits import count, lowest, without_lowest
+from pandemic.bits import count, lowest, when, without_lowest
+from pandemic.board import ALL_CITIES
 from pandemic.engine.state import DRAWS_PER_TURN, MAX_EPIDEMICS, infection_rate
 from pandemic.jit import inlined, kernel
 from pandemic.lanes import least, load, most, store, zeros
@@ -24,6 +25,12 @@ OUTLOOK = record(
 @inlined
 def infection_chance(outlook: Record, city: int, steps: int) -> float:
     return outlook.infection[outlook.pile[city & 63] & 15, steps & HORIZON - 1]
+
+
+@inlined
+def hot_cities(state: Record) -> int:
+    """Those whose infection cards come round again."""
+    return ALL_CITIES & ~when(state.stack_count > 0, state.stacks[0])
 
 
 @inlined

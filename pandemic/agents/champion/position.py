@@ -17,7 +17,7 @@ from pandemic.agents.champion.inputs import (
     weigh,
 )
 from pandemic.agents.champion.luck import chance_for_anyone
-from pandemic.agents.champion.outlook import infection_chance, update_outlook
+from pandemic.agents.champion.outlook import hot_cities, infection_chance, update_outlook
 from pandemic.agents.champion.team import SLOTS, TEAM, survey_team, within
 from pandemic.bits import count, has, lowest, only, when, without_lowest
 from pandemic.board import (
@@ -126,7 +126,7 @@ def _describe_board(state: Record, team: Record, outlook: Record, inputs: Record
         mark(inputs, BOARD, row(_STACK, discards >> 1, count(top) + 1 >> 1 if top != bottom else 0))
         infected = state.cubes[0, 0] | state.cubes[1, 0] | state.cubes[2, 0] | state.cubes[3, 0]
         weigh(inputs, BOARD, row(_BOTTOM, outbreaks), epidemics * count(infected & bottom) / count(bottom))
-    hot, near = _hot_cities(state), within(team.to_station, 0, 2)
+    hot, near = hot_cities(state), within(team.to_station, 0, 2)
     weigh(inputs, BOARD, row(_COVER, 0, (turns + 3) // 6), count(hot & within(team.to_station, 0, 1)) / 6)
     weigh(inputs, BOARD, row(_COVER, 1, (turns + 3) // 6), count(hot & near) / 8)
     weigh(inputs, BOARD, row(_COVER, 2, (turns + 3) // 6), count(near) / 24)
@@ -188,14 +188,8 @@ def _describe_seat(state: Record, team: Record, seat: int, inputs: Record) -> No
 
 
 @inlined
-def _hot_cities(state: Record) -> int:
-    """Those whose infection cards come round again."""
-    return ALL_CITIES & ~when(state.stack_count > 0, state.stacks[0])
-
-
-@inlined
 def _describe_surroundings(state: Record, team: Record, outlook: Record, seat: int, inputs: Record) -> None:
-    group, role, slot, hot = SEATS + seat, state.roles[seat], team.slot[seat], _hot_cities(state)
+    group, role, slot, hot = SEATS + seat, state.roles[seat], team.slot[seat], hot_cities(state)
     near, reach = within(team.walk, seat, 1), within(team.walk, seat, min(slot, 2) + 1)
     cubes = cured = 0
     for colour in range(4):
