@@ -1,7 +1,7 @@
 """Statistics, tables and figures from stored games."""
 
-from analysis.folder import load
+from analysis.folder import REFERENCE, load
 from analysis.paired import difference
 from analysis.summary import summarize
 
-__all__ = ["difference", "load", "summarize"]
+__all__ = ["REFERENCE", "difference", "load", "summarize"]

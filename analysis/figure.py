@@ -10,7 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator, PercentFormatter, StrMethodFormatter
 
-from analysis.summary import label_columns, text
+from analysis.labels import text
+from analysis.summary import label_columns
 
 MAX_LINES = 20
 MAX_CELLS = 60

@@ -17,6 +17,7 @@ from pandemic.errors import InputError, unknown
 FORMAT = 1
 CATALOGUE = "cells.json"
 RUN = "run.json"
+CANDIDATES = "candidates.parquet"  # What `pandemic testbed` chose from.
 TABLES = ("games", "decisions", "superseded")
 
 _HERE = Path(__file__).resolve().parent
@@ -116,14 +117,12 @@ def load(
     """The rows of a result folder of any release: `games`, `decisions` or `superseded` games."""
     if table not in TABLES:
         raise unknown("table", table, TABLES)
-    read_catalogue(Path(folder))
+    read_catalogue(folder := Path(folder).expanduser())
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        rows = concatenate(
-            list(threads.map(lambda part: read_part(part, columns), parts(Path(folder) / table)))
-        )
+        rows = concatenate(list(threads.map(lambda part: read_part(part, columns), parts(folder / table))))
     if not rows.num_columns:
         return pd.DataFrame(columns=list(columns or ("cell", "seed")))
     for column in set(columns or ()).difference(rows.column_names):
-        raise unknown("column", column, unify(map(pq.read_schema, parts(Path(folder) / table))).names)
+        raise unknown("column", column, unify(map(pq.read_schema, parts(folder / table))).names)
     frame: pd.DataFrame = rows.to_pandas()
     return frame

@@ -10,8 +10,6 @@ from pandemic.params import Scalar
 if TYPE_CHECKING:
     from pandemic.setting import Setting
 
-AUTHORS = "authors"  # The ten set-ups of Sfikas and Liapis, which are not shipped.
-
 Essence = frozenset[tuple[str, Scalar]]
 
 

@@ -3,8 +3,7 @@
 import math
 import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -12,6 +11,7 @@ import pyarrow as pa
 
 from analysis.folder import Parameters, Seeds, read_catalogue, scan, within
 from analysis.intervals import clustered
+from analysis.labels import label_table
 from analysis.published import published_win_rate
 
 _RATES = ("games", "wins", "win_rate", "low", "high")
@@ -25,8 +25,9 @@ def summarize(folder: str | os.PathLike[str]) -> pd.DataFrame:
     The first columns are the parameters that tell the cells apart. `low` and `high` bound the 95% interval of
     `win_rate`; `cures`, `depth` (decisions) and `cpu_seconds` are means per game.
     """
-    counts = tally(Path(folder))  # Before the catalogue, which a live run writes ahead of the games.
-    cells = {cell: entry["parameters"] for cell, entry in read_catalogue(Path(folder)).items()}
+    folder = Path(folder).expanduser()
+    counts = tally(folder)  # Before the catalogue, which a live run writes ahead of the games.
+    cells = {cell: entry["parameters"] for cell, entry in read_catalogue(folder).items()}
     return summary_of({cell: parameters for cell, parameters in cells.items() if cell in counts}, counts)
 
 
@@ -64,55 +65,5 @@ def _statistics(parameters: Parameters, setups: list[list[float]]) -> tuple[floa
     return (played, sum(wins), sum(wins) / played, *clustered(wins, games), *means, *published)
 
 
-def label_table(cells: Mapping[str, Parameters]) -> pd.DataFrame:
-    """The parameters that tell the cells apart, indexed by cell id."""
-    settings = list(cells.values())
-    keys = _varying(settings) or ["agent" if all(p.get("agent") for p in settings) else "team"]
-    rows = [tuple(_label(parameters, key) for key in keys) for parameters in settings]
-    labels = pd.DataFrame(rows, index=pd.Index(list(cells), name="cell"), columns=keys, dtype=object)
-    if len(set(rows)) < len(rows):  # The same parameters under different versions.
-        labels["id"] = list(cells)
-    return labels
-
-
-def _label(parameters: Parameters, key: str) -> object:
-    """A parameter set to null, such as a limit that is off, must not look like one that the cell lacks."""
-    return "null" if key in parameters and parameters[key] is None else parameters.get(key)
-
-
-def _varying(settings: Sequence[Parameters]) -> list[str]:
-    """Keys that vary, less those that only follow from the choice of rules or agent."""
-    values: dict[str, dict[object, set[object]]] = defaultdict(lambda: defaultdict(set))
-    for parameters in settings:
-        for key, value in parameters.items():
-            values[key][parameters.get(_owner(key))].add(value)
-    mixed = len({parameters.get("agent") is None for parameters in settings}) > 1
-    return [
-        key
-        for key, by_owner in values.items()
-        if any(len(seen) > 1 for seen in by_owner.values()) or (mixed and key in ("agent", "team"))
-    ]
-
-
-def _owner(key: str) -> str:
-    """The key whose value brings this one's default."""
-    if key in ("rules", "agent", "team"):
-        return ""
-    group, dot, _ = key.partition(".")
-    return group if dot else "rules"
-
-
 def label_columns(summary: pd.DataFrame) -> list[str]:
     return [column for column in summary.columns if column not in STATISTICS]
-
-
-def text(value: object) -> str:
-    """A parameter's value as tables and figures show it."""
-    if value is None or value != value:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and math.isfinite(value):
-        short, fraction = f"{value:.6g}", Fraction(value).limit_denominator(12)
-        return str(fraction) if float(short) != value == float(fraction) else short
-    return "".join(letter if letter.isprintable() else " " for letter in str(value))

@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 
 from analysis.figure import save_figure
 from analysis.folder import read_catalogue
+from analysis.labels import text
 from analysis.pages import render
 from analysis.replay.finding import Key, first_seeds, read_games, read_values
 from analysis.replay.page import write_page
 from analysis.replay.rebuilding import rebuild
-from analysis.summary import label_columns, text
+from analysis.summary import label_columns
 from analysis.table import summary_figures, write_csv
 from pandemic.errors import InputError
 from pandemic.params import plain

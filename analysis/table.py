@@ -10,7 +10,8 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from analysis.summary import label_columns, text
+from analysis.labels import text
+from analysis.summary import label_columns
 
 MAX_ROWS = 200
 

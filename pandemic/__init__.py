@@ -1,4 +1,4 @@
-"""The board game Pandemic, and agents that play it. Only the names exported here are public."""
+"""The board game Pandemic, and agents that play it. docs/python.md says what is public."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -72,17 +72,24 @@ _MAP = {
     "Tokyo": (13189, ""),
 }
 
+
+def title_of(name: str) -> str:
+    """A role or an event as its card prints it."""
+    return name.replace("_", " ").title()
+
+
 CITIES = tuple(_MAP)
 COLOURS: tuple[Colour, ...] = get_args(Colour)
 EVENTS: tuple[Event, ...] = get_args(Event)
 ROLES: tuple[Role, ...] = get_args(Role)
-CARDS = CITIES + tuple(event.replace("_", " ").title() for event in EVENTS)
+CARDS = CITIES + tuple(map(title_of, EVENTS))
 
 CITIES_PER_COLOUR = 12
 CITY_COLOURS = {city: COLOURS[number // CITIES_PER_COLOUR] for number, city in enumerate(CITIES)}
 FIRST_EVENT = len(CITIES)
 MAX_PLAYERS = 4
 MAX_STATIONS = 6
+CUBES = 24  # of each colour
 ATLANTA = CITIES.index("Atlanta")
 NOWHERE = 62  # in place of a city, where there is none
 PLANNER, DISPATCHER, MEDIC, OPERATIONS_EXPERT, QUARANTINE_SPECIALIST, RESEARCHER, SCIENTIST = range(7)
@@ -90,6 +97,10 @@ PLANNER, DISPATCHER, MEDIC, OPERATIONS_EXPERT, QUARANTINE_SPECIALIST, RESEARCHER
 
 def mask(members: Iterable[int]) -> int:
     return sum(1 << member for member in set(members))
+
+
+def cards_named(names: Iterable[str]) -> int:
+    return mask(map(CARDS.index, names))
 
 
 def members(mask: int) -> list[int]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pandemic.board import CITIES, COLOURS, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, mask
+from pandemic.board import CITIES, COLOURS, CUBES, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, mask
 from pandemic.errors import InputError, quote
 from pandemic.params import Between, convert
 from pandemic.rules import Rules
@@ -24,7 +24,6 @@ _ROLES = {
 }
 _FIRST_EPIDEMIC = 128
 _EASY_EPIDEMICS = 4
-_CUBES = 24
 
 # Here the rules come from `rules=`, so a file that asks for others would be played wrongly.
 _FIXED = {
@@ -147,9 +146,9 @@ def _cubes(file: _Field) -> dict[str, Any]:
     supplies = file["map_elements___available_infection_cubes__per__type"].entries(len(COLOURS))
     for colour, supply in zip(COLOURS, supplies, strict=True):
         placed = sum(own[colour] for own in cubes.values())
-        if supply.number(_CUBES) + placed != _CUBES:
+        if supply.number(CUBES) + placed != CUBES:
             raise InputError(
-                f"{supply.name} and the {placed} {colour} cubes in {field.name} must make {_CUBES}"
+                f"{supply.name} and the {placed} {colour} cubes in {field.name} must make {CUBES}"
             )
     return cubes
 

@@ -1,6 +1,6 @@
 """Lays out the set-up record that a game starts from: a bare table to deal on, or a scenario's position."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from pandemic.board import (
     ALL_CITIES,
@@ -13,6 +13,7 @@ from pandemic.board import (
     OF_COLOUR,
     ROLES,
     Role,
+    cards_named,
     mask,
 )
 from pandemic.engine.flow import FORECAST_CARDS
@@ -47,7 +48,7 @@ def opening(
     """A bare table whose nine first infections are the scenario's."""
     infected = sorted(scenario.cubes, key=lambda entry: -entry[2])
     first_nine = [
-        cubes for city, colour, cubes in infected if _set([city]) & OF_COLOUR[COLOURS.index(colour)]
+        cubes for city, colour, cubes in infected if cards_named([city]) & OF_COLOUR[COLOURS.index(colour)]
     ]
     if len(infected) != 9 or first_nine != [3, 3, 3, 2, 2, 2, 1, 1, 1]:
         raise InputError("reshuffle=all needs the cubes of an opening: three cities each with 3, 2 and 1")
@@ -64,12 +65,12 @@ def position(rules: Rules, scenario: Scenario, epidemics: int) -> Array:
     for key in ("active", "turn", "actions_left", "outbreaks", "quiet_night", "operations_flight_used"):
         state[key] = getattr(scenario, key)
     state["epidemics"] = scenario.epidemics_drawn
-    state["stations"] = _set(scenario.stations)
+    state["stations"] = cards_named(scenario.stations)
     state["cured"] = mask(map(COLOURS.index, scenario.cured))
     for number, seat in enumerate(scenario.players):
         state["roles"][number] = ROLES.index(seat.role)
         state["cities"][number] = CARDS.index(seat.city)
-        state["hands"][number] = _set(seat.hand)
+        state["hands"][number] = cards_named(seat.hand)
         if seat.stored_event:
             state["stored_event"] = 1 << FIRST_EVENT + EVENTS.index(seat.stored_event)
     if rules.outbreak_limit and scenario.outbreaks >= rules.outbreak_limit:
@@ -94,10 +95,6 @@ def _table(rules: Rules, players: int) -> Array:
     return setups
 
 
-def _set(names: Iterable[str]) -> int:
-    return mask(map(CARDS.index, names))
-
-
 def _player_cards(rules: Rules) -> int:
     return ALL_CITIES | mask(FIRST_EVENT + EVENTS.index(event) for event in rules.events)
 
@@ -105,7 +102,7 @@ def _player_cards(rules: Rules) -> int:
 def _place_cubes(state: Record, rules: Rules, scenario: Scenario) -> None:
     totals = dict.fromkeys(COLOURS, 0)
     for city, colour, cubes in scenario.cubes:
-        state["cubes"][COLOURS.index(colour), :cubes] |= _set([city])
+        state["cubes"][COLOURS.index(colour), :cubes] |= cards_named([city])
         totals[colour] += cubes
         if rules.cube_limit and totals[colour] > rules.cube_limit:
             raise InputError(f"cubes has more {colour} cubes than the {rules.cube_limit} in the box")
@@ -165,10 +162,10 @@ def _piles_of(scenario: Scenario, rules: Rules, cards: int, epidemics: int) -> l
 def _stack_player_deck(setup: Record, rules: Rules, scenario: Scenario, epidemics: int) -> None:
     state, in_play = setup["state"], _player_cards(rules)
     for card in (*scenario.cards_out(), *scenario.player_order):
-        if card != EPIDEMIC and not _set([card]) & in_play:
+        if card != EPIDEMIC and not cards_named([card]) & in_play:
             raise InputError(f"the card {card} is not in play under these rules")
-    state["unseen"] = unseen = in_play & ~_set(scenario.cards_out())
-    state["player_discard"] = _set(scenario.player_discard)
+    state["unseen"] = unseen = in_play & ~cards_named(scenario.cards_out())
+    state["player_discard"] = cards_named(scenario.player_discard)
     piles = _piles_of(scenario, rules, unseen.bit_count(), epidemics)
     state["piles"] = _packed(piles)
     for rank, card in enumerate(scenario.player_order):
@@ -187,18 +184,18 @@ def _stack_player_deck(setup: Record, rules: Rules, scenario: Scenario, epidemic
 
 def _stack_infection_deck(setup: Record, scenario: Scenario, epidemics: int) -> None:
     state = setup["state"]
-    state["infection_discard"] = _set(scenario.infection_discard)
-    bottom = ALL_CITIES & ~_set(scenario.infections_placed())
-    stacks = [stack for stack in (bottom, *map(_set, reversed(scenario.infection_stacks))) if stack]
+    state["infection_discard"] = cards_named(scenario.infection_discard)
+    bottom = ALL_CITIES & ~cards_named(scenario.infections_placed())
+    stacks = [stack for stack in (bottom, *map(cards_named, reversed(scenario.infection_stacks))) if stack]
     room = MAX_STACKS - 2 * FORECAST_CARDS - (epidemics - scenario.epidemics_drawn)
     if len(stacks) > room:
         raise InputError(f"infection_stacks may list {room - 1} stacks at most here")
     state["stacks"] = stacks + [0] * (MAX_STACKS - len(stacks))
     state["stack_count"] = len(stacks)
     for rank, city in enumerate(scenario.infection_order):
-        if not stacks or not stacks[-1] & _set([city]):
+        if not stacks or not stacks[-1] & cards_named([city]):
             raise InputError(f"card {rank + 1} of infection_order, {city}, is not in the top stack by then")
-        stacks[-1] ^= _set([city])
+        stacks[-1] ^= cards_named([city])
         stacks = [stack for stack in stacks if stack]
         _rank(setup["infection_keys"], city, rank)
 

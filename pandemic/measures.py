@@ -45,7 +45,7 @@ _SEARCH = {
     "excess_visits": "excess_visits",
 }
 _SAMPLED = {"selected_reward": "value", "state_value": "state_value"}
-_SAMPLED_DECISIONS = range(0, 91, 5)
+SAMPLED_DECISIONS = range(0, 91, 5)
 
 
 def game_columns(rows: Array) -> dict[str, pa.Array]:
@@ -69,7 +69,7 @@ def search_measures(notes: Array, seats: list[int]) -> dict[str, float]:
         spread = values.min(), values.max(), values.mean(), values.std()
         row |= {f"{name}_{statistic}": float(value) for statistic, value in zip(_SPREAD, spread, strict=True)}
     for name, field in _SAMPLED.items():
-        for decision in _SAMPLED_DECISIONS:
+        for decision in SAMPLED_DECISIONS:
             reached = decision < len(notes) and searched[decision]
             row[f"{name}_at_{decision}"] = float(notes[field][decision]) if reached else np.nan
     return row

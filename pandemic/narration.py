@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, repeat
 
 from pandemic.actions import Action
-from pandemic.board import CITIES, CITY_COLOURS, members
+from pandemic.board import CITIES, CITY_COLOURS, members, title_of
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
 from pandemic.engine.flow import next_card
 from pandemic.game import Game
@@ -101,7 +101,7 @@ def transcript(
 
 def heading(state: State) -> str:
     player = state.players[state.active]
-    role = player.role.replace("_", " ").title()
+    role = title_of(player.role)
     hand = (
         ", ".join(player.hand)
         or (f"{player.hidden_cards} hidden" if player.hidden_cards else "no") + " cards"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pandemic.board import COLOURS, EVENTS, ROLES, Colour, Event, Role
+from pandemic.board import COLOURS, CUBES, EVENTS, ROLES, Colour, Event, Role
 from pandemic.errors import InputError
 from pandemic.params import Between
 
@@ -52,7 +52,7 @@ class Rules:
         4,
     )
     outbreak_limit: Annotated[int, Between(1, 1000)] | None = 8
-    cube_limit: Annotated[int, Between(18, 144)] | None = 24
+    cube_limit: Annotated[int, Between(18, 144)] | None = CUBES
     stop_at_first_limit: bool = True
     lose_on_empty_deck: bool = False
     outbreak_chains: Literal["card", "turn", "stopped"] = "card"

@@ -1,4 +1,4 @@
-"""The `pandemic` command. A subcommand is a function of its words that returns the exit status."""
+"""The `pandemic` command. Each subcommand's `main` takes its words and returns the exit status."""
 
 import importlib
 import os
@@ -10,62 +10,60 @@ from pandemic.errors import InputError, unknown
 
 
 class Command(NamedTuple):
-    function: str  # "module:name", imported only when the command runs.
+    module: str  # In `sweeps`; imported only when the command runs.
     usage: str
     purpose: str
 
 
 COMMANDS = {
-    "sweep": Command("sweeps.sweep:main", "NAME|FILE [key=value ...]", "play or resume a grid of games"),
+    "sweep": Command("commands.sweep", "NAME|FILE [key=value ...]", "play or resume a grid of games"),
     "compare": Command(
-        "sweeps.compare:main", "[NAME|FILE] agent=A,B [key=value ...]", "tell which agent is better"
+        "commands.compare", "[NAME|FILE] agent=A,B [key=value ...]", "tell which agent is better"
     ),
-    "tune": Command("sweeps.tune.command:main", "NAME|FILE [key=value ...]", "search an agent's parameters"),
-    "train": Command(
-        "sweeps.train.command:main", "NAME|FILE [key=value ...]", "teach the champion by self-play"
-    ),
+    "tune": Command("tune.command", "NAME|FILE [key=value ...]", "search an agent's parameters"),
+    "train": Command("train.command", "NAME|FILE [key=value ...]", "teach the champion by self-play"),
     "advise": Command(
-        "sweeps.advise:main",
+        "commands.advise",
         "POSITION.yaml [turns=3] [rules=official] [epidemics=4] [agent.budget=1000000]",
         "show the champion's best turns in a position",
     ),
     "play": Command(
-        "sweeps.play:main",
+        "commands.play",
         "[seat=0] [seed=N] [rules=official] [players=4] [epidemics=4] [roles=[ROLE,...]] [agent.budget=N]",
         "play in the terminal beside champions, with hints",
     ),
-    "status": Command("sweeps.folders:status", "FOLDER", "show the progress and table of a live or dead run"),
+    "status": Command("commands.status", "FOLDER", "show the progress and table of a live or dead run"),
     "report": Command(
-        "sweeps.report:main",
+        "commands.report",
         "[FOLDER] [out=FOLDER]",
         "make tables and figures of a folder, or of the reference games",
     ),
     "replay": Command(
-        "sweeps.replay:main",
+        "commands.replay",
         "FOLDER [cell=ID] [PARAMETER=VALUE ...] [seed=N] [outcome=won|lost] [out=FILE.html] [boards=true] "
         "[values=true|false] [setups=PATH]",
         "print a stored game, or write a page that shows it",
     ),
-    "merge": Command("sweeps.folders:merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),
-    "bench": Command("sweeps.bench:main", "[NAME ...] [--json]", "measure the speed of this machine"),
+    "merge": Command("commands.merge", "FOLDER ... out=FOLDER", "join result folders, each game once"),
+    "bench": Command("bench", "[NAME ...] [--json]", "measure the speed of this machine"),
     "testbed": Command(
-        "sweeps.testbed:main",
+        "commands.testbed",
         "out=FOLDER [candidates=10000] [games=100] [easiest=1000] [keep=10]",
         "choose the set-ups of setups=testbed again",
     ),
     "reference": Command(
-        "sweeps.reference.command:main",
+        "reference.command",
         "[NAME ...] [setups=FOLDER] [workers=N] [executor=serial] [address=HOST:PORT]",
         "play the games that results/reference lacks",
     ),
-    "export": Command("sweeps.export:main", "FOLDER [out=FILE.csv]", "write a folder's games as a CSV file"),
+    "export": Command("commands.export", "FOLDER [out=FILE.csv]", "write a folder's games as a CSV file"),
     "serve": Command(
-        "sweeps.serve:main",
+        "commands.serve",
         "[team=[client,AGENT]] [rules=teams] [games=N] [port=64240] [out=FOLDER] [key=value ...]",
         "host games for clients",
     ),
     "join": Command(
-        "sweeps.join:main",
+        "commands.join",
         "[agent=AGENT] [host=HOST] [port=64240] [name=NAME] [table=NAME] [games=N]",
         "seat yourself or an agent at a server",
     ),
@@ -112,6 +110,5 @@ def _dispatch(words: list[str]) -> int:
         purpose = COMMANDS[name].purpose
         print(f"{usage(name)}\n\n{purpose[0].upper()}{purpose[1:]}.")
         return 0
-    module, _, function = COMMANDS[name].function.partition(":")
-    status: int = getattr(importlib.import_module(module), function)(rest)
+    status: int = importlib.import_module(f"sweeps.{COMMANDS[name].module}").main(rest)
     return status

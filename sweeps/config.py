@@ -77,16 +77,16 @@ def find_file(name: str, folders: Collection[Path]) -> Path | None:
     return next((file for file in files if os.path.isfile(file)), None)
 
 
-def find_sweep(name: str) -> Path:
-    """A bare name means a shipped sweep, whatever the launch folder holds. Anything else is a file."""
+def find_config(what: str, name: str, *shipped: Path) -> Path:
+    """A bare name means a shipped file, whatever the launch folder holds. Anything else is a path."""
     is_name = "/" not in name and not name.casefold().endswith(SUFFIXES)
     name = os.path.expanduser(name)
-    if found := find_file(name, [SHIPPED, Path()] if is_name else [Path()]):
+    if found := find_file(name, [*shipped, Path()] if is_name else [Path()]):
         return found
     if os.path.isfile(name):
         return Path(name)
     if is_name:
-        raise unknown("sweep", name, (file.stem for file in sorted(SHIPPED.glob("*.yaml")) if file != _ROOT))
+        raise unknown(what, name, (file.stem for file in sorted(shipped[0].glob("*.yaml")) if file != _ROOT))
     raise InputError(f"{name}: there is no such file")
 
 
@@ -107,7 +107,7 @@ def compose(
     `keys` are the top-level keys that a file may have. `sections` are further ones, such as `grid`, whose
     value replaces an inherited one whole. The chosen entry of `scales` lies over the files.
     """
-    path = find_sweep(name)
+    path = find_config("sweep", name, SHIPPED)
     with _HYDRA:
         files = _Files(keys, sections)
         try:

@@ -2,15 +2,15 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
 
 from analysis.folder import Seeds, seeds_of
-from pandemic import jit
 from pandemic.fingerprint import fingerprint
 from pandemic.match import Match
+from sweeps.compiling import compile_matches
 from sweeps.executors import start_executor
 from sweeps.pool import Job, Pool
 from sweeps.progress import Progress, say
@@ -33,22 +33,6 @@ class Failure:
     seed: int
     attempts: int
     traceback: str
-
-
-def compile_matches(matches: Iterable[Match]) -> None:
-    """Compile here, once, so that workers on this machine only load the result."""
-    started: list[float] = []
-
-    def announce(*_: object) -> None:
-        if not started:
-            started.append(time.monotonic())
-            say("Compiling the engine and agents. This happens once, and takes up to a minute.")
-
-    with jit.on_compile(announce):
-        for match in {kind_of(match): match for match in matches}.values():
-            match.compile()
-    if started:
-        say(f"Compiled in {time.monotonic() - started[0]:.0f} s.")
 
 
 class Driver:

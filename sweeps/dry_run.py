@@ -10,7 +10,7 @@ from analysis.folder import CATALOGUE
 from analysis.summary import label_columns, summary_of, tally
 from analysis.table import print_table
 from pandemic.match import Match
-from sweeps.driver import compile_matches
+from sweeps.compiling import compile_matches
 from sweeps.executors.base import WorkerCrashed, WorkerError
 from sweeps.executors.serial import SerialExecutor
 from sweeps.plan import Plan

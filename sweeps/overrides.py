@@ -1,6 +1,7 @@
 """The `key=value` words of a command line."""
 
 import os
+import shlex
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,6 +13,11 @@ MAX_NESTING = 20
 def is_override(word: str) -> bool:
     """A file's name may have an equals sign too."""
     return "=" in word and not os.path.isfile(word)
+
+
+def command_line(command: str, words: Iterable[str]) -> str:
+    """As it can be pasted into a shell."""
+    return shlex.join(["pandemic", command, *words])
 
 
 def split_words(words: Iterable[str]) -> dict[str, str]:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,7 +15,7 @@ from sweeps import grid
 from sweeps.cells import Cells
 from sweeps.config import SHIPPED, Config, compose, find_file, flatten
 from sweeps.grid import Point
-from sweeps.overrides import as_words, parse_value, split_commas, split_words
+from sweeps.overrides import as_words, command_line, parse_value, split_commas, split_words
 from sweeps.settings import SETTINGS, Settings
 
 _KEYS = (*Match.KEYS, *SETTINGS, "scale")
@@ -37,7 +36,7 @@ class Plan:
 
     @property
     def command(self) -> str:
-        return shlex.join(["pandemic", "sweep", *self.words])
+        return command_line("sweep", self.words)
 
     def reproduce(self, match: Match, seed: int) -> str:
         """A command that plays one game alone."""
@@ -49,7 +48,7 @@ class Plan:
         values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
         if self.settings.time_limit != Settings.time_limit:
             values["time_limit"] = self.settings.time_limit
-        return shlex.join(["pandemic", "sweep", "single", *as_words(values | {"out": self.out / "rerun"})])
+        return command_line("sweep", ["single", *as_words(values | {"out": self.out / "rerun"})])
 
 
 def plan(

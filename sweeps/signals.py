@@ -4,6 +4,9 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+from sweeps.progress import say
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -11,6 +14,14 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 class Interrupted(KeyboardInterrupt):
     def __init__(self, number: int) -> None:
         self.status = 128 + number
+
+
+def stopped(stop: BaseException, saved: str, out: Path, command: str) -> int:
+    """Says what is saved and how to resume, and returns the exit status."""
+    if isinstance(stop, Exception):
+        say(f"error: {stop}")
+    say(f"Stopped. {saved} are saved in {out}. To resume:\n  {command}")
+    return 1 if isinstance(stop, Exception) else getattr(stop, "status", 128 + signal.SIGINT)
 
 
 @contextmanager

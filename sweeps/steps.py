@@ -4,20 +4,22 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from analysis.labels import text
 from analysis.paired import numbers
-from analysis.summary import text
 from pandemic.errors import InputError
 from pandemic.match import Match
 from pandemic.params import as_text
-from sweeps.driver import Driver, compile_matches
-from sweeps.folders import print_failures
+from sweeps.compiling import compile_matches
+from sweeps.driver import Driver
+from sweeps.failures import print_failures, read_failures
 from sweeps.plan import Plan
-from sweeps.progress import say
-from sweeps.store import Store, read_failures
+from sweeps.signals import stopped
+from sweeps.store import Store
 
 
 class GameFailed(Exception):
-    pass
+    def __str__(self) -> str:
+        return "going on without a failed game would bias the result"
 
 
 def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
@@ -28,20 +30,15 @@ def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
             with Driver(store, sweep.settings, reproduce=sweep.reproduce) as driver:
                 work(driver)
             return 0
-        except GameFailed:
-            failed = {(failure.match.id, failure.seed) for failure in driver.failures}
+        except GameFailed as failure:
+            failed = {(one.match.id, one.seed) for one in driver.failures}
             print_failures(
                 sweep.out, [f for f in read_failures(sweep.out) if (f["cell"], f["seed"]) in failed]
             )
-            say("Going on without a failed game would bias the result.")
-            status = 1
+            return stopped(failure, "The games so far", sweep.out, command)
         except (KeyboardInterrupt, OSError) as stop:
-            if isinstance(stop, OSError):
-                say(f"error: {stop}")
             store.discard()
-            status = 1 if isinstance(stop, OSError) else getattr(stop, "status", 130)
-    say(f"Stopped. The games so far are saved in {sweep.out}. To resume:\n  {command}")
-    return status
+            return stopped(stop, "The games so far", sweep.out, command)
 
 
 def collect(driver: Driver, matches: Sequence[Match], seeds: range, column: str) -> dict[str, pd.DataFrame]:

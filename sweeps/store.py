@@ -15,8 +15,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder import CATALOGUE, FORMAT, TABLES, Seeds, concatenate, read_catalogue, read_json, within
+from analysis.folder import CATALOGUE, FORMAT, TABLES, Seeds, concatenate, read_catalogue, within
 from pandemic.errors import InputError
+from sweeps.failures import FAILURES, read_failures
 from sweeps.parquet import ParquetFolder, replacing
 from sweeps.progress import say
 from sweeps.seeds import SeedSet
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 
 FLUSH_SECONDS = 2.0
 FLUSH_ROWS = 10_000
-FAILURES = "failures.json"
 _LOCK = ".lock"
 
 
@@ -58,13 +58,16 @@ def lock_folder(folder: Path) -> TextIO:
     raise InputError(f"another run is writing to {folder}; wait for it, or choose another out=")
 
 
-def read_failures(folder: Path) -> list[dict[str, Any]]:
-    return list(read_json(folder / FAILURES)) if (folder / FAILURES).exists() else []
-
-
-def write_json(path: Path, content: object) -> None:
+def write_json(path: Path, content: object, indent: int | None = None) -> None:
     with replacing(path) as file:
-        file.write(json.dumps(content, default=str).encode())
+        file.write(json.dumps(content, default=str, indent=indent).encode())
+
+
+def next_number(folder: Path) -> str:
+    """For one more entry in a folder of numbered ones, which is made if need be."""
+    folder.mkdir(exist_ok=True)
+    taken = (int(entry.stem) for entry in folder.iterdir() if entry.stem.isdecimal())
+    return f"{max(taken, default=0) + 1:04}"
 
 
 class _Waiting:
@@ -235,8 +238,7 @@ class Store:
             key: f for key, f in self._failures.items() if stored[key[0]].missing(range(key[1], key[1] + 1))
         }
         if self._failures_changed or len(unsolved) < len(self._failures):
-            with replacing(self.folder / FAILURES) as file:
-                file.write(json.dumps(list(unsolved.values()), indent=1).encode())
+            write_json(self.folder / FAILURES, list(unsolved.values()), indent=1)
             self._failures, self._failures_changed = unsolved, False
         self._flushed = time.monotonic()
 

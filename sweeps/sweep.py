@@ -1,4 +1,4 @@
-"""`pandemic sweep` and `sweeps.run`: plan, play what is missing, report."""
+"""Plays what a planned sweep lacks, for `pandemic sweep` and `sweeps.run`."""
 
 import os
 import sys
@@ -11,22 +11,16 @@ import pyarrow as pa
 from analysis.folder import RUN
 from analysis.summary import summary_of, tally
 from analysis.table import print_summary
-from pandemic.errors import InputError
 from sweeps import provenance
-from sweeps.cli import usage
-from sweeps.driver import Driver, compile_matches
+from sweeps.compiling import compile_matches
+from sweeps.driver import Driver
 from sweeps.dry_run import dry_run
-from sweeps.folders import print_failures
-from sweeps.overrides import as_words, is_override
+from sweeps.failures import print_failures, read_failures
+from sweeps.overrides import as_words
 from sweeps.plan import Plan, plan
 from sweeps.progress import counted, say
-from sweeps.store import Store, read_failures, write_json
-
-
-def main(words: list[str]) -> int:
-    if not words or is_override(words[0]):
-        raise InputError(f"name a sweep, such as single or heuristic_uct\n{usage('sweep')}")
-    return run_and_report(plan(words[0], words[1:]))
+from sweeps.signals import stopped
+from sweeps.store import Store, next_number, write_json
 
 
 def run_and_report(sweep: Plan) -> int:
@@ -39,12 +33,9 @@ def run_and_report(sweep: Plan) -> int:
         try:
             _play(sweep, store)
         except (KeyboardInterrupt, OSError) as stop:
-            if isinstance(stop, OSError):
-                say(f"error: {stop}")
             _print_table(sweep)
-            say(f"Stopped. The games above are saved in {sweep.out}. To resume:\n  {sweep.command}")
             store.discard()
-            return 1 if isinstance(stop, OSError) else getattr(stop, "status", 130)
+            return stopped(stop, "The games above", sweep.out, sweep.command)
         summary = _print_table(sweep)
         print(f"\nGames:  {sweep.out / 'games'}")
         if summary["games"].any():
@@ -92,8 +83,8 @@ def _record_run(sweep: Plan) -> None:
     """Describe this run for `status`, and keep the description of the one before."""
     latest = sweep.out / RUN
     if latest.exists():
-        (earlier := sweep.out / "earlier_runs").mkdir(exist_ok=True)
-        (earlier / f"{len(os.listdir(earlier)) + 1:04}.json").write_bytes(latest.read_bytes())
+        earlier = sweep.out / "earlier_runs"
+        (earlier / f"{next_number(earlier)}.json").write_bytes(latest.read_bytes())
     run = {
         "command": sweep.command,
         "launch_folder": os.getcwd(),

@@ -6,10 +6,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from analysis.labels import text
 from analysis.pages import render
 from analysis.replay.rebuilding import Replay
-from analysis.summary import text
-from pandemic.board import CITIES, CITY_COLOURS, COLOURS, NEIGHBOURS, members
+from pandemic.board import CITIES, CITY_COLOURS, COLOURS, NEIGHBOURS, members, title_of
 from pandemic.narration import ENDINGS, Step, story
 
 
@@ -31,7 +31,7 @@ def write_page(replay: Replay, path: Path) -> None:
         "links": [
             (CITIES[a], CITIES[b]) for a in range(len(CITIES)) for b in members(NEIGHBOURS[a]) if a < b
         ],
-        "roles": [player.role.replace("_", " ").title() for player in game.state.players],
+        "roles": [title_of(player.role) for player in game.state.players],
         "players": _players(replay),
         "limits": {
             "outbreaks": rules.outbreak_limit,

@@ -8,13 +8,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder import CATALOGUE, Parameters, concatenate, read_catalogue, read_part, scan
-from analysis.settings import AUTHORS, essence, resolve
+from analysis.folder import CANDIDATES, CATALOGUE, Parameters, concatenate, read_catalogue, read_part, scan
+from analysis.settings import essence, resolve
 from pandemic.actions import KINDS
 from pandemic.board import COLOURS, EVENTS
+from pandemic.measures import SAMPLED_DECISIONS
+from pandemic.setups import AUTHORS
 
 LEAGUE = "league"
-SAMPLED_DECISIONS = range(0, 91, 5)
 _NUMBERS = (
     *("cures", "outbreaks", "turns", "decisions", "plans", "cpu_seconds", "stations", "epidemics_drawn"),
     *(
@@ -35,7 +36,6 @@ _NUMBERS = (
     ),
 )
 _LABELS = ("cell", "seed", "setup", "won", "outcome")
-_CANDIDATES = "candidates.parquet"
 
 
 class Games:
@@ -83,8 +83,8 @@ class Games:
 
     def candidates(self) -> pd.DataFrame:
         """The set-ups among which `pandemic testbed` chose, if its record lies in the folder."""
-        path = self.folder / _CANDIDATES
-        self.asked.append((_CANDIDATES, path.is_file()))
+        path = self.folder / CANDIDATES
+        self.asked.append((CANDIDATES, path.is_file()))
         return read_part(path).to_pandas() if path.is_file() else pd.DataFrame()
 
     def _fullest(self, cells: list[str], catalogues: Mapping[Path, Container[str]]) -> pd.DataFrame:

@@ -8,13 +8,13 @@ from textwrap import shorten
 from matplotlib.axes import Axes
 
 from analysis.folder import Parameters
+from analysis.labels import label_table, text
 from analysis.reports import charts
 from analysis.reports.estimates import Estimate
 from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named
 from analysis.reports.formats import DAGGER
 from analysis.reports.games import LEAGUE, Games
 from analysis.reports.metrics import WIN_RATE, Metric
-from analysis.summary import label_table, text
 
 _PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
 

@@ -9,12 +9,11 @@ import pandas as pd
 from analysis import paired
 from analysis.reports.estimates import Estimate, average, combine
 from analysis.reports.games import Games
-from pandemic.board import COLOURS
+from pandemic.board import COLOURS, CUBES
 
 Column = str | Callable[[pd.DataFrame], Any]  # A result column, or a function of a cell's games.
 
 PERCENT, POINTS = ".1%", "+.1p"
-CUBES = 24  # Of each colour.
 
 
 @dataclass(frozen=True)

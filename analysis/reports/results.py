@@ -13,7 +13,8 @@ from analysis.reports.exhibits import REBUILT, Check, Claim, Exhibit, Line, Repo
 from analysis.reports.games import Games
 from analysis.reports.metrics import Metric
 from analysis.reports.verdicts import MISSING, Comparison, Tally, judge, tally
-from analysis.settings import AUTHORS, resolve
+from analysis.settings import resolve
+from pandemic.setups import AUTHORS
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
 

@@ -82,7 +82,6 @@ class Client:
     def _act(self, state: State) -> None:
         choice = self._player.choose(state.copy(), single(NOTE))
         raise_any_fault()
-        raise_any_fault()
         action = Action(choice)
         state.apply(action)  # an illegal one raises here; the server would wait for another
         self._send("act", actions=[str(action)])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pandemic.board import CITIES, CITY_COLOURS, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, members
+from pandemic.board import CITIES, CITY_COLOURS, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, members, title_of
 from pandemic.errors import InputError, quote
 from pandemic.params import plain
 from pandemic.rules import Rules
@@ -52,10 +52,6 @@ def suits_java(rules: Rules) -> bool:
     return rules.hand_limit is None and not rules.events and not rules.prune_moves
 
 
-def role_name(role: str) -> str:
-    return role.replace("_", " ").title()
-
-
 def respelt(text: str) -> str:
     for ours, theirs in ORIGINAL_SPELLING.items():
         text = text.replace(ours, theirs)
@@ -82,7 +78,7 @@ def board(family: Family, setting: Setting, state: State, talk: Mapping[str, Any
         "infectionRate": rules.infection_rates,
         "outbreaksLimit": rules.outbreak_limit or _NO_LIMIT,
         "initialCubesLimit": supply,
-        "roles": by_seat(dict(enumerate(map(role_name, roles)))),
+        "roles": by_seat(dict(enumerate(map(title_of, roles)))),
         "pawnsLocations": by_seat({seat: respelt(player.city) for seat, player in enumerate(players)}),
         **{f"hand{seat}": _names(hand) for seat, hand in enumerate(hands)},
         "playersDeck": _names(player_deck),

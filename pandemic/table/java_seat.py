@@ -6,13 +6,13 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 
 from pandemic.actions import Action
-from pandemic.board import MAX_PLAYERS
+from pandemic.board import MAX_PLAYERS, title_of
 from pandemic.engine.state import ACTIONS_PER_TURN
 from pandemic.errors import InputError, quote
 from pandemic.state import State
 from pandemic.table.codes import Plan, code_of, costs_an_action, split_codes, write_plan
 from pandemic.table.connection import MAX_NAME_LETTERS, Connection, printable
-from pandemic.table.java_board import NOBODY_TALKS, Family, board, by_seat, respelt, role_name
+from pandemic.table.java_board import NOBODY_TALKS, Family, board, by_seat, respelt
 from pandemic.table.java_stream import message, take_string
 from pandemic.table.seat import Seat
 
@@ -59,7 +59,7 @@ class JavaSeat(Seat):
         return self._answer
 
     def introduce(self, state: State) -> None:
-        role = role_name(state.players[self.number].role)
+        role = title_of(state.players[self.number].role)
         self._asked = True
         self.send(message(self.number) + message(len(state.players)) + message(role))
         self.table.wait_for(self, lambda: not self._asked, time.monotonic())

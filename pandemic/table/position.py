@@ -1,9 +1,9 @@
 """A `State` as JSON data, and back. A state holds no hidden order, so neither does this."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from pandemic.board import CARDS, COLOURS, NOWHERE, ROLES, mask, members
+from pandemic.board import CARDS, COLOURS, NOWHERE, ROLES, cards_named, mask, members
 from pandemic.engine.state import NOBODY, OUTCOMES, STATE, WAITING, pack
 from pandemic.native import single
 from pandemic.rules import Rules
@@ -65,31 +65,30 @@ def read_position(position: Mapping[str, Any], rules: Rules) -> State:
     for key, field in _NUMBERS.items():
         record[field] = position[key]
     for key, field in _SETS.items():
-        record[field] = _set(position[key])
+        record[field] = cards_named(position[key])
 
     record["players"] = len(position["players"])
     for seat, player in enumerate(position["players"]):
         record["roles"][seat] = role = ROLES.index(player["role"])
         record["seat_of"][role] = seat
         record["cities"][seat] = CARDS.index(player["city"])
-        record["hands"][seat], record["hidden_cards"][seat] = _set(player["hand"]), player["hidden_cards"]
+        record["hands"][seat], record["hidden_cards"][seat] = (
+            cards_named(player["hand"]),
+            player["hidden_cards"],
+        )
         if player["came_from"]:
             record["came_from"][seat] = CARDS.index(player["came_from"])
         if player["stored_event"]:
-            record["stored_event"] = _set([player["stored_event"]])
+            record["stored_event"] = cards_named([player["stored_event"]])
     for city, cubes in position["cubes"].items():
         for colour, number in cubes.items():
-            record["cubes"][COLOURS.index(colour), :number] |= _set([city])
+            record["cubes"][COLOURS.index(colour), :number] |= cards_named([city])
 
     piles = record["piles"]
     for place, pile in enumerate(reversed(position["piles"])):
         piles["sizes"][place], piles["epidemics"][place] = pile["cards"], pile["epidemics"]
     piles["count"], piles["cards"] = len(position["piles"]), piles["sizes"].sum()
     for place, stack in enumerate(reversed(position["infection_stacks"])):
-        record["stacks"][place] = _set(stack)
+        record["stacks"][place] = cards_named(stack)
     record["stack_count"] = len(position["infection_stacks"])
     return State(packed)
-
-
-def _set(names: Iterable[str]) -> int:
-    return mask(map(CARDS.index, names))

@@ -10,13 +10,13 @@ from analysis import paired, sequential
 from analysis.paired import Difference
 
 MARGIN = 0.05
-_LUCK_OF_THE_DEAL = 0.3  # Its share of the variance. Two agents' wins then correlate by about 0.2.
+LUCK_OF_THE_DEAL = 0.3  # Its share of the variance. Two agents' wins then correlate by about 0.2.
 
 
 def differences(rng: np.random.Generator, first: float, second: float, deals: int) -> NDArray[np.int64]:
     """Each deal's difference between two agents with these win rates."""
-    luck = math.sqrt(_LUCK_OF_THE_DEAL) * rng.standard_normal(deals)
-    luck = luck + math.sqrt(1 - _LUCK_OF_THE_DEAL) * rng.standard_normal((2, deals))
+    luck = math.sqrt(LUCK_OF_THE_DEAL) * rng.standard_normal(deals)
+    luck = luck + math.sqrt(1 - LUCK_OF_THE_DEAL) * rng.standard_normal((2, deals))
     return (luck[1] < ndtri(second)).astype(np.int64) - (luck[0] < ndtri(first))
 
 

@@ -1,9 +1,5 @@
-"""Benchmarks of what users bring: their heuristics and their learners. docs/own.md gives the figures.
+"""Benchmarks of what users bring: their heuristics and their learners. docs/own.md gives the figures."""
 
-python -m sweeps.bench.own
-"""
-
-import json
 import time
 from typing import Any
 
@@ -105,7 +101,3 @@ def environment(games: int = 500) -> dict[str, float]:
         for action in actions:
             env.step(action)
     return {"gym_steps_per_s": sum(map(len, episodes)) / (time.process_time() - started)}
-
-
-if __name__ == "__main__":
-    print(json.dumps(heuristics() | environment(), indent=2))

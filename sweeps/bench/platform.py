@@ -12,7 +12,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 
-from sweeps.driver import Driver, compile_matches
+from sweeps.compiling import compile_matches
+from sweeps.driver import Driver
 from sweeps.plan import plan
 from sweeps.settings import Settings
 from sweeps.store import Store

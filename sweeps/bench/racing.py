@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
+from sweeps.bench.comparing import LUCK_OF_THE_DEAL
 from sweeps.tune.proposals import Proposer, Sampler
 from sweeps.tune.race import GENERATIONS, SMALLEST_GENERATION, Race, Schedule, Step
 from sweeps.tune.space import Parameter, Values
@@ -17,7 +18,6 @@ SIZES = (25, 50, 100, 200, 400)
 BEST = 0.5
 SPACE = {name: Parameter("float", (0, 1)) for name in "abcdef"}
 _STEEPNESS = np.array([8, 4, 2, 1, 0, 0])  # Two directions have no effect.
-_LUCK_OF_THE_DEAL = 0.3  # Its share of the variance. Two agents' wins then correlate by about 0.2.
 
 
 class Hill:
@@ -37,8 +37,8 @@ class Hill:
         return 0.05 + (BEST - 0.05) * math.exp(-_STEEPNESS @ (self._turn @ (point - self._top)) ** 2)
 
     def play(self, values: Values, deals: range) -> NDArray[np.float64]:
-        luck = math.sqrt(_LUCK_OF_THE_DEAL) * self._deals.take(deals, mode="wrap")
-        luck += math.sqrt(1 - _LUCK_OF_THE_DEAL) * self._rng.standard_normal(len(deals))
+        luck = math.sqrt(LUCK_OF_THE_DEAL) * self._deals.take(deals, mode="wrap")
+        luck += math.sqrt(1 - LUCK_OF_THE_DEAL) * self._rng.standard_normal(len(deals))
         return (luck < ndtri(self.win_rate(values))).astype(float)
 
     def admits(self, values: Values) -> bool:

@@ -1,6 +1,5 @@
 """`pandemic reference`: plays what results/reference lacks, cheapest first."""
 
-import shlex
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -10,7 +9,7 @@ from pandemic.errors import InputError, unknown
 from pandemic.match import Match
 from pandemic.setups import AUTHORS, AUTHORS_HOME, are_the_authors, read_setups
 from sweeps.driver import Driver
-from sweeps.overrides import as_words, split_words
+from sweeps.overrides import as_words, command_line, split_words
 from sweeps.plan import Plan, plan
 from sweeps.progress import counted, say
 from sweeps.reference.archive import COLUMNS, Archive, costs
@@ -42,11 +41,13 @@ class Step:
 
 def main(words: list[str]) -> int:
     sweeps = _sweeps(words)
+    if not FOLDER.is_dir():  # Anywhere else it would play hours of games that no report reads.
+        raise InputError(f"there is no {FOLDER} here; run this in the root of a clone")
     with ExitStack() as stack:
         archives = [stack.enter_context(Archive(FOLDER / name, sweep)) for name, sweep in sweeps.items()]
         return run_steps(
             _together(list(sweeps.values())),
-            shlex.join(["pandemic", "reference", *words]),
+            command_line("reference", words),
             lambda driver: _play(driver, archives),
         )
 

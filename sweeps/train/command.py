@@ -1,6 +1,5 @@
 """`pandemic train`: plays and learns round by round, and saves after each."""
 
-import shlex
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -20,11 +19,11 @@ from pandemic.agents.evaluation import LEARNED
 from pandemic.errors import InputError
 from pandemic.match import Match
 from sweeps.cli import usage
-from sweeps.driver import compile_matches
-from sweeps.overrides import is_override
+from sweeps.compiling import compile_matches
+from sweeps.overrides import command_line, is_override
 from sweeps.parquet import replacing
 from sweeps.progress import counted, duration, say
-from sweeps.signals import Signals
+from sweeps.signals import Signals, stopped
 from sweeps.store import lock_folder
 from sweeps.train.checkpoint import WEIGHTS, Checkpoint, read_checkpoint
 from sweeps.train.course import Course, Stage, read_course
@@ -47,11 +46,7 @@ def main(words: list[str]) -> int:
                 with signals.handled(held=True), closing(Workers(settings, signals)) as workers:
                     run.train(workers)
         except (KeyboardInterrupt, OSError) as stop:
-            if isinstance(stop, OSError):
-                say(f"error: {stop}")
-            command = shlex.join(["pandemic", "train", *words])
-            say(f"Stopped. The rounds so far are saved in {out}. To resume:\n  {command}")
-            status = 1 if isinstance(stop, OSError) else getattr(stop, "status", 130)
+            status = stopped(stop, "The rounds so far", out, command_line("train", words))
         if saved := read_checkpoint(out):
             print(f"Weights: {out / WEIGHTS}\nCurve:   {write_curve(saved.curve, out)}")
     return status

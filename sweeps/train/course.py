@@ -1,10 +1,8 @@
 """What a training run is asked to do: stages of self-play, each at some tables."""
 
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields
-from pathlib import Path
 from typing import Annotated, Any
 
 from pandemic.agents.champion.turn import MAX_WIDTH
@@ -12,7 +10,7 @@ from pandemic.errors import InputError, unknown
 from pandemic.params import Between, Share, build
 from pandemic.seeds import SEED_LIMIT, TUNING_SEEDS
 from pandemic.setting import Setting
-from sweeps.config import SHIPPED, find_file, read_mapping
+from sweeps.config import SHIPPED, find_config, read_mapping
 from sweeps.overrides import parse_value, split_words
 from sweeps.settings import Settings
 
@@ -79,7 +77,7 @@ class Course:
 
 
 def read_course(name: str, words: Sequence[str]) -> tuple[Course, Settings]:
-    path = _find(name)
+    path = find_config("course", name, SHIPPED / "train")
     values = read_mapping(path) | {key: parse_value(key, text) for key, text in split_words(words).items()}
     known = [*_RUNNING, *(field.name for field in fields(Course))]
     for key in values:
@@ -89,10 +87,3 @@ def read_course(name: str, words: Sequence[str]) -> tuple[Course, Settings]:
         key: values.pop(key) for key in _RUNNING if key in values
     }
     return build(Course, values), build(Settings, running)
-
-
-def _find(name: str) -> Path:
-    name = os.path.expanduser(name)
-    if found := find_file(name, [Path()] if "/" in name or "." in name else [SHIPPED / "train", Path()]):
-        return found
-    raise unknown("course", name, (file.stem for file in sorted((SHIPPED / "train").glob("*.yaml"))))

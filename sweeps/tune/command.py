@@ -1,7 +1,5 @@
 """`pandemic tune`: race, confirm, report."""
 
-import os
-import shlex
 import statistics
 from pathlib import Path
 
@@ -10,9 +8,10 @@ from sweeps import provenance
 from sweeps.cli import usage
 from sweeps.driver import Driver
 from sweeps.dry_run import PROBE_SECONDS, probe
-from sweeps.overrides import is_override
+from sweeps.overrides import command_line, is_override
 from sweeps.progress import counted, say
 from sweeps.steps import check_column, run_steps
+from sweeps.store import next_number
 from sweeps.tune.proposals import Proposer
 from sweeps.tune.race import ON_FRONT, Race
 from sweeps.tune.record import RECORD, Record, read_record
@@ -29,8 +28,7 @@ def main(words: list[str]) -> int:
     if search.sweep.settings.dry_run:
         _dry_run(search)
         return 0
-    command = shlex.join(["pandemic", "tune", *words])
-    return run_steps(search.sweep, command, lambda driver: _tune(search, driver))
+    return run_steps(search.sweep, command_line("tune", words), lambda driver: _tune(search, driver))
 
 
 def _tune(search: Search, driver: Driver) -> None:
@@ -84,8 +82,8 @@ def _proposer(search: Search) -> Proposer:
 
 
 def _set_aside(out: Path) -> Path:
-    (earlier := out / "earlier_searches").mkdir(exist_ok=True)
-    (target := earlier / f"{len(os.listdir(earlier)) + 1:04}").mkdir()
+    earlier = out / "earlier_searches"
+    (target := earlier / next_number(earlier)).mkdir()
     for name in (*PRODUCTS, RECORD):
         if (out / name).exists():
             (out / name).rename(target / name)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from analysis.summary import text
+from analysis.labels import text
 from sweeps.tune.record import Record
 from sweeps.tune.search import Search
 from sweeps.tune.space import Parameter, Values
@@ -40,7 +40,7 @@ def section(surface: Surface, through: Values, key: str, parameter: Parameter) -
 class _Plots:
     def __init__(self, search: Search, record: Record) -> None:
         self._search, self._record = search, record
-        self._sign = 1 if search.method.direction == "maximize" else -1
+        self._sign = search.method.sign
         self._of_wins = search.method.objective == "won"
         self._objective = "Win rate" if self._of_wins else f"Mean {search.method.objective}"
         self._surface = Surface(search.space, record.candidates)

@@ -7,7 +7,7 @@ from statistics import fmean
 import pandas as pd
 import yaml
 
-from analysis.summary import text
+from analysis.labels import text
 from analysis.table import print_table, write_csv
 from sweeps.parquet import replacing
 from sweeps.steps import cell_names
@@ -106,13 +106,12 @@ def _report_front(search: Search, winners: list[Candidate], confirmations: list[
 
 
 def _candidates(search: Search, record: Record) -> pd.DataFrame:
-    sign = 1 if search.method.direction == "maximize" else -1
     rows = [
         {key: candidate.values.get(key) for key in search.space}
         | {
             "generation": candidate.generation + 1,
             "deals": candidate.deals,
-            "race_mean": sign * candidate.mean,
+            "race_mean": search.method.sign * candidate.mean,
         }
         | ({"cost": candidate.cost} if search.method.cost else {})
         | {"winner": place in record.winners}

@@ -4,7 +4,6 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pandemic.errors import InputError, quote, unknown
@@ -12,7 +11,7 @@ from pandemic.match import Match
 from pandemic.params import Between, build, changes
 from pandemic.seeds import TUNING_SEEDS
 from sweeps.cells import Cells
-from sweeps.config import SHIPPED, SUFFIXES, find_file, flatten, nest
+from sweeps.config import SHIPPED, find_config, flatten, nest
 from sweeps.grid import meaning
 from sweeps.overrides import parse_value, split_words
 from sweeps.plan import Plan, plan
@@ -38,6 +37,11 @@ class Method:
     def __post_init__(self) -> None:
         if self.cost and self.sampler == "cmaes":
             raise InputError("cost makes a second objective, which cmaes cannot follow: use sampler=tpe")
+
+    @property
+    def sign(self) -> int:
+        """The race always maximises: the objective times this."""
+        return 1 if self.direction == "maximize" else -1
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,12 @@ def read_search(name: str, words: Sequence[str]) -> Search:
         if key.startswith("space.")
     }
     keys = [field.name for field in fields(Method)]
-    sweep = plan(_find(name), [f"{key}={text}" for key, text in texts.items()], keys=keys, sections=["space"])
+    sweep = plan(
+        str(find_config("search", name, SHIPPED / "tune", SHIPPED)),
+        [f"{key}={text}" for key, text in texts.items()],
+        keys=keys,
+        sections=["space"],
+    )
     values = sweep.config.values
     out = sweep.settings.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
     games = sweep.settings.games if "games" in values else CONFIRMATION_GAMES
@@ -130,17 +139,6 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     if method.cost and search.space.keys().isdisjoint(method.cost):
         raise InputError(f"cost is the same for every candidate: add {method.cost[0]} to the space")
     return search
-
-
-def _find(name: str) -> str:
-    """A bare name means a shipped search, if there is one. Anything else is left to the sweep's rules."""
-    if "/" in name or name.casefold().endswith(SUFFIXES):
-        return name
-    if found := find_file(name, [SHIPPED / "tune"]):
-        return str(found)
-    if find_file(name, [SHIPPED, Path()]) or os.path.isfile(name):
-        return name
-    raise unknown("search", name, (file.stem for file in sorted((SHIPPED / "tune").glob("*.yaml"))))
 
 
 def _check_sweep(sweep: Plan) -> None:

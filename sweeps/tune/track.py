@@ -39,9 +39,8 @@ class GameTrack:
             deals: collect(self._driver, matches, self._search.seeds(deals), column)
             for deals, matches in self._by_deals(step).items()
         }
-        sign = 1 if self._search.method.direction == "maximize" else -1
         return [
-            sign
+            self._search.method.sign
             * np.mean([paired.numbers(games[deals][cell.id], column) for cell in self._cells(one.values)], 0)
             for one, deals in step
         ]

@@ -8,7 +8,8 @@ import pytest
 import analysis
 from analysis.figure import win_rate_figure
 from analysis.intervals import clustered, wilson
-from analysis.summary import label_table, summary_of
+from analysis.labels import label_table
+from analysis.summary import summary_of
 from analysis.sweep_report import write_report
 from analysis.table import print_summary
 from pandemic import InputError

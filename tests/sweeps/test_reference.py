@@ -36,6 +36,7 @@ def test_the_count_follows_from_the_cost(asked, cost, games):
 @pytest.fixture
 def sweep(monkeypatch):
     monkeypatch.setitem(archive.COLUMNS, "mine", "stations")
+    OUT.parent.mkdir(parents=True)
 
     def write(agents, games=50):
         text = f"rules: teams\ngrid: {{agent: {agents}}}\nscales: {{paper: {{games: {games}}}}}"

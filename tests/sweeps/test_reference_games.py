@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import analysis
-from analysis.folder import REFERENCE, read_catalogue
+from analysis.folder import CANDIDATES, REFERENCE, read_catalogue
 from pandemic.match import Match
 from pandemic.seeds import TUNING_SEEDS
 from pandemic.setups import AUTHORS, TESTBED, read_setups
@@ -18,7 +18,6 @@ from sweeps.plan import plan
 from sweeps.reference.archive import COLUMNS, compact
 from sweeps.reference.command import ON_THE_AUTHORS_SETUPS
 from sweeps.reference.counts import FIRST_GAMES, count
-from sweeps.testbed import CANDIDATES
 from tests.pandemic.test_setups import AUTHORS as AUTHORS_FOLDER
 
 CELLS, SECONDS = 15, 1.0  # Bound each sample; the seconds are the stored ones.

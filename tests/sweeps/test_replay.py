@@ -14,6 +14,7 @@ from analysis import load
 from pandemic import Action
 from pandemic.match import Match
 from pandemic.rules import VERSIONS
+from sweeps.compiling import COMPILING
 from sweeps.store import Store
 
 SEARCHER = Match.from_config({"rules": "uct", "agent": {"name": "heuristic_uct", "N": 20}})
@@ -55,7 +56,7 @@ def refusal(pandemic, *words):
 def test_the_text_has_the_stored_game(pandemic, rules):
     row = store(Match.from_config({"rules": rules})).iloc[1]
     status, text, errors = pandemic("replay", "out", "seed=1")
-    assert (status, errors.replace("Compiling; this happens once.\n", "")) == (0, "")
+    assert (status, errors.replace(f"{COMPILING}\n", "")) == (0, "")
     assert actions_in(text) == list(row["actions"])
     assert (text.count("\nTurn "), text.count("\n  epidemic ")) == (row["turns"], row["epidemics_drawn"])
     assert f"over: {row['outcome']}" in text

@@ -7,7 +7,7 @@ from pandemic.scenario import parse_scenario
 from pandemic.seeds import TUNING_SEEDS
 from pandemic.setups import read_setups
 from sweeps.cli import main
-from sweeps.testbed import medoids, whole_deal
+from sweeps.commands.testbed import medoids, whole_deal
 
 HPA = Match.from_config({"rules": "rhea", "agent": "hpa"})
 

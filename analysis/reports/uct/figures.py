@@ -9,7 +9,8 @@ from scipy.special import stdtrit
 
 from analysis.reports.charts import COLOURS, logarithmic, missing, style
 from analysis.reports.exhibits import Axis, Panel
-from analysis.reports.games import SAMPLED_DECISIONS, Games
+from analysis.reports.games import Games
+from pandemic.measures import SAMPLED_DECISIONS
 
 _FEWEST = 5  # Games behind a point.
 

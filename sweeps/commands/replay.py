@@ -1,7 +1,6 @@
 """`pandemic replay`: one stored game, as text or as a page."""
 
 import math
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -10,17 +9,17 @@ from typing import Any, Literal
 import pyarrow.compute as pc
 
 from analysis.folder import Parameters, read_catalogue
+from analysis.labels import label_table, text
 from analysis.replay.finding import Key, first_seeds, read_games, read_values
 from analysis.replay.page import title, write_page
 from analysis.replay.rebuilding import rebuild
-from analysis.summary import label_table, text
 from pandemic.errors import InputError, quote, unknown
-from pandemic.jit import on_compile
 from pandemic.narration import transcript
 from pandemic.params import build, convert, plain
 from pandemic.seeds import Seed
+from sweeps import compiling
 from sweeps.cli import usage
-from sweeps.overrides import split_words
+from sweeps.commands.words import split_folders
 from sweeps.progress import say
 
 _PATIENCE = 10  # seconds that a game may take to play again, unasked, for its agent's values
@@ -42,10 +41,10 @@ _KEYS = [field.name for field in fields(Watching)]
 
 
 def main(words: list[str]) -> int:
-    folders = [word for word in words if "=" not in word or os.path.isdir(word)]
+    folders, texts = split_folders(words)
     if len(folders) != 1:
         raise InputError(usage("replay"))
-    folder, texts = Path(folders[0]), split_words(word for word in words if word not in folders)
+    (folder,) = folders
     for key in (key for key, value in texts.items() if not value):
         raise InputError(f"{key} has an empty value")
     watching = build(Watching, {key: texts.pop(key) for key in _KEYS if key in texts})
@@ -58,7 +57,7 @@ def main(words: list[str]) -> int:
     patience = {None: _PATIENCE, True: math.inf, False: -1}[watching.values]
     if row.get("actions") is None:
         say(f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s.")
-    with on_compile(lambda: say("Compiling; this happens once.")):
+    with compiling.announced():
         values = () if watching.values is False else read_values(folder, [game]).get(game)
         replay = rebuild(folder, catalogue[game[0]], row, values, patience=patience, setups=watching.setups)
         if watching.out:
@@ -125,8 +124,7 @@ def _several(cells: Mapping[str, Parameters]) -> InputError:
         for cell, row in labels.iterrows()
     ]
     more = [f"  ... and {len(cells) - len(lines):,} more"] * (len(cells) > len(lines))
+    by = "id" if "setups" in labels else "id or by parameters"  # Here `setups=` says where the files are.
     return InputError(
-        "\n".join(
-            [f"{len(cells):,} cells have such a game; choose one by id or by parameters:", *lines, *more]
-        )
+        "\n".join([f"{len(cells):,} cells have such a game; choose one by {by}:", *lines, *more])
     )

@@ -8,7 +8,6 @@ from typing import Annotated
 from pandemic.agents.agent import Agent, Player
 from pandemic.engine.loop import player_stream
 from pandemic.errors import InputError
-from pandemic.jit import on_compile
 from pandemic.params import Between, build, plain
 from pandemic.seeds import Seed
 from pandemic.setting import Setting
@@ -16,9 +15,10 @@ from pandemic.table.client import Client
 from pandemic.table.connection import PORT, printable
 from pandemic.table.json_lines import Message
 from pandemic.table.person import Person, Quit
+from sweeps import compiling
 from sweeps.cells import Cells
+from sweeps.commands.words import split_keys
 from sweeps.progress import say
-from sweeps.serve import split_keys
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def main(words: list[str]) -> int:
     unfinished = 0
     for game in range(joining.games):
         try:
-            with on_compile(lambda: say("Compiling; this happens once.")):
+            with compiling.announced():
                 end = _play(
                     joining, agent, secrets.randbits(53) if joining.seed is None else joining.seed + game
                 )

@@ -15,10 +15,10 @@ from analysis.table import print_summary, print_table
 from pandemic.agents.catalogue import build_agent
 from pandemic.errors import InputError
 from sweeps.cli import usage
+from sweeps.commands.words import folders_and_out
 from sweeps.config import SHIPPED, read_mapping
-from sweeps.folders import folders_and_out, print_failures
+from sweeps.failures import print_failures, read_failures
 from sweeps.progress import say
-from sweeps.store import read_failures
 
 
 def main(words: list[str]) -> int:

@@ -11,6 +11,7 @@ import yaml
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
+from analysis.folder import CANDIDATES
 from pandemic.board import CARDS, members
 from pandemic.engine.deal import PLAYER_SHUFFLE
 from pandemic.errors import InputError
@@ -22,7 +23,6 @@ from pandemic.setups import MAX_SETUPS
 from sweeps.overrides import split_words
 from sweeps.progress import say
 
-CANDIDATES = "candidates.parquet"
 _LONGEST_GAME = 23  # turns
 
 

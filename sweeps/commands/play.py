@@ -6,11 +6,10 @@ from typing import Annotated
 
 from pandemic.actions import Action
 from pandemic.agents.champion.agent import Champion
-from pandemic.board import CARDS, EVENTS, FIRST_EVENT, MAX_PLAYERS, mask
+from pandemic.board import CARDS, EVENTS, FIRST_EVENT, MAX_PLAYERS, mask, title_of
 from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError
 from pandemic.game import Game
-from pandemic.jit import on_compile
 from pandemic.narration import ENDINGS, heading, play
 from pandemic.native import single
 from pandemic.params import Between, build
@@ -18,9 +17,10 @@ from pandemic.seeds import Seed
 from pandemic.setting import Setting
 from pandemic.state import State
 from pandemic.table.person import Person, Quit, read_line
-from sweeps.advise import champion_at, in_words
+from sweeps import compiling
+from sweeps.commands.hints import champion_at, in_words
+from sweeps.commands.words import split_keys
 from sweeps.progress import say
-from sweeps.serve import split_keys
 
 _HINTS = 3
 
@@ -38,7 +38,7 @@ def main(words: list[str]) -> int:
         raise InputError(f"seat is {sitting.seat}, but the seats are 0 to {setting.players - 1}")
     seed = secrets.randbelow(10**6) if sitting.seed is None else sitting.seed
     try:
-        with on_compile(lambda: say("Compiling; this happens once.")):
+        with compiling.announced():
             _Sitting(Game._start(setting, seed), sitting.seat, champion).play_to_the_end()
     except Quit:
         say(f"You left the game. seed={seed} deals it again.")
@@ -54,7 +54,7 @@ class _Sitting:
 
     def play_to_the_end(self) -> None:
         state, turn = self._game.view(self._seat), None
-        print(f"You are seat {self._seat}, the {state.players[self._seat].role.replace('_', ' ').title()}.")
+        print(f"You are seat {self._seat}, the {title_of(state.players[self._seat].role)}.")
         self._person.start(0)
         print(f"\n{state}")
         while not state.over:

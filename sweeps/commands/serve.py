@@ -1,26 +1,25 @@
 """`pandemic serve`: hosts games, and stores them as a sweep would."""
 
-import os
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pandemic.errors import InputError, unknown
-from pandemic.jit import on_compile
+from pandemic.errors import InputError
 from pandemic.match import Match
 from pandemic.params import build, plain
 from pandemic.seeds import SEED_LIMIT, Seed
 from pandemic.table.server import Options, Server, secret_seeds
 from pandemic.table.table import CLIENT, Result, warm_up
+from sweeps import compiling
 from sweeps.cells import Cells
-from sweeps.overrides import parse_value, split_words
+from sweeps.commands.words import split_keys
+from sweeps.failures import read_failures
 from sweeps.progress import counted, say
 from sweeps.signals import Interrupted, Signals
-from sweeps.store import Store, read_failures
+from sweeps.store import Store
 
-TOKEN_VARIABLE = "PANDEMIC_TOKEN"
 _GAME_DEFAULTS = {"rules": "teams", "suggestions": True}  # as on Voloudakis's server
 
 
@@ -30,25 +29,11 @@ class Hosting(Options):
     seed: Seed | None = None
 
 
-def split_keys(words: list[str], own: type, others: tuple[str, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The texts of a dataclass's keys, with the token from the environment, and the other keys' values."""
-    texts, names = split_words(words), [field.name for field in fields(own)]
-    for key in texts:
-        if key not in names and key.partition(".")[0] not in others:
-            raise unknown("key", key, (*names, *others))
-    settings: dict[str, Any] = {key: text for key, text in texts.items() if key in names}
-    if "token" in names:
-        settings.setdefault("token", os.environ.get(TOKEN_VARIABLE, "").strip() or None)
-    for key in settings.keys() & {key for key, text in texts.items() if not text}:
-        raise InputError(f"{key} has an empty value")
-    return settings, {key: parse_value(key, text) for key, text in texts.items() if key not in names}
-
-
 def main(words: list[str]) -> int:
     settings, game = split_keys(words, Hosting, Match.KEYS)
     hosting = build(Hosting, settings)
     house, open_seats = _house(_GAME_DEFAULTS | game)
-    with on_compile(lambda: say("Compiling; this happens once.")):
+    with compiling.announced():
         warm_up(house)
     signals = Signals()
     with Store(Path(hosting.out).expanduser()) as store, signals.handled(held=True):

@@ -1,10 +1,9 @@
 """`pandemic compare`: agents play the same deals, and each pair's difference gets an interval."""
 
 import math
-import shlex
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import combinations
 from typing import Annotated, Any, Literal
 
@@ -20,7 +19,7 @@ from pandemic.params import Between, build, convert
 from sweeps.cli import usage
 from sweeps.driver import Driver
 from sweeps.dry_run import dry_run
-from sweeps.overrides import is_override, split_words
+from sweeps.overrides import command_line, is_override, split_words
 from sweeps.plan import Plan, plan
 from sweeps.progress import counted, say
 from sweeps.steps import cell_names, check_column, collect, run_steps
@@ -81,7 +80,8 @@ def main(words: list[str]) -> int:
             f"sequential=true plays whole rounds of the set-ups: give games={_round_of(pairs)} or more"
         )
     if sweep.settings.dry_run:
-        dry_run(sweep)
+        cells = _cells(pairs)  # Each plays the same deals, whatever count its grid gives it.
+        dry_run(replace(sweep, matches=cells, seeds={cell.id: sweep.settings.seeds for cell in cells}))
         if question.column == "won":
             games = paired.games_needed(
                 question.difference, WIDEST_VARIANCE, question.alpha / len(pairs), question.power
@@ -99,7 +99,7 @@ def main(words: list[str]) -> int:
         )
         _report(sweep, question, answers)
 
-    return run_steps(sweep, shlex.join(["pandemic", "compare", *words]), work)
+    return run_steps(sweep, command_line("compare", words), work)
 
 
 def _plan(words: list[str]) -> tuple[Plan, Question]:

@@ -1,11 +1,13 @@
 """`pandemic export`: a folder's games as one CSV file."""
 
+from collections.abc import Iterable
+
 from analysis.folder import load
 from analysis.table import write_csv
 from pandemic.actions import Action
 from pandemic.errors import InputError
 from sweeps.cli import usage
-from sweeps.folders import folders_and_out
+from sweeps.commands.words import folders_and_out
 from sweeps.progress import counted
 
 
@@ -18,8 +20,12 @@ def main(words: list[str]) -> int:
         raise InputError(f"{folders[0]} has no games yet")
     if out.suffix.casefold() != ".csv":
         raise InputError(f"out must name a .csv file, not {out}")
-    games["actions"] = [", ".join(str(Action(code)) for code in actions) for actions in games["actions"]]
+    games["actions"] = games["actions"].map(_in_words, na_action="ignore")  # Most reference games have none.
     out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(games.convert_dtypes().set_index("cell"), out)  # a column of counts with gaps stays whole
     print(f"{out}: {counted(len(games), 'game')}")
     return 0
+
+
+def _in_words(actions: Iterable[int]) -> str:
+    return ", ".join(str(Action(code)) for code in actions)
