@@ -50,6 +50,7 @@ ADVISED = named(
 )
 SUGGESTIONS = named("Suggestions", {"off": "suggestions=false", "on": "suggestions=true"})
 OUTCOMES = ("won", *LOSSES)
+_CARDS_ONLY = f"{RULES} agent=stationary rules.cube_limit=null rules.outbreak_limit=null"
 
 _MEANS: dict[str, tuple[str, Column]] = {
     "cures": ("Cures", "cures"),
@@ -117,11 +118,7 @@ EXHIBITS = (
     Exhibit(
         "text_win_rate_bounds",
         "The most that the cards allow",
-        Table(
-            f"{RULES} agent=stationary rules.cube_limit=null rules.outbreak_limit=null",
-            PLAYERS,
-            measures(WIN_RATE),
-        ),
+        Table(_CARDS_ONLY, PLAYERS, measures(WIN_RATE)),
         note="The pawns stay in Atlanta and cure when they can, and neither cubes nor outbreaks end the "
         "game.",
     ),
@@ -172,6 +169,11 @@ _TABLES = (PLAYERS * EPIDEMICS).settings
 
 CLAIMS = (
     Claim(
+        "The more players, the fewer deals can be won at all.",
+        Check("2 over 3", _CARDS_ONLY, gap("players=2", "players=3"), above=0),
+        Check("3 over 4", _CARDS_ONLY, gap("players=3", "players=4"), above=0),
+    ),
+    Claim(
         "Combined is the strongest agent.",
         *(
             Check(
@@ -193,11 +195,9 @@ CLAIMS = (
     ),
     Claim(
         "Montecarlo is weaker than the agents that follow rules.",
-        Check(
-            "BaseTactic over it",
-            f"{RULES} players=4",
-            gap(AGENTS["BaseTactic"], AGENTS["Montecarlo"]),
-            above=0,
+        *(
+            Check(f"{rival} over it", f"{RULES} players=4", gap(AGENTS[rival], AGENTS["Montecarlo"]), above=0)
+            for rival in ("BaseTactic", "Dynamic", "Look-ahead", "Combined")
         ),
     ),
     Claim(
@@ -213,6 +213,18 @@ CLAIMS = (
             RULES,
             gap("epidemics=4", "epidemics=6", (BEST_THREE * PLAYERS).settings),
             above=0,
+        ),
+    ),
+    Claim(
+        "A mixed team does better with a Combined agent in it.",
+        *(
+            Check(
+                f"In place of Look-ahead, beside {n} Dynamic",
+                f"{RULES} suggestions=true",
+                gap(f"team=[{'dynamic,' * n}combined]", f"team=[{'dynamic,' * n}lookahead]"),
+                above=0,
+            )
+            for n in (1, 2, 3)
         ),
     ),
     Claim(

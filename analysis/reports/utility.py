@@ -84,10 +84,6 @@ CLAIMS = (
         ),
     ),
     Claim(
-        "It also wins more hard games.",
-        Check("Gain at 4 and 5 epidemics", FULL, gap("", STATIC, HARD), above=0),
-    ),
-    Claim(
         "With fewer epidemics, more games end for want of cards.",
         Check(
             "2 epidemics over 5",
@@ -103,6 +99,10 @@ CLAIMS = (
 )
 
 QUESTIONS = (
+    Claim(
+        "The dynamic disease score also wins more hard games.",
+        Check("Gain at 4 and 5 epidemics", FULL, gap("", STATIC, HARD), above=0),
+    ),
     Claim(
         "Where hands are hidden, suggestions win more hard games.",
         Check("Gain at 4 and 5 epidemics", FULL, gap("", "suggestions=false", HARD), above=0),

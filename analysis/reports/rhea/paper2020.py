@@ -16,7 +16,7 @@ from analysis.reports.exhibits import (
     named,
     numbers,
 )
-from analysis.reports.metrics import PERCENT, WIN_RATE, Metric, drop, gain, gap, mean
+from analysis.reports.metrics import PERCENT, WIN_RATE, Metric, drop, gain, gap, mean, times
 from analysis.reports.rhea import example, shared
 from analysis.reports.rhea.shared import (
     BEST,
@@ -177,8 +177,19 @@ EXHIBITS = (
     shared.PRELIMINARY,
 )
 
+_LEAD_GROWTH = times("", "", shared.TIMES_HPA, "reshuffle=nothing")
+
 CLAIMS = (
     *shared.EVALUATION_CLAIMS,
+    Claim(
+        "Evolution gains on every set-up.",
+        Check("The least gain", BEST, shared.over_setups("", "", np.min, shared.WINS_GAIN), above=0),
+    ),
+    Claim(
+        "More of its losses are to the deck than hpa's are, and fewer to cubes.",
+        Check("To the deck", BEST, gain("", "", LOSSES_TO["deck"], HPA), above=0),
+        Check("To cubes", BEST, gain("", "", LOSSES_TO["cubes"], HPA), below=0),
+    ),
     Claim("Evolution shares cards more often than hpa.", Check("Gain", BEST, SHARES_GAIN, above=0)),
     Claim("Its games have fewer outbreaks.", Check("Drop", BEST, OUTBREAKS_DROP, above=0)),
     Claim(
@@ -189,16 +200,41 @@ CLAIMS = (
         ),
     ),
     Claim(
-        "Evolution keeps its lead when seats and decks are dealt anew.",
+        "Evolution's lead grows when seats and decks are dealt anew.",
         Check("Gain", f"{BEST} reshuffle=both", gap("", HPA), above=0),
+        Check(
+            "Its ratio to hpa, in times that on the set-ups as they are",
+            f"{BEST} reshuffle=both",
+            _LEAD_GROWTH,
+            above=1,
+        ),
+    ),
+    Claim(
+        "It suffers less than hpa from another order of seats.",
+        Check(
+            "Its ratio to hpa, in times that in the usual order",
+            f"{BEST} reshuffle=seats",
+            _LEAD_GROWTH,
+            above=1,
+        ),
     ),
     Claim(
         "Fewer players win more.",
-        Check(
-            "2 over 4, for rhea",
-            f"{BEST} reshuffle=all",
-            gap("players=2", "players=4", EPIDEMICS.settings),
-            above=0,
+        *(
+            Check(
+                f"2 over 4, for {a.labels[0]}",
+                f"{BEST} reshuffle=all {a.setting}",
+                gap("players=2", "players=4", EPIDEMICS.settings),
+                above=0,
+            )
+            for a in AGENTS.lines
+        ),
+    ),
+    Claim(
+        "But at 4 epidemics, 3 players win more than 2.",
+        *(
+            Check(a.labels[0], f"{BEST} reshuffle=all {a.setting}", gap("players=3", "players=2"), above=0)
+            for a in AGENTS.lines
         ),
     ),
 )

@@ -9,7 +9,7 @@ from analysis.reports.charts import bars, lines
 from analysis.reports.estimates import Estimate, combine
 from analysis.reports.exhibits import Check, Claim, Exhibit, Report, Table, axis, labels, measures, named
 from analysis.reports.games import Games
-from analysis.reports.metrics import LOST_TO, WIN_RATE, Metric, derived, gain, gap, mean, times
+from analysis.reports.metrics import LOST_TO, POINTS, WIN_RATE, Metric, derived, gain, gap, mean, times
 from analysis.reports.rhea import example, shared
 from analysis.reports.rhea.shared import EPIDEMICS, HPA, LOSSES_TO, PLAYERS, TEN, TIMES_HPA, counted
 
@@ -57,6 +57,13 @@ def _correlation(level: int, name: str) -> Metric:
         return np.mean((x - x.mean()) * rates, axis=0) / (x.std() * np.std(rates, axis=0))
 
     return derived(f"correlation_with_{name}", f"With {name}", pearson, WIN_RATE, TABLES.settings)
+
+
+_WITH_EPIDEMICS, _WITH_PLAYERS = _correlation(0, "epidemics"), _correlation(1, "players")
+
+
+def _over_hpa(metric: Metric) -> Metric:
+    return derived("", "", np.subtract, metric, ["", HPA], "+.2f")
 
 
 def _mutations(kind: str, rates: dict[str, str]) -> Table:
@@ -152,12 +159,12 @@ EXHIBITS = (
     Exhibit(
         "text_difficulty_correlations",
         "Pearson's correlation of the nine win rates of figure 5",
-        Table(ORDINARY, AGENTS, measures(_correlation(0, "epidemics"), _correlation(1, "players"))),
+        Table(ORDINARY, AGENTS, measures(_WITH_EPIDEMICS, _WITH_PLAYERS)),
     ),
     shared.PRELIMINARY,
 )
 
-_FEW = f"{BEST} agent.repetitions=10"
+_FEW, _MANY = (f"{BEST} {setting}" for setting in FEW_AND_MANY.settings)
 
 CLAIMS = (
     *shared.EVALUATION_CLAIMS,
@@ -185,6 +192,17 @@ CLAIMS = (
         Check("3 turns over 15", _FEW, gap("agent.horizon=3", "agent.horizon=15"), above=0),
     ),
     Claim(
+        "More repetitions make a longer horizon pay, and soften the fall.",
+        Check("At 10, 3 turns over 5", _FEW, gap("agent.horizon=3", "agent.horizon=5"), above=0),
+        Check("At 80, 5 turns over 3", _MANY, gap("agent.horizon=5", "agent.horizon=3"), above=0),
+        Check(
+            "The drop at 15 turns, 10 less 80",
+            f"{BEST} agent.horizon=15",
+            derived("", "", np.subtract, FROM_BEST_HORIZON, FEW_AND_MANY.settings, POINTS),
+            above=0,
+        ),
+    ),
+    Claim(
         "On ordinary deals, evolution beats hpa with any number of players.",
         *(
             Check(
@@ -195,8 +213,19 @@ CLAIMS = (
     ),
     Claim(
         "On ordinary deals, more players and more epidemics both win less.",
-        Check("2 players over 4", ORDINARY, gap("players=2", "players=4", EPIDEMICS.settings), above=0),
-        Check("4 epidemics over 6", ORDINARY, gap("epidemics=4", "epidemics=6", PLAYERS.settings), above=0),
+        *(
+            Check(f"{a.labels[0]}: {label}", f"{ORDINARY} {a.setting}", metric, above=0)
+            for a in AGENTS.lines
+            for label, metric in (
+                ("2 players over 4", gap("players=2", "players=4", EPIDEMICS.settings)),
+                ("4 epidemics over 6", gap("epidemics=4", "epidemics=6", PLAYERS.settings)),
+            )
+        ),
+    ),
+    Claim(
+        "Epidemics tell more on rhea than on hpa, and players more on hpa.",
+        Check("Correlation with epidemics, rhea less hpa", ORDINARY, _over_hpa(_WITH_EPIDEMICS), below=0),
+        Check("With players", ORDINARY, _over_hpa(_WITH_PLAYERS), above=0),
     ),
 )
 

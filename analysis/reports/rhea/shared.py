@@ -58,6 +58,7 @@ def share_of_actions(name: str, label: str, *kinds: str) -> Metric:
 SHARES = share_of_actions("share_actions", "Share", "give", "take")
 TREATS = share_of_actions("treat_actions", "Treat", "treat")
 LOSSES_TO = {loss: mean(f"losses_to_{loss}", loss, ended(loss), PERCENT, per=lost) for loss in LOSSES}
+_TURNS_LOST = mean("turns_when_lost", "Turns of a lost game", "turns", ".1f", per=lost)
 
 
 def _ranked(games: Games) -> list[str]:
@@ -158,7 +159,7 @@ SINGLE_LOSSES = Exhibit(
         PLAIN,
         SINGLE,
         measures(
-            mean("turns_when_lost", "Turns of a lost game", "turns", ".1f", per=lost),
+            _TURNS_LOST,
             *(LOSSES_TO[loss].called(f"Losses to {loss}") for loss in ("outbreaks", "cubes")),
         ),
     ),
@@ -175,6 +176,7 @@ PRELIMINARY = Exhibit(
 )
 
 _HOPEFUL, _FEARFUL = SINGLE.settings[:2], SINGLE.settings[2:]
+_BY_HOPE, _BY_FEAR = f"{PLAIN} {_HOPEFUL[1]}", f"{PLAIN} {_FEARFUL[2]}"
 
 EVALUATION_CLAIMS = (
     Claim("Evolution wins more than the policy that seeds it.", Check("Gain", BEST, gap("", HPA), above=0)),
@@ -184,21 +186,24 @@ EVALUATION_CLAIMS = (
         Check("The four others, plain", PLAIN, gap("", HPA, _FEARFUL), below=0),
     ),
     Claim(
-        "The first kind shares more cards a game than the second, and treats less.",
+        "The first kind shares more often than hpa and treats less often; the second does the opposite.",
+        Check("f_oA: gain in sharing", _BY_HOPE, gain("", "", SHARES, HPA), above=0),
+        Check("In treating", _BY_HOPE, gain("", "", TREATS, HPA), below=0),
+        Check("f_cp: gain in sharing", _BY_FEAR, gain("", "", SHARES, HPA), below=0),
+        Check("In treating", _BY_FEAR, gain("", "", TREATS, HPA), above=0),
+    ),
+    Claim(
+        "The first kind loses sooner.",
         Check(
-            "f_oA over f_cp: shares",
-            PLAIN,
-            gap(_HOPEFUL[1], _FEARFUL[2], of=counted("give", "take"), form="+.1f"),
-            0,
+            "Turns of a lost game, f_oA over f_cp", _BY_HOPE, gain("", "", _TURNS_LOST, _FEARFUL[2]), below=0
         ),
-        Check("Treatments", PLAIN, gap(_HOPEFUL[1], _FEARFUL[2], of="treat_count", form="+.1f"), below=0),
     ),
     Claim(
         "One of each kind together beats the best single evaluation.",
         Check("p(f_oA+f_cp) over w(f_od)", BEST, gap("", "agent.heuristic=f_od agent.wrapper=w"), above=0),
     ),
     Claim(
-        "The best evaluation is p(f_oA+f_cm), as printed.",
+        "The evaluation that the text calls best, p(f_oA+f_cm), beats its nearest rival.",
         Check(
             "Over p(f_oA+f_cp), which the program has", BEST, gap("agent.heuristic=f_oA+f_cm", ""), above=0
         ),

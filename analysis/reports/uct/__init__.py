@@ -1,5 +1,7 @@
 """Evan Neill's thesis on MCTS and heuristic-guided UCT, and what it claims."""
 
+from functools import partial
+
 from analysis.reports.exhibits import Check, Claim, Report
 from analysis.reports.metrics import WIN_RATE, gap
 from analysis.reports.uct.exhibits import (
@@ -15,40 +17,53 @@ from analysis.reports.uct.exhibits import (
     LIGHT,
     MCTS,
     RANDOM,
+    K,
+    N,
+    lead_with,
     played_soon,
 )
 
 _CHEAP = "rules=uct agent=heuristic_uct agent.N=2000"
 _AS_RUN = [line.setting.replace("agent=mcts", "") for line in EXPECTIMAX_AS_RUN.lines]
+_TEXTBOOK = "rules=uct agent=mcts agent.heuristic=win_loss agent.selection=ucb1"
+_AT_RANDOM = "agent=random"
+_EVERY_SIZE = (K * N).settings
+_INFORMED = "agent.heuristic=informed_loss"
+
+_cures = partial(gap, of="cures", form="+.2f")
+_decisions = partial(gap, of="decisions", form="+.1f")
 
 CLAIMS = (
     Claim("The random agent all but never wins.", Check("Won", RANDOM, WIN_RATE, below=0.001)),
+    Claim(
+        "Textbook MCTS, which sees only wins and losses, plays no better than the random agent.",
+        Check("Cures gained", _TEXTBOOK, _cures("", _AT_RANDOM, _EVERY_SIZE), -0.1, 0.1),
+        Check("Decisions gained", _TEXTBOOK, _decisions("", _AT_RANDOM, _EVERY_SIZE), -5, 5),
+    ),
+    Claim(
+        "Scoring the end of a rollout by a heuristic finds more cures than wins and losses do.",
+        *(
+            Check(f"By {name}", _TEXTBOOK, _cures(f"agent.heuristic={name}", "", _EVERY_SIZE), above=0)
+            for name in ("subgoals", "preconditions")
+        ),
+    ),
     Claim(
         "MCTS with random rollouts hardly wins, even with the best heuristic and final choice.",
         Check("Won at K=3, N=10,000", f"{MCTS} agent.N=10000", WIN_RATE, below=0.05),
     ),
     Claim(
         "Choosing by expectimax finds more cures than choosing by UCB1.",
-        Check(
-            "Cures gained",
-            MCTS,
-            gap("", "agent.selection=ucb1", _AS_RUN, "cures", "+.2f"),
-            above=0,
-        ),
+        Check("Cures gained", MCTS, _cures("", "agent.selection=ucb1", _AS_RUN), above=0),
     ),
     Claim(
-        "Scoring leaves by a heuristic finds more cures than rolling out to the end.",
+        "Scoring leaves by a heuristic plays far better than rolling out to the end.",
         Check(
-            "Cures gained at K=3, N=10,000, by preconditions",
+            "Cures gained at K=3, N=10,000, both by preconditions",
             BEST,
-            gap(
-                "agent.heuristic=preconditions agent.N=10000",
-                "agent=mcts agent.N=10000",
-                of="cures",
-                form="+.2f",
-            ),
+            _cures("agent.heuristic=preconditions agent.N=10000", "agent=mcts agent.N=10000"),
             above=0,
         ),
+        Check("Wins gained by the best mix", BEST, gap("agent.N=10000", "agent=mcts agent.N=10000"), above=0),
     ),
     Claim(
         "The mix of preconditions and informed loss wins more than either alone.",
@@ -56,6 +71,15 @@ CLAIMS = (
             Check(f"Over {alone}", BEST, gap("", f"agent.heuristic={alone}"), above=0)
             for alone in ("preconditions", "informed_loss")
         ),
+    ),
+    Claim(
+        "Informed loss is a better partner for preconditions than loss proximity.",
+        Check("Gain at weight 1/2", BEST, gap("agent.weight=1/2", HALF_AND_HALF), above=0),
+    ),
+    Claim(
+        "Informed loss makes games longer, and weight on preconditions shorter.",
+        Check("Decisions over the random agent's", BEST, _decisions(_INFORMED, _AT_RANDOM), above=0),
+        Check("Weight 1/2 over 3/4", BEST, _decisions("agent.weight=1/2", "agent.weight=3/4"), above=0),
     ),
     Claim(
         "More simulations win more games.",
@@ -78,12 +102,23 @@ CLAIMS = (
         ),
     ),
     Claim(
-        "At a large budget, 20 deals are worse than 5.",
-        Check("K=5 over 20", BEST, gap("agent.K=5", "agent.K=20", LARGE_N.settings), above=0),
+        "At a large budget, 20 deals are worse than fewer.",
+        *(
+            Check(f"K={k} over 20", BEST, gap(f"agent.K={k}", "agent.K=20", LARGE_N.settings), above=0)
+            for k in (3, 5, 10)
+        ),
     ),
     Claim(
         "The agent spends nearly every event card at once.",
-        *(Check(event, BEST, played_soon(event), above=0.8) for event in EVENTS),
+        *(Check(event, BEST, played_soon(event), above=0.9) for event in EVENTS),
+    ),
+    Claim(
+        "Games in which an event card appears are won more often.",
+        *(Check(event, BEST, lead_with(event), above=0) for event in EVENTS),
+    ),
+    Claim(
+        "Even the largest budget wins far less than the author did by hand, in 9 of 10 games.",
+        Check("Won at N=250,000", f"{BEST} agent.N=250000", WIN_RATE, below=0.6),
     ),
 )
 
@@ -98,11 +133,11 @@ QUESTIONS = (
     ),
     Claim(
         "Heavy rollouts that work find more cures than random ones.",
-        Check("Cures gained", BEST, gap(HEAVY, LIGHT, of="cures", form="+.2f"), above=0),
+        Check("Cures gained", BEST, _cures(HEAVY, LIGHT), above=0),
     ),
     Claim(
         "Heuristic UCT finds more cures than heavy rollouts that work.",
-        Check("Cures gained", BEST, gap(AT_500, HEAVY, of="cures", form="+.2f"), above=0),
+        Check("Cures gained", BEST, _cures(AT_500, HEAVY), above=0),
     ),
 )
 

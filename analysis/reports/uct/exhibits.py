@@ -15,7 +15,7 @@ from analysis.reports.exhibits import (
     numbers,
 )
 from analysis.reports.games import Games
-from analysis.reports.metrics import CURES, PERCENT, WIN_RATE, Metric, mean
+from analysis.reports.metrics import CURES, PERCENT, POINTS, WIN_RATE, Metric, mean
 from analysis.reports.uct import figures, formulas
 
 RANDOM = "rules=uct agent=random"
@@ -45,6 +45,7 @@ BY_N = AT_10K + AT_50K
 AT_500 = "agent.K=1 agent.N=500"
 HEAVY, LIGHT = f"agent=mcts agent.rollout=greedy {AT_500}", f"agent=mcts {AT_500}"
 EVENTS = ("one_quiet_night", "government_grant", "airlift")
+_EVENT_COLUMNS = ("Won with it", "Won without it", "Appears")
 
 DEPTH = mean("decisions", "Decisions", "decisions", ".1f")
 TREE_DEPTH = mean("tree_depth", "Tree depth", "tree_depth_mean")
@@ -67,10 +68,23 @@ def _by_event(event: str, column: str) -> Metric:
 
 
 def played_soon(event: str) -> Metric:
-    def wait(games: pd.DataFrame) -> pd.Series:
-        return games[f"{event}_played_at"] - games[f"{event}_held_at"]
+    """Of the cards that the game outlasted by 3 decisions, so that a hoarded one counts."""
+    held, played = f"{event}_held_at", f"{event}_played_at"
+    return mean(
+        "soon",
+        event,
+        lambda games: games[played] - games[held] <= 3,
+        PERCENT,
+        per=lambda games: games["decisions"] - games[held] > 3,
+    )
 
-    return mean("soon", event, lambda games: wait(games) <= 3, PERCENT, per=lambda games: wait(games).notna())
+
+def lead_with(event: str) -> Metric:
+    def measure(games: Games, setting: str) -> Estimate | None:
+        rates = (_by_event(event, column).measure(games, setting) for column in _EVENT_COLUMNS[:2])
+        return combine(np.subtract, *rates)
+
+    return Metric("lead", event, measure, POINTS)
 
 
 def _budget_for_90_percent(games: Games, setting: str) -> Estimate | None:
@@ -247,18 +261,19 @@ EXHIBITS = (
                 )
             ),
         ),
+        note="A point is the mean over three counts of treatments, where the thesis has one for each.",
     ),
     Exhibit(
         "table_9",
         "Table 9. Wins with and without each event card",
-        Table(
-            BEST, labels("Event", *EVENTS), labels("", "Won with it", "Won without it", "Appears"), _by_event
-        ),
+        Table(BEST, labels("Event", *EVENTS), labels("", *_EVENT_COLUMNS), _by_event),
+        note="The thesis prints counts: each rate here times its n.",
     ),
     Exhibit(
         "text_event_timing",
-        "Event cards played within 3 decisions of being drawn, of those played",
+        "Event cards played within 3 decisions of being drawn",
         numbers(BEST, *map(played_soon, EVENTS)),
+        note="A card drawn in a game's last 3 decisions does not count.",
     ),
     *formulas.EXHIBITS,
 )
