@@ -1,4 +1,4 @@
-"""The one style of all figures, and the charts that draw a table."""
+"""An exhibit's figure, and the charts that draw a table."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -8,32 +8,14 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator
 
 from analysis.reports.exhibits import Axis, Panel
 from analysis.reports.games import Games
+from analysis.style import COLOURS, STYLE, logarithmic, percent, style
 
 if TYPE_CHECKING:
     from analysis.reports.results import Entry, Grid
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart. Lines also differ by their markers.
-COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#777777")
-MARKERS = "os^vPX*"
-STYLE: Any = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
-    "grid.alpha": 0.25,
-    "legend.frameon": False,
-    "lines.markersize": 4.5,
-    "lines.linewidth": 1.3,
-    "pdf.fonttype": 42,
-    "text.parse_math": False,  # A user's names stay text.
-}
 _PUBLISHED: Any = {"marker": "D", "ls": "", "mfc": "white", "mec": "black", "zorder": 5, "clip_on": False}
 
 
@@ -57,21 +39,6 @@ def draw(parts: Sequence["Grid | Panel"], games: Games) -> Figure | None:
         if not callable(panels[0]):
             figure.axes[0].set_ylim(bottom=0)  # Only now, as it stops the shared axis from growing.
     return figure
-
-
-def style(number: int) -> dict[str, Any]:
-    return {"color": COLOURS[number % len(COLOURS)], "marker": MARKERS[number % len(MARKERS)]}
-
-
-def percent(share: float, _: float) -> str:
-    return f"{100 * share:.4g}%"
-
-
-def logarithmic(axes: Axes, name: str) -> None:
-    axes.set(**{f"{name}scale": "log"})
-    axis = getattr(axes, f"{name}axis")
-    axis.set_major_formatter(lambda value, _: np.format_float_positional(value, 10, trim="-"))
-    axis.set_minor_locator(NullLocator())
 
 
 def missing(label: str, is_missing: bool) -> str:

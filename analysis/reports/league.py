@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 
 from analysis.folder import Parameters
 from analysis.labels import label_table, text
-from analysis.reports import charts
 from analysis.reports.estimates import Estimate
 from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named
 from analysis.reports.formats import DAGGER
 from analysis.reports.games import LEAGUE, Games
 from analysis.reports.metrics import WIN_RATE, Metric
+from analysis.style import COLOURS, logarithmic, percent
 
 _PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
 
@@ -102,10 +102,10 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column
         rate, time = (metric.measure(games, f"{row} {column}") for metric in (WIN_RATE, TIME))
         if rate and time and time.value:
             errors = [[rate.value - rate.low], [rate.high - rate.value]]
-            axes.errorbar(time.value, rate.value, errors, fmt="o", color=charts.COLOURS[0], elinewidth=0.8)
+            axes.errorbar(time.value, rate.value, errors, fmt="o", color=COLOURS[0], elinewidth=0.8)
             points.append((time.value, rate.value, number))
     best = [p for p in sorted(points) if p[1] > max((q[1] for q in points if q[0] < p[0]), default=-1)]
-    axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=charts.COLOURS[1], zorder=1)
+    axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=COLOURS[1], zorder=1)
     leader = {"arrowstyle": "-", "color": "0.6", "lw": 0.5, "shrinkA": 0, "relpos": (0, 0.5)}
     top = max((y for _, y, _ in points), default=0)
     for place, (x, y, number) in enumerate(points := sorted(points)):
@@ -118,11 +118,11 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column
             fontsize=8,
             arrowprops=leader if crowd else None,
         )
-    axes.yaxis.set_major_formatter(charts.percent)
+    axes.yaxis.set_major_formatter(percent)
     axes.set(title=f"rules={table}", xlabel="CPU milliseconds a game", ylabel="Win rate, with 95% interval")
     axes.set_ylim(bottom=0)
     if points:
-        charts.logarithmic(axes, "x")
+        logarithmic(axes, "x")
 
 
 def _key(axes: Axes, games: Games, players: list[str]) -> None:

@@ -10,12 +10,13 @@ import pandas as pd
 
 from analysis.folder import Parameters
 from analysis.pages import render
-from analysis.reports import charts, formats, teams, uct, utility
+from analysis.reports import formats, teams, uct, utility
 from analysis.reports.games import Games
 from analysis.reports.league import league
 from analysis.reports.results import Grid, Result, Shown, evaluate
 from analysis.reports.rhea import paper2020, paper2021
 from analysis.reports.verdicts import VERDICTS
+from analysis.style import STYLE
 from analysis.table import write_csv
 
 REPORTS = (uct.REPORT, paper2020.REPORT, paper2021.REPORT, teams.REPORT, utility.REPORT)
@@ -59,7 +60,7 @@ def _write_exhibit(shown: Shown, credit: str, folder: Path) -> None:
         path = folder / f"{shown.exhibit.name}.{suffix}"
         path.unlink(missing_ok=True)  # It may be left from other games.
         if shown.figure:
-            with mpl.rc_context(charts.STYLE):
+            with mpl.rc_context(STYLE):
                 shown.figure.savefig(path, dpi=130, metadata=metadata)
             shown.figure.set_layout_engine("none")  # Once is enough, and it is the slow part.
 

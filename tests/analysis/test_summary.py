@@ -84,6 +84,24 @@ def test_the_figure_has_a_line_for_each_setting_against_n():
     assert [label.get_text() for label in figure.legends[0].get_texts()] == ["K=1", "K=4"]
 
 
+@pytest.mark.filterwarnings("error")  # Matplotlib warns when the names leave no room.
+@pytest.mark.parametrize("size", [{}, {"agent.N": 10}])
+def test_long_names_leave_room_for_the_figure(size):
+    cells = [
+        {"agent": "x", **{key: n * value for key, value in size.items()}}
+        | {f"agent.constant_{key}": f"value_{n}" for key in range(40)}
+        for n in (1, 2)
+    ]
+    figure = win_rate_figure(summary(*cells))
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_position().width > 0.35
+
+
+def test_a_folder_may_be_named_from_home(monkeypatch):
+    monkeypatch.setenv("HOME", str(FORMAT_1.parent))
+    assert len(analysis.load("~/format_1")) == analysis.summarize("~/format_1")["games"].sum() == 6
+
+
 def test_users_text_stays_text(tmp_path, capsys):
     table = summary({"agent": "=1+1"}, {"agent": "[bold]$\\x{$\x1b[2J"})
     print_summary(table)

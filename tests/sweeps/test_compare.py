@@ -65,6 +65,11 @@ def test_a_dry_run_says_how_many_games_a_difference_takes(pandemic):
     assert not Path("out").exists()
 
 
+def test_a_dry_run_counts_the_games_that_the_comparison_plays(pandemic):
+    Path("mine.yaml").write_text("games: 7\ngrid: {union: [{agent: hpa, games: 500}, {agent: rpa}]}")
+    assert "14 to play" in pandemic("compare", "mine.yaml", "dry_run=true")[1]
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import analysis
@@ -108,3 +109,16 @@ def test_after_ctrl_c_only_whole_steps_are_kept(sweep, pandemic, monkeypatch):
 def test_wrong_input_is_refused_before_anything_is_written(words, message, pandemic):
     status, _, errors = pandemic("reference", *words)
     assert (status, message in errors, list(Path().iterdir())) == (2, True, [])
+
+
+def test_it_plays_nothing_outside_a_clone(pandemic):
+    status, _, errors = pandemic("reference", "utility")
+    assert (status, "root of a clone" in errors, Path("results").exists()) == (2, True, False)
+
+
+def test_its_games_can_be_exported_without_their_actions(sweep, pandemic):
+    sweep("[simple]")
+    pandemic(*RUN)
+    assert pandemic("export", OUT, "out=games.csv")[0] == 0
+    games = pd.read_csv("games.csv")
+    assert (len(games), games["actions"].count()) == (1000, 2)

@@ -12,7 +12,7 @@ import pytest
 import analysis
 from pandemic import InputError
 from sweeps import parquet
-from sweeps.store import Store, is_live
+from sweeps.store import Store, is_live, next_number
 
 OUT = Path("out")
 
@@ -174,3 +174,10 @@ def test_a_folder_of_other_things_is_left_alone():
     (OUT / "games").mkdir(parents=True)
     with pytest.raises(InputError, match="choose another"):
         Store(OUT)
+
+
+def test_a_deleted_record_frees_no_later_number(folder):
+    assert next_number(folder / "earlier") == "0001"
+    for name in ("0002.json", ".DS_Store"):
+        (folder / "earlier" / name).touch()
+    assert next_number(folder / "earlier") == "0003"

@@ -6,10 +6,10 @@ from importlib.resources import files
 import numpy as np
 from matplotlib.axes import Axes
 
-from analysis.reports.charts import COLOURS
 from analysis.reports.exhibits import Exhibit, numbers
 from analysis.reports.games import Games
 from analysis.reports.metrics import exact
+from analysis.style import COLOURS
 from pandemic.board import CITIES, DISTANCES
 
 _PAWN, _CARD = CITIES.index("Chicago"), CITIES.index("Manila")

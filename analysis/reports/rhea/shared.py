@@ -26,6 +26,7 @@ from analysis.reports.metrics import (
     times,
 )
 from analysis.reports.results import Grid
+from analysis.style import COLOURS, percent
 from pandemic.actions import KINDS
 
 TEN = "rules=rhea setups=authors"
@@ -106,7 +107,7 @@ def _easiest(axes: Axes, games: Games) -> None:
         rates = candidates[["wins", "turns"]].div(candidates["games"], axis=0)
         easiest, chosen = rates.nlargest(len(rates) // 10, "wins"), rates[candidates["setup"].notna()]
         label = f"the easiest {len(easiest):,} of {len(rates):,} deals"
-        axes.plot(easiest["wins"], easiest["turns"], ".", color=charts.COLOURS[0], alpha=0.35, label=label)
+        axes.plot(easiest["wins"], easiest["turns"], ".", color=COLOURS[0], alpha=0.35, label=label)
         axes.plot(chosen["wins"], chosen["turns"], "o", color="black", label="our ten")
     theirs = games.of(f"{TEN} {HPA}").groupby("setup")[["won", "turns"]].mean()
     if games.on_authors:
@@ -114,11 +115,11 @@ def _easiest(axes: Axes, games: Games) -> None:
             theirs["won"],
             theirs["turns"],
             "D",
-            color=charts.COLOURS[1],
+            color=COLOURS[1],
             mec="black",
             label="the authors' ten",
         )
-    axes.xaxis.set_major_formatter(charts.percent)
+    axes.xaxis.set_major_formatter(percent)
     axes.set(xlabel="Win rate of hpa on the set-up", ylabel="Mean turns")
 
 
