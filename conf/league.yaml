@@ -14,6 +14,6 @@ grid:
 
 scales:
   paper:
-    games: 1000
+    games: 200 # The reference has 1,000 of the quick agents.
   small:
     games: 1
