@@ -96,7 +96,8 @@ class Mean(Estimate):
         freedom = max(min(self.games, theirs.games if theirs.sd else self.games) - 1, 1)
         gap, half = self.value - theirs.value, float(stdtrit(freedom, 0.975)) * error + theirs.rounding
         excess = max(abs(gap) - theirs.rounding, 0)
-        return Test(gap - half, gap + half, 2 * stdtr(freedom, -excess / error) if error else excess == 0)
+        p = 2 * stdtr(freedom, -excess / error) if error else excess == 0
+        return Test(gap - half, gap + half, float(p))
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from textwrap import shorten
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from analysis.folder import Parameters
@@ -17,6 +18,11 @@ from analysis.reports.metrics import WIN_RATE, Metric
 from analysis.style import COLOURS, logarithmic, percent
 
 _PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
+# In points: roughly a panel's size, a number's, and where a number may stand from its dot.
+_PANEL, _LABEL = np.array([340, 250]), np.array([11, 9])
+_STEPS = [
+    (across, up) for up in (12, -12, *range(22, 100, 10)) for across in (0, 11, -11) if across or up > 12
+]
 
 
 def _milliseconds(games: Games, setting: str) -> Estimate | None:
@@ -106,23 +112,38 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column
             points.append((time.value, rate.value, number))
     best = [p for p in sorted(points) if p[1] > max((q[1] for q in points if q[0] < p[0]), default=-1)]
     axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=COLOURS[1], zorder=1)
-    leader = {"arrowstyle": "-", "color": "0.6", "lw": 0.5, "shrinkA": 0, "relpos": (0, 0.5)}
-    top = max((y for _, y, _ in points), default=0)
-    for place, (x, y, number) in enumerate(points := sorted(points)):
-        crowd = sum(a > x / 1.8 and abs(b - y) <= top / 25 for a, b, _ in points[:place])
-        axes.annotate(
-            str(number),
-            (x, y),
-            xytext=(4, 4 + 9 * crowd),
-            textcoords="offset points",
-            fontsize=8,
-            arrowprops=leader if crowd else None,
-        )
     axes.yaxis.set_major_formatter(percent)
     axes.set(title=f"rules={table}", xlabel="CPU milliseconds a game", ylabel="Win rate, with 95% interval")
     axes.set_ylim(bottom=0)
     if points:
         logarithmic(axes, "x")
+        _number(axes, points)
+
+
+def _number(axes: Axes, points: list[tuple[float, float, int]]) -> None:
+    """Each number takes the nearest place that no point or other number has."""
+    axes.autoscale_view()
+    places = (axes.transScale + axes.transLimits).transform([point[:2] for point in points]) * _PANEL
+    taken = list(places)
+    for (x, y, number), place in zip(points, places, strict=True):
+        free = (
+            step
+            for step in _STEPS
+            if place[1] + step[1] > _LABEL[1] / 2
+            and all((abs(place + step - other) >= _LABEL).any() for other in taken)
+        )
+        step = next(free, _STEPS[0])
+        taken.append(place + step)
+        axes.annotate(
+            str(number),
+            (x, y),
+            xytext=step,
+            textcoords="offset points",
+            fontsize=8,
+            ha="center",
+            va="center",
+            arrowprops={"arrowstyle": "-", "color": "0.6", "lw": 0.5, "shrinkA": 0},
+        )
 
 
 def _key(axes: Axes, games: Games, players: list[str]) -> None:

@@ -35,5 +35,6 @@ def test_with_no_folder_the_reference_games_are_judged_and_left_as_they_are(tmp_
     assert main(["report"]) == 0
     assert set(REFERENCE.rglob("*")) == before
     assert_complete(tmp_path / "results/reports")
-    win_rates = pd.read_csv("results/reports/verdicts.csv").query("metric == 'win_rate'")
-    assert set(win_rates.dropna(subset="difference_p")["report"]) == {report.credit for report in REPORTS}
+    judged = pd.read_csv("results/reports/verdicts.csv").dropna(subset="difference_p")
+    assert judged["difference_p"].between(0, 1).all()
+    assert set(judged.query("metric == 'win_rate'")["report"]) == {report.credit for report in REPORTS}
