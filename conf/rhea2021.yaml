@@ -28,7 +28,7 @@ scales:
         - agent.mutation: [0, 0.5, 1, 0.5to0, 0.75to0.25, 1to0.5] # Table I.
         - agent.generations: [25, 50, 100, 200] # Table II.
           agent.repetitions: [1, 5, 10, 20, 40, 80]
-        - agent.horizon: [1, 2, 3, 4, 5, 6, 8, 10, 15] # Figure 4. The text names only 3 to 6, and 15.
+        - agent.horizon: [1, 2, 3, 4, 5, 6, 10, 15] # Figure 4. The text names only 3 to 6, and 15.
           agent.repetitions: [10, 80]
         - agent: [hpa, rhea] # Figure 5.
           agent.horizon: 3
@@ -49,5 +49,5 @@ scales:
         - agent.heuristic: [f_od+f_ca, f_od+f_cm, f_od+f_cp, f_od+f_b]
         - agent.repetitions: [20, 40]
         - {agent.generations: [50, 200], agent.repetitions: 80}
-        - agent.horizon: [2, 4, 6, 8, 10]
+        - agent.horizon: [2, 4, 6, 10]
         - {agent.horizon: 15, agent.repetitions: 80}

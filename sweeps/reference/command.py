@@ -92,7 +92,7 @@ def _play(driver: Driver, archives: list[Archive]) -> None:
             driver.wait()
         else:
             cells = counted(len({step.match.id for step in steps}), "cell")
-            say(f"{cells} lack games: about {_hours_left(steps):.2g} core-hours.")
+            say(f"Games are missing in {cells}: about {_hours_left(steps):.2g} core-hours.")
             _play_round(driver, _cheapest(steps, ROUND_SECONDS * max(driver.workers, 1)))
         if driver.failures:
             raise GameFailed

@@ -133,7 +133,7 @@ def test_an_override_leaves_a_fixed_value():
     [
         ("uct", 1 + 15 + 31 + 1 + 2 + 4, {100, 1000, 100_000}),  # with table 8's true rows, and K at N=2000
         ("rhea2020", 42 + 8 + 18 + 1 - 1, {1000, 10_000}),  # the best agent stands in two figures
-        ("rhea2021", 1 + 42 + 6 + 24 + 18 + 18 - 4, {1000, 10_000}),  # and here in four more places
+        ("rhea2021", 1 + 42 + 6 + 24 + 16 + 18 - 4, {1000, 10_000}),  # and here in four more places
         ("teams", 63 + 3 + (10 + 20 + 35 - 3) + 6 + 3, {20, 50}),
         ("utility", 4 * 7, {1000, 10_000}),
     ],

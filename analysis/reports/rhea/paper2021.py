@@ -20,7 +20,7 @@ AGENTS = named("Agent", {"hpa": HPA, "rhea": ""})
 TABLES = EPIDEMICS * PLAYERS
 GENERATIONS = axis("Generations", "agent.generations", [25, 50, 100, 200])
 REPETITIONS = axis("Repetitions", "agent.repetitions", [1, 5, 10, 20, 40, 80], "{} rep.")
-HORIZONS = axis("Horizon (turns)", "agent.horizon", [1, 2, 3, 4, 5, 6, 8, 10, 15])
+HORIZONS = axis("Horizon (turns)", "agent.horizon", [1, 2, 3, 4, 5, 6, 10, 15])
 FEW_AND_MANY = axis("Repetitions", "agent.repetitions", [10, 80], "{} repetitions")
 LARGEST = "agent.generations=200 agent.repetitions=80"
 USUAL = "agent.generations=100 agent.repetitions=5"
