@@ -28,7 +28,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime no kernel can allocate, and no array is reference-counted.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_ROOT = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parent
+_ROOT = _PACKAGE.parent
 _listeners: list[Callable[[], None]] = []
 
 
@@ -171,15 +172,24 @@ def _read(source: Path) -> bytes:
 
 @cache
 def _imports(source: Path) -> set[Path]:
-    """The files of this package that a source file imports at its top level."""
-    names = []
-    for statement in ast.parse(_read(source)).body:
+    """The files of this package that importing a source file runs, with each `__init__.py` on the way."""
+    targets = []
+    for statement in _run_at_import(ast.parse(_read(source))):
         if isinstance(statement, ast.Import):
-            names += [alias.name for alias in statement.names]
+            targets += [_ROOT.joinpath(*alias.name.split(".")) for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom):
-            names += [
-                f"{statement.module}",
-                *(f"{statement.module}.{alias.name}" for alias in statement.names),
-            ]
-    paths = (_ROOT / f"{name.replace('.', '/')}.py" for name in names if name.startswith("pandemic."))
-    return {path for path in paths if path.is_file()}
+            start = source.parents[statement.level - 1] if statement.level else _ROOT
+            module = start.joinpath(*(statement.module or "").split("."))
+            targets += [module / alias.name for alias in statement.names]
+    steps = {
+        step for target in targets for step in (target, *target.parents) if step.is_relative_to(_PACKAGE)
+    }
+    return {file for step in steps for file in (step / "__init__.py", Path(f"{step}.py")) if file.is_file()}
+
+
+def _run_at_import(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        for_types_only = isinstance(child, ast.If) and ast.unparse(child.test).endswith("TYPE_CHECKING")
+        if not (for_types_only or isinstance(child, ast.FunctionDef | ast.expr)):
+            yield child
+            yield from _run_at_import(child)

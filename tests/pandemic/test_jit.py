@@ -9,7 +9,7 @@ import pytest
 import pandemic
 
 CALLER = """
-from pandemic.callee import number
+{imports}
 from pandemic.jit import kernel, on_compile
 
 @kernel
@@ -28,9 +28,11 @@ def run(tmp_path):
     package.mkdir()
     for name in ("__init__.py", "jit.py", "errors.py"):
         shutil.copy(Path(pandemic.__file__).with_name(name), package)
-    (package / "caller.py").write_text(CALLER)
+    (package / "inner").mkdir()
+    (package / "inner" / "__init__.py").write_text("from ..callee import number")
 
-    def run(number, processes=1):
+    def run(number, processes=1, imports="from pandemic.callee import number"):
+        (package / "caller.py").write_text(CALLER.format(imports=imports))
         callee = f"from pandemic.jit import kernel\n\n@kernel\ndef number():\n    return {number}\n"
         (package / "callee.py").write_text(callee)
         env = os.environ | {"PANDEMIC_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(tmp_path)}
@@ -44,8 +46,18 @@ def run(tmp_path):
     return run
 
 
-def test_the_cache_is_used_until_a_callee_in_another_file_changes(run):
-    assert run(1) + run(1) + run(2) == ["announced 2 compiled", "2 loaded", "announced 4 compiled"]
+@pytest.mark.parametrize(
+    "imports",
+    [
+        "from pandemic.callee import number",
+        "from .callee import number",
+        "from pandemic.inner import number",
+        "if True:\n    from . import inner\nnumber = inner.number",
+    ],
+)
+def test_the_cache_is_used_until_a_callee_in_another_file_changes(run, imports):
+    printed = [run(number, imports=imports)[0] for number in (1, 1, 2)]
+    assert printed == ["announced 2 compiled", "2 loaded", "announced 4 compiled"]
 
 
 def test_of_processes_that_start_together_one_compiles(run):
