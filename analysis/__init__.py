@@ -1,7 +1,7 @@
 """Statistics, tables and figures from stored games."""
 
-from analysis.folder import REFERENCE, load
-from analysis.paired import difference
-from analysis.summary import summarize
+from analysis.folder.reading import REFERENCE, load
+from analysis.stats.paired import difference
+from analysis.stats.summary import summarize
 
 __all__ = ["REFERENCE", "difference", "load", "summarize"]

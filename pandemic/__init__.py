@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 from pandemic.errors import IllegalAction, InputError
 
 if TYPE_CHECKING:
-    from pandemic.actions import Action
-    from pandemic.game import Game
-    from pandemic.state import State
+    from pandemic.interface.actions import Action
+    from pandemic.interface.game import Game
+    from pandemic.interface.state import State
 
 __all__ = ["Action", "Game", "IllegalAction", "InputError", "State"]
 
@@ -19,4 +19,4 @@ _MODULES = {"Action": "actions", "Game": "game", "State": "state"}
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'pandemic' has no attribute {name!r}")
-    return getattr(import_module(f"pandemic.{_MODULES[name]}"), name)
+    return getattr(import_module(f"pandemic.interface.{_MODULES[name]}"), name)

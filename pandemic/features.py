@@ -10,13 +10,13 @@ from numba import types
 from numba.extending import overload, register_jitable
 
 from pandemic import board
-from pandemic.bits import count, has, lowest, when, without_lowest
 from pandemic.board import ALL_CITIES, DISTANCES, NEIGHBOURS, OF_COLOUR
-from pandemic.engine import state as engine
-from pandemic.jit import inlined
-from pandemic.params import choose
-from pandemic.user.feature import feature
-from pandemic.user.sets import cities_in
+from pandemic.engine import position as engine
+from pandemic.interface.city_sets import cities_in
+from pandemic.interface.feature import feature
+from pandemic.kernels.bits import count, has, lowest, when, without_lowest
+from pandemic.kernels.jit import inlined
+from pandemic.schema.params import choose
 
 __all__ = [
     "BLACK",

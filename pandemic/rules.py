@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pandemic.board import COLOURS, CUBES, EVENTS, ROLES, Colour, Event, Role
 from pandemic.errors import InputError
-from pandemic.params import Between
+from pandemic.schema.params import Between
 
 Players = Annotated[int, Between(2, 4)]
 Epidemics = Annotated[int, Between(2, 6)]

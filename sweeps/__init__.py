@@ -19,6 +19,6 @@ def run(config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, 
     or a mapping of the same keys to values. Raises `pandemic.InputError` for a wrong config, and
     `RuntimeError` if games failed; the others are then stored.
     """
-    from sweeps.sweep import run_for_frame  # Late, so that workers and `--help` do not pay for it.
+    from sweeps.running.sweep import run_for_frame  # Late, so that workers and `--help` do not pay for it.
 
     return run_for_frame(config, overrides)

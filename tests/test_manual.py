@@ -2,14 +2,13 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 
 from sweeps.cli import COMMANDS
-from sweeps.plan import plan
+from sweeps.planning.plan import plan
+from tests.paths import ROOT
 
-ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 LINES = sorted(
     {line for text in PAGES.values() for line in re.findall(r"^    ((?:pandemic|make) .*)", text, re.M)}

@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder import parts, read_part, scan
+from analysis.folder.reading import parts, read_part, scan
 
 Key = tuple[str, int]  # a cell and a seed
 Row = dict[str, Any]

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from analysis.folder import RUN, Parameters, read_json
+from analysis.folder.reading import RUN, Parameters, read_json
 from analysis.replay.finding import Row
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
-from pandemic.game import Game
-from pandemic.match import Match
-from pandemic.measures import MEASURES, game_columns, measure
-from pandemic.setting import Setting
-from pandemic.setups import AUTHORS
-from pandemic.stored import is_built_in, match_from, setting_from
+from pandemic.interface.game import Game
+from pandemic.matches.match import Match
+from pandemic.matches.measures import MEASURES, game_columns, measure
+from pandemic.matches.stored import is_built_in, match_from, setting_from
+from pandemic.positions.setting import Setting
+from pandemic.positions.setup_files import AUTHORS
 
 Values = Sequence[float | None]
 

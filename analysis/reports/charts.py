@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from analysis.render.style import COLOURS, STYLE, logarithmic, percent, style
 from analysis.reports.exhibits import Axis, Panel
 from analysis.reports.games import Games
-from analysis.style import COLOURS, STYLE, logarithmic, percent, style
 
 if TYPE_CHECKING:
     from analysis.reports.results import Entry, Grid

@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr, stdtrit
 from scipy.stats import hypergeom
 
-from analysis.intervals import wilson
-from analysis.published import Published
+from analysis.stats.intervals import wilson
+from analysis.stats.published import Published
 
 Numbers = NDArray[np.float64]
 

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.published import Published
 from analysis.reports.estimates import Estimate, Mean
 from analysis.reports.exhibits import Check, Line
 from analysis.reports.metrics import POINTS, Metric
 from analysis.reports.results import Entry, Grid
 from analysis.reports.verdicts import MISSING, Comparison
+from analysis.stats.published import Published
 
 DAGGER = "\N{DAGGER}"
 LEGEND = (

@@ -8,12 +8,20 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder import CANDIDATES, CATALOGUE, Parameters, concatenate, read_catalogue, read_part, scan
-from analysis.settings import essence, resolve
-from pandemic.actions import KINDS
+from analysis.folder.reading import (
+    CANDIDATES,
+    CATALOGUE,
+    Parameters,
+    concatenate,
+    read_catalogue,
+    read_part,
+    scan,
+)
+from analysis.stats.named_cells import essence, resolve
 from pandemic.board import COLOURS, EVENTS
-from pandemic.measures import SAMPLED_DECISIONS
-from pandemic.setups import AUTHORS
+from pandemic.interface.actions import KINDS
+from pandemic.matches.measures import SAMPLED_DECISIONS
+from pandemic.positions.setup_files import AUTHORS
 
 LEAGUE = "league"
 _NUMBERS = (

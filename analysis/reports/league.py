@@ -8,14 +8,14 @@ from textwrap import shorten
 import numpy as np
 from matplotlib.axes import Axes
 
-from analysis.folder import Parameters
-from analysis.labels import label_table, text
+from analysis.folder.reading import Parameters
+from analysis.render.labels import label_table, text
+from analysis.render.style import COLOURS, logarithmic, percent
 from analysis.reports.estimates import Estimate
 from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named
 from analysis.reports.formats import DAGGER
 from analysis.reports.games import LEAGUE, Games
 from analysis.reports.metrics import WIN_RATE, Metric
-from analysis.style import COLOURS, logarithmic, percent
 
 _PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
 # In points: roughly a panel's size, a number's, and where a number may stand from its dot.

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from analysis import paired
 from analysis.reports.estimates import Estimate, average, combine
 from analysis.reports.games import Games
+from analysis.stats import paired
 from pandemic.board import COLOURS, CUBES
 
 Column = str | Callable[[pd.DataFrame], Any]  # A result column, or a function of a cell's games.

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 
 from matplotlib.figure import Figure
 
-from analysis.published import Published, published
 from analysis.reports import charts
 from analysis.reports.estimates import Estimate
 from analysis.reports.exhibits import REBUILT, Check, Claim, Exhibit, Line, Report, Table
 from analysis.reports.games import Games
 from analysis.reports.metrics import Metric
 from analysis.reports.verdicts import MISSING, Comparison, Tally, judge, tally
-from analysis.settings import resolve
-from pandemic.setups import AUTHORS
+from analysis.stats.named_cells import resolve
+from analysis.stats.published import Published, published
+from pandemic.positions.setup_files import AUTHORS
 
 HOLDS, FAILS, UNDECIDED = "holds", "does not hold", "undecided"
 

@@ -8,16 +8,16 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 
-from analysis.folder import Parameters
-from analysis.pages import render
+from analysis.folder.reading import Parameters
+from analysis.render.pages import render
+from analysis.render.style import STYLE
+from analysis.render.summary_table import write_csv
 from analysis.reports import formats, teams, uct, utility
 from analysis.reports.games import Games
 from analysis.reports.league import league
 from analysis.reports.results import Grid, Result, Shown, evaluate
 from analysis.reports.rhea import paper2020, paper2021
 from analysis.reports.verdicts import VERDICTS
-from analysis.style import STYLE
-from analysis.table import write_csv
 
 REPORTS = (uct.REPORT, paper2020.REPORT, paper2021.REPORT, teams.REPORT, utility.REPORT)
 

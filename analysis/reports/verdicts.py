@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from analysis.intervals import wilson
-from analysis.published import Published
 from analysis.reports.estimates import Estimate, Test
-from analysis.settings import resolve
+from analysis.stats.intervals import wilson
+from analysis.stats.named_cells import resolve
+from analysis.stats.published import Published
 
 AGREES, HIGHER, LOWER = "agrees", "higher", "lower"
 INCONCLUSIVE, NOT_COMPARABLE, MISSING = "inconclusive", "not comparable", "missing"

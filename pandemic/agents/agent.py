@@ -6,16 +6,16 @@ from typing import Any, ClassVar, Protocol, runtime_checkable
 
 import numpy as np
 
-from pandemic.actions import Action
-from pandemic.engine.advice import ADVICE, PLAN, ask_for_plan, tell
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import PLAYER, ask, seat_player
 from pandemic.engine.menu import MENU
-from pandemic.jit import Callback, kernel
-from pandemic.native import Array, address, duplicate, on_stack, single
-from pandemic.params import Scalar, changes, flatten
-from pandemic.setting import Setting
-from pandemic.state import State
+from pandemic.engine.suggestions import ADVICE, PLAN, ask_for_plan, tell
+from pandemic.interface.actions import Action
+from pandemic.interface.state import State
+from pandemic.kernels.jit import Callback, kernel
+from pandemic.kernels.native import Array, address, duplicate, on_stack, single
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Scalar, changes, flatten
 
 
 class Player(Protocol):

@@ -6,13 +6,13 @@ from typing import Any
 from pandemic.agents.agent import Agent
 from pandemic.agents.user import UserAgent
 from pandemic.errors import InputError
-from pandemic.params import build, choose, named
+from pandemic.schema.params import build, choose, named
 
 # Where each agent's class is, below this package. A sweep imports only its own agents.
 AGENTS = {
-    "random": "by_group.Random",
-    "mcts": "mcts.Mcts",
-    "heuristic_uct": "heuristic_uct.HeuristicUct",
+    "random": "common.random_agent.Random",
+    "mcts": "uct.mcts.Mcts",
+    "heuristic_uct": "uct.heuristic_uct.HeuristicUct",
     "hpa": "rhea.scripted.Hpa",
     "rpa": "rhea.scripted.Rpa",
     "rhea": "rhea.evolution.Rhea",

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from pandemic.actions import Action
 from pandemic.agents.agent import Agent, Player
-from pandemic.agents.by_group import Random
+from pandemic.agents.common.random_agent import Random
 from pandemic.errors import IllegalAction, InputError, quote, unknown
-from pandemic.native import Array
-from pandemic.params import Scalar, as_text
-from pandemic.setting import Setting
-from pandemic.state import State
+from pandemic.interface.actions import Action
+from pandemic.interface.state import State
+from pandemic.kernels.native import Array
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Scalar, as_text
 from pandemic.user.attachment import Attachment, attach
 from pandemic.user.importer import import_program
 from pandemic.user.signature import Default, Parameter, class_signature

@@ -1,7 +1,7 @@
 """An action as an integer: kind, seat, card and target. Stored games hold these, so they never change."""
 
 from pandemic.board import FIRST_EVENT
-from pandemic.jit import inlined
+from pandemic.kernels.jit import inlined
 
 # The kinds that cost an action, then the events in the order of their cards, then other decisions.
 PASS, DRIVE, DIRECT_FLIGHT, CHARTER_FLIGHT, SHUTTLE_FLIGHT, OPERATIONS_FLIGHT, DISPATCH = range(7)

@@ -6,12 +6,12 @@ never changes during play, and two games on one deal meet the same cards as far 
 
 import numpy as np
 
-from pandemic.bits import only
 from pandemic.engine.keys import CARD_BITS, KEYS, fill_keys, least_key
-from pandemic.engine.state import MAX_EPIDEMICS
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, record
-from pandemic.rng import pick, random_word
+from pandemic.engine.position import MAX_EPIDEMICS
+from pandemic.kernels.bits import only
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, record
+from pandemic.kernels.rng import pick, random_word
 
 # Shuffle 0 is the first infection deck, and shuffle k follows the k-th epidemic.
 EXHAUSTED_SHUFFLE = MAX_EPIDEMICS + 1

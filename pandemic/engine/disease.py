@@ -1,8 +1,7 @@
 """Cubes: infection, outbreaks and treatment."""
 
-from pandemic.bits import has, lowest, only, when
 from pandemic.board import MEDIC, NEIGHBOURS, QUARANTINE_SPECIALIST
-from pandemic.engine.state import (
+from pandemic.engine.position import (
     LOST_TO_CUBES,
     LOST_TO_OUTBREAKS,
     NOBODY,
@@ -11,8 +10,9 @@ from pandemic.engine.state import (
     is_cured,
     is_eradicated,
 )
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record
+from pandemic.kernels.bits import has, lowest, only, when
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
 
 EPIDEMIC_CUBES = 3
 

@@ -1,15 +1,15 @@
 """What each action does. Nothing here draws a card or checks that the action is legal."""
 
-from pandemic.bits import count, has, lowest_few, only, when
 from pandemic.board import MAX_PLAYERS, NOWHERE, OF_COLOUR, OPERATIONS_EXPERT, mask
 from pandemic.engine import codes
 from pandemic.engine.codes import EVENT_CARD, card_in, kind_of, seat_in, target_of
 from pandemic.engine.disease import medic_sweep, treat
 from pandemic.engine.flow import settle
 from pandemic.engine.infection_deck import put_on_top
-from pandemic.engine.state import ALL_CURED, CHANCE, NOBODY, WON, active_seat, cards_to_cure
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record
+from pandemic.engine.position import ALL_CURED, CHANCE, NOBODY, WON, active_seat, cards_to_cure
+from pandemic.kernels.bits import count, has, lowest_few, only, when
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
 
 # After these actions the game may wait for something other than the next action.
 _MAY_INTERRUPT = mask((codes.CURE, codes.GIVE, codes.TAKE))

@@ -1,12 +1,11 @@
 """The order of play: what the game waits for next, and the steps that cards decide."""
 
-from pandemic.bits import count, has, only
 from pandemic.board import MAX_PLAYERS, NOWHERE
 from pandemic.engine.deal import deal_card
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
 from pandemic.engine.infection_deck import draw_bottom, draw_top, reshuffle_discards
 from pandemic.engine.legal import playable_events
-from pandemic.engine.state import (
+from pandemic.engine.position import (
     A_CARD_TO_KEEP,
     A_CARD_TO_PUT_BACK,
     A_DISCARD,
@@ -22,8 +21,9 @@ from pandemic.engine.state import (
     active_seat,
     infection_rate,
 )
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record
+from pandemic.kernels.bits import count, has, only
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
 
 FORECAST_CARDS = 6
 

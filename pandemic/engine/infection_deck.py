@@ -1,9 +1,9 @@
 """The infection deck: a stack of sets, each in the hidden order of the shuffle that made it."""
 
-from pandemic.bits import only
 from pandemic.engine.deal import EXHAUSTED_SHUFFLE, bottom_card, top_card
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record
+from pandemic.kernels.bits import only
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
 
 
 @inlined

@@ -1,6 +1,5 @@
 """What the rules allow in a position. Pruning, where it is on, is Neill's."""
 
-from pandemic.bits import count, has, lowest, only, when, without_lowest
 from pandemic.board import (
     ALL_CITIES,
     ALL_EVENTS,
@@ -15,7 +14,7 @@ from pandemic.board import (
 from pandemic.engine import codes
 from pandemic.engine.codes import EVENT_CARD, encode, with_card, with_seat
 from pandemic.engine.menu import FIXED_LINES, add_line, open_menu, set_line
-from pandemic.engine.state import (
+from pandemic.engine.position import (
     A_CARD_TO_KEEP,
     A_CARD_TO_PUT_BACK,
     A_DISCARD,
@@ -29,8 +28,9 @@ from pandemic.engine.state import (
     events_held,
     has_station,
 )
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record
+from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
 
 _NO_TARGET = 1  # the targets of an action that has none
 _AIRLIFT = 1 << EVENT_CARD + codes.AIRLIFT

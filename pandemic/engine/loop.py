@@ -10,11 +10,11 @@ from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, offers
+from pandemic.engine.position import CHANCE, OVER, STATE, view_from
 from pandemic.engine.start import FIRST_PLAYER_STREAM, start_game
-from pandemic.engine.state import CHANCE, OVER, STATE, view_from
-from pandemic.jit import callback, inlined, kernel
-from pandemic.native import Array, Record, array_at, call, on_stack, record
-from pandemic.rng import RNG, stream
+from pandemic.kernels.jit import callback, inlined, kernel
+from pandemic.kernels.native import Array, Record, array_at, call, on_stack, record
+from pandemic.kernels.rng import RNG, stream
 
 MAX_DECISIONS = 2048  # no game has half as many
 

@@ -6,11 +6,11 @@ fixed lines, which may be empty: line k is of kind k, up to CURE. All other line
 
 import numpy as np
 
-from pandemic.bits import count, has, lowest, nth, only, when, without_lowest
 from pandemic.engine.codes import CURE, TARGET, encode, kind_of, target_of
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, record
-from pandemic.rng import below
+from pandemic.kernels.bits import count, has, lowest, nth, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, record
+from pandemic.kernels.rng import below
 
 FIXED_LINES = CURE + 1
 _MAX_LINES = 96  # 48 of them for an Operations Expert who holds every city card

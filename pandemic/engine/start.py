@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from pandemic.bits import only, when
 from pandemic.board import ALL_CITIES, POPULATIONS
 from pandemic.engine.deal import PLAYER_SHUFFLE, deal_card, shuffle_decks, top_card
 from pandemic.engine.flow import advance, settle
 from pandemic.engine.keys import KEYS
-from pandemic.engine.state import NOBODY, PILES, STATE, colour_of
-from pandemic.jit import kernel
-from pandemic.native import Array, Record, copy_into, on_stack, record
-from pandemic.rng import RNG, pick, stream
+from pandemic.engine.position import NOBODY, PILES, STATE, colour_of
+from pandemic.kernels.bits import only, when
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import Array, Record, copy_into, on_stack, record
+from pandemic.kernels.rng import RNG, pick, stream
 
 UNRANKED = 2**31 - 1
 DEAL_STREAM, SEAT_STREAM, FIRST_PLAYER_STREAM = range(3)  # the purposes of a seed's random streams

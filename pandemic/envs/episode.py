@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 
-from pandemic.actions import Action, all_actions
-from pandemic.bits import lowest, without_lowest
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import step
 from pandemic.engine.menu import MENU
-from pandemic.engine.state import ONGOING, OUTCOMES
+from pandemic.engine.position import ONGOING, OUTCOMES
 from pandemic.envs.observation import OBSERVATION, SIZE, observe
 from pandemic.errors import IllegalAction, InputError, quote, unknown
-from pandemic.game import Game
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, on_stack, record_at
-from pandemic.params import convert
-from pandemic.seeds import SEED_LIMIT, TUNING_SEEDS, Seed
-from pandemic.setting import Setting
+from pandemic.interface.actions import Action, all_actions
+from pandemic.interface.game import Game
+from pandemic.kernels.bits import lowest, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, on_stack, record_at
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import convert
+from pandemic.schema.seed_range import SEED_LIMIT, TUNING_SEEDS, Seed
 
 ACTIONS: tuple[Action, ...] = tuple(all_actions().values())
 RENDER_MODES = ["ansi", "human"]

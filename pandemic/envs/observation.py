@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from pandemic.bits import count, lowest, without_lowest
 from pandemic.board import CARDS, CITIES, COLOURS, EVENTS, FIRST_EVENT, MAX_PLAYERS, ROLES
-from pandemic.engine.state import (
+from pandemic.engine.position import (
     ACTIONS_PER_TURN,
     DRAWS_PER_TURN,
     MAX_EPIDEMICS,
@@ -14,8 +13,9 @@ from pandemic.engine.state import (
     is_eradicated,
     view_from,
 )
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, on_stack, record
+from pandemic.kernels.bits import count, lowest, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, on_stack, record
 
 _CITIES, _CARDS = len(CITIES), len(CARDS)
 _SHAPES: dict[str, int | tuple[int, int]] = {

@@ -7,8 +7,8 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from pandemic.envs.episode import ACTIONS, RENDER_MODES, Episode, observation_space
-from pandemic.native import Array
-from pandemic.state import State
+from pandemic.interface.state import State
+from pandemic.kernels.native import Array
 
 
 class PandemicSeatsEnv(AECEnv):

@@ -5,8 +5,8 @@ from typing import Any
 import gymnasium
 
 from pandemic.envs.episode import ACTIONS, RENDER_MODES, Episode, observation_space
-from pandemic.native import Array
-from pandemic.state import State
+from pandemic.interface.state import State
+from pandemic.kernels.native import Array
 
 
 class PandemicEnv(gymnasium.Env):

@@ -16,15 +16,15 @@ import numpy as np
 from numba.core.errors import NumbaWarning
 
 from pandemic import features
-from pandemic.engine.state import STATE
+from pandemic.engine.position import STATE
 from pandemic.errors import InputError, quote
-from pandemic.jit import Callback
-from pandemic.native import Array, Record, address, copy_into, record_at, single
-from pandemic.state import State
+from pandemic.interface.feature import SEALED_TYPE
+from pandemic.interface.state import State
+from pandemic.kernels.jit import Callback
+from pandemic.kernels.native import Array, Record, address, copy_into, record_at, single
 from pandemic.user import faults
 from pandemic.user.extract import Namespace, find_function
 from pandemic.user.faults import ARGUMENTS, FAULT
-from pandemic.user.feature import SEALED_TYPE
 from pandemic.user.heuristic import Number, UserHeuristic
 
 _SIGNATURE = numba.float64(SEALED_TYPE, numba.from_dtype(ARGUMENTS))

@@ -20,7 +20,7 @@ import numpy as np
 
 from pandemic import features
 from pandemic.errors import InputError, quote, unknown
-from pandemic.user.feature import NUMBERS
+from pandemic.interface.feature import NUMBERS
 from pandemic.user.reductions import lift_reductions
 from pandemic.user.source import Module
 

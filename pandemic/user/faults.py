@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pandemic.engine.state import STATE
-from pandemic.native import Array, duplicate, record, single
+from pandemic.engine.position import STATE
+from pandemic.kernels.native import Array, duplicate, record, single
 
 MAX_PARAMETERS = 64
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pandemic.errors import InputError, quote, unknown
-from pandemic.params import convert
+from pandemic.schema.params import convert
 from pandemic.user.source import Module, Program
 
 Default = Enum("Default", ["REQUIRED", "COMPUTED"])  # in place of a default that the text does not show

@@ -7,9 +7,9 @@ from functools import cache
 
 import pyarrow as pa
 
-from pandemic.match import Match
-from sweeps.plan import plan
-from sweeps.sweep import run_and_report
+from pandemic.matches.match import Match
+from sweeps.planning.plan import plan
+from sweeps.running.sweep import run_and_report
 
 _GAMES = 2000
 

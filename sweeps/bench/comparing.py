@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
-from analysis import paired, sequential
-from analysis.paired import Difference
+from analysis.stats import paired, sequential
+from analysis.stats.paired import Difference
 
 MARGIN = 0.05
 LUCK_OF_THE_DEAL = 0.3  # Its share of the variance. Two agents' wins then correlate by about 0.2.

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import count
 
 from sweeps.bench.racing import SPACE, Hill
-from sweeps.queue import Queue, Task
-from sweeps.settings import Settings
+from sweeps.planning.run_options import Settings
+from sweeps.running.queue import Queue, Task
 from sweeps.tune.proposals import Proposer, Sampler
 from sweeps.tune.race import Race, Schedule, Step
 from sweeps.tune.surface import Floats

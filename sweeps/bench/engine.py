@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from pandemic.engine.loop import NOTE, player_stream
-from pandemic.fingerprint import fingerprint
-from pandemic.match import Match
-from pandemic.native import single
-from pandemic.referee import Referee
+from pandemic.kernels.native import single
+from pandemic.matches.fingerprint import fingerprint
+from pandemic.matches.match import Match
+from pandemic.matches.referee import Referee
 from pandemic.rules import PRESETS
 
 

@@ -19,7 +19,7 @@ from pandemic.features import (
     seats,
     stations,
 )
-from pandemic.match import Match
+from pandemic.matches.match import Match
 
 _ROUNDS = 5
 

@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 
-from sweeps.compiling import compile_matches
-from sweeps.driver import Driver
-from sweeps.plan import plan
-from sweeps.settings import Settings
-from sweeps.store import Store
+from sweeps.planning.plan import plan
+from sweeps.planning.run_options import Settings
+from sweeps.running.compiling import compile_matches
+from sweeps.running.driver import Driver
+from sweeps.storage.store import Store
 
 _MEGABYTE = 1e6
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pandemic.match import Match
+from pandemic.matches.match import Match
 from sweeps.bench.engine import games_per_second
 
 

@@ -1,6 +1,6 @@
 """The agents of the teams and utility reports on one core, in CPU time: four seats and four epidemics."""
 
-from pandemic.match import Match
+from pandemic.matches.match import Match
 from sweeps.bench.engine import games_per_second
 
 _RULE_AGENTS = ("dummy", "simple", "base_tactic", "dynamic", "lookahead")

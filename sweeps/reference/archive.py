@@ -9,12 +9,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pandemic.match import Match
-from pandemic.setups import AUTHORS
-from sweeps import provenance
-from sweeps.plan import Plan
+from pandemic.matches.match import Match
+from pandemic.positions.setup_files import AUTHORS
+from sweeps.planning.plan import Plan
 from sweeps.reference.counts import FIRST_GAMES
-from sweeps.store import Store, write_json
+from sweeps.storage import provenance
+from sweeps.storage.store import Store, write_json
 
 ORIGIN = "origin.json"
 DIGITS, TIMING_DIGITS = 4, 2  # Significant ones.

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from pandemic.agents.champion.learner import Learner
-from pandemic.agents.champion.weights import Weights
+from pandemic.agents.learned.weights import Weights
 from pandemic.errors import InputError
-from sweeps.parquet import replacing
+from sweeps.storage.parquet import replacing
 
 FORMAT = 1
 CHECKPOINT, WEIGHTS = "checkpoint.npz", "weights.npz"

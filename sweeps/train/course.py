@@ -7,12 +7,12 @@ from typing import Annotated, Any
 
 from pandemic.agents.champion.turn import MAX_WIDTH
 from pandemic.errors import InputError, unknown
-from pandemic.params import Between, Share, build
-from pandemic.seeds import SEED_LIMIT, TUNING_SEEDS
-from pandemic.setting import Setting
-from sweeps.config import SHIPPED, find_config, read_mapping
-from sweeps.overrides import parse_value, split_words
-from sweeps.settings import Settings
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Between, Share, build
+from pandemic.schema.seed_range import SEED_LIMIT, TUNING_SEEDS
+from sweeps.planning.config import SHIPPED, find_config, read_mapping
+from sweeps.planning.overrides import parse_value, split_words
+from sweeps.planning.run_options import Settings
 
 _MAX_GAMES = 20_000  # in a round, whose positions take about 0.2 MB a game in the driver
 _RUNNING = ("out", "executor", "workers", "address", "time_limit", "retries")

@@ -9,7 +9,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from analysis.intervals import wilson
+from analysis.stats.intervals import wilson
 
 _POINTS = 30  # a longer run is drawn in steps of several rounds
 

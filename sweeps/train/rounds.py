@@ -8,17 +8,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from pandemic.agents.champion.self_play import SAMPLE, Style, self_play
-from pandemic.agents.champion.weights import Weights
-from pandemic.fingerprint import fingerprint
-from pandemic.match import Match
-from pandemic.native import Array
-from pandemic.setting import Setting
-from sweeps.executors import start_executor
-from sweeps.pool import Job, Pool
-from sweeps.queue import Lane, Task
-from sweeps.settings import Settings
-from sweeps.signals import Signals
-from sweeps.worker import Played, Proof, kind_of
+from pandemic.agents.learned.weights import Weights
+from pandemic.kernels.native import Array
+from pandemic.matches.fingerprint import fingerprint
+from pandemic.matches.match import Match
+from pandemic.positions.setting import Setting
+from sweeps.planning.run_options import Settings
+from sweeps.running.executors import start_executor
+from sweeps.running.pool import Job, Pool
+from sweeps.running.queue import Lane, Task
+from sweeps.running.signals import Signals
+from sweeps.running.worker import Played, Proof, kind_of
 
 _BATCH_GAMES = 100  # a second or two
 _POLL_SECONDS = 0.1

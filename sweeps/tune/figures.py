@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
-from analysis.labels import text
+from analysis.render.labels import text
 from sweeps.tune.record import Record
 from sweeps.tune.search import Search
 from sweeps.tune.space import Parameter, Values

@@ -5,10 +5,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from analysis.folder import read_json
-from analysis.paired import Difference
+from analysis.folder.reading import read_json
+from analysis.stats.paired import Difference
 from pandemic.errors import InputError
-from sweeps.store import write_json
+from sweeps.storage.store import write_json
 from sweeps.tune.surface import Candidate
 
 FORMAT = 1

@@ -7,10 +7,10 @@ from statistics import fmean
 import pandas as pd
 import yaml
 
-from analysis.labels import text
-from analysis.table import print_table, write_csv
-from sweeps.parquet import replacing
-from sweeps.steps import cell_names
+from analysis.render.labels import text
+from analysis.render.summary_table import print_table, write_csv
+from sweeps.running.steps import cell_names
+from sweeps.storage.parquet import replacing
 from sweeps.tune.record import Confirmation, Record
 from sweeps.tune.search import Search
 from sweeps.tune.surface import Candidate

@@ -7,14 +7,14 @@ from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal
 
 from pandemic.errors import InputError, quote, unknown
-from pandemic.match import Match
-from pandemic.params import Between, build, changes
-from pandemic.seeds import TUNING_SEEDS
-from sweeps.cells import Cells
-from sweeps.config import SHIPPED, find_config, flatten, nest
-from sweeps.grid import meaning
-from sweeps.overrides import parse_value, split_words
-from sweeps.plan import Plan, plan
+from pandemic.matches.match import Match
+from pandemic.schema.params import Between, build, changes
+from pandemic.schema.seed_range import TUNING_SEEDS
+from sweeps.planning.cells import Cells
+from sweeps.planning.config import SHIPPED, find_config, flatten, nest
+from sweeps.planning.grid import meaning
+from sweeps.planning.overrides import parse_value, split_words
+from sweeps.planning.plan import Plan, plan
 from sweeps.tune.proposals import Sampler
 from sweeps.tune.race import MAX_CANDIDATES, SMALLEST_GENERATION, Schedule
 from sweeps.tune.space import Parameter, Space, Values, dotted, read_space, settled

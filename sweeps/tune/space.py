@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pandemic.errors import InputError, quote, unknown
-from pandemic.params import Scalar, as_text, convert
-from sweeps.grid import meaning
+from pandemic.schema.params import Scalar, as_text, convert
+from sweeps.planning.grid import meaning
 
 MAX_PARAMETERS = 64
 MAX_CHOICES = 100

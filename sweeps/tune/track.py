@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from analysis import paired
+from analysis.stats import paired
 from pandemic.errors import InputError
-from pandemic.match import Match
-from sweeps.driver import Driver
-from sweeps.steps import collect
+from pandemic.matches.match import Match
+from sweeps.running.driver import Driver
+from sweeps.running.steps import collect
 from sweeps.tune.race import Step
 from sweeps.tune.record import Confirmation
 from sweeps.tune.search import Search

@@ -3,9 +3,9 @@
 from pandemic import Action
 from pandemic.agents.catalogue import build_agent
 from pandemic.engine.loop import NOTE, player_stream
-from pandemic.native import single
-from pandemic.referee import view_for_suggesting
-from pandemic.setting import Setting
+from pandemic.kernels.native import single
+from pandemic.matches.referee import view_for_suggesting
+from pandemic.positions.setting import Setting
 
 
 def seated(name, **parameters):

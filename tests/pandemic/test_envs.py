@@ -11,7 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from pandemic import Action, Game, IllegalAction, InputError
 from pandemic.board import CARDS, CITIES, COLOURS
 from pandemic.envs import ACTIONS, FIELDS, PandemicEnv, PandemicSeatsEnv
-from pandemic.match import Match
+from pandemic.matches.match import Match
 
 RULES = ["official", "uct", "rhea", "teams", "utility"]
 

@@ -10,10 +10,9 @@ import pandas as pd
 import psutil
 import pytest
 
-from pandemic import jit
+from pandemic.kernels import jit
 from sweeps.cli import main
-
-ROOT = Path(__file__).resolve().parents[2]
+from tests.paths import ROOT
 
 # The pause comes from the environment, so that the cell is the same with and without it.
 SLOW = """

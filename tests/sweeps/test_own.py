@@ -14,7 +14,7 @@ import analysis
 import sweeps
 from pandemic import features
 from pandemic.envs import FIELDS
-from sweeps.plan import plan
+from sweeps.planning.plan import plan
 from tests.sweeps.conftest import ROOT
 
 # A block of code, and the file that the sentence before it says to put it in.

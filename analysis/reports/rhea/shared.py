@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from analysis.render.style import COLOURS, percent
 from analysis.reports import charts
 from analysis.reports.estimates import Estimate, combine
 from analysis.reports.exhibits import Check, Claim, Exhibit, Table, axis, measures, named, numbers
@@ -26,8 +27,7 @@ from analysis.reports.metrics import (
     times,
 )
 from analysis.reports.results import Grid
-from analysis.style import COLOURS, percent
-from pandemic.actions import KINDS
+from pandemic.interface.actions import KINDS
 
 TEN = "rules=rhea setups=authors"
 HPA = "agent=hpa"

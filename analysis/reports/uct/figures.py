@@ -7,11 +7,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import stdtrit
 
+from analysis.render.style import COLOURS, logarithmic, style
 from analysis.reports.charts import missing
 from analysis.reports.exhibits import Axis, Panel
 from analysis.reports.games import Games
-from analysis.style import COLOURS, logarithmic, style
-from pandemic.measures import SAMPLED_DECISIONS
+from pandemic.matches.measures import SAMPLED_DECISIONS
 
 _FEWEST = 5  # Games behind a point.
 

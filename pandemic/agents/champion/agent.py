@@ -5,24 +5,24 @@ from typing import Annotated
 
 import numpy as np
 
-from pandemic.actions import Action
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.agents.champion.lookahead import CHOICE, EFFORT, choose_line
 from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
-from pandemic.agents.evaluation import EVALUATION, LEARNED, Evaluating, Heuristic
-from pandemic.agents.turns import NO_ACTION
+from pandemic.agents.common.turns import NO_ACTION
+from pandemic.agents.heuristics.evaluation import EVALUATION, LEARNED, Evaluating, Heuristic
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.effects import apply
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import offers
-from pandemic.engine.state import DRAWS_PER_TURN, STATE, WON
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, address, copy_into, on_stack, record, record_at, single
-from pandemic.params import Between
-from pandemic.rng import RNG, stream
-from pandemic.setting import Setting
-from pandemic.state import State
+from pandemic.engine.position import DRAWS_PER_TURN, STATE, WON
+from pandemic.interface.actions import Action
+from pandemic.interface.state import State
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, address, copy_into, on_stack, record, record_at, single
+from pandemic.kernels.rng import RNG, stream
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Between
 
 # The value is that of self-play, whose search is narrow. By budget: how much better the odds of a win are,
 # for each turn that is left. Fitted on tuning seeds.

@@ -3,13 +3,13 @@
 import numpy as np
 
 from pandemic.agents.champion.options import draw_cards
-from pandemic.agents.evaluation import evaluate
-from pandemic.bits import count, only
+from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.engine.deal import DEAL, sample_future
-from pandemic.engine.state import OVER, STATE, WON, cards_held, cards_to_cure, is_cured
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, copy_into, on_stack, record
-from pandemic.rng import RNG
+from pandemic.engine.position import OVER, STATE, WON, cards_held, cards_to_cure, is_cured
+from pandemic.kernels.bits import count, only
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
+from pandemic.kernels.rng import RNG
 
 _GOLDEN = 0.6180339887498949  # steps of this size fill an interval evenly, however many are taken
 

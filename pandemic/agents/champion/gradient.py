@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pandemic.agents.champion.inputs import (
+from pandemic.agents.champion.self_play import MAX_RIVALS
+from pandemic.agents.learned.inputs import (
     BOARD,
     DISEASES,
     GROUPS,
@@ -14,14 +15,13 @@ from pandemic.agents.champion.inputs import (
     entries_in,
     row_of,
 )
-from pandemic.agents.champion.network import HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
-from pandemic.agents.champion.outlook import OUTLOOK
-from pandemic.agents.champion.position import describe
-from pandemic.agents.champion.self_play import MAX_RIVALS
-from pandemic.engine.state import CHANCE
-from pandemic.jit import inlined, kernel
-from pandemic.lanes import Lanes, load, most, store, total, where_above, zeros
-from pandemic.native import Array, Record, on_stack, record
+from pandemic.agents.learned.network import HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
+from pandemic.agents.learned.outlook import OUTLOOK
+from pandemic.agents.learned.position_inputs import describe
+from pandemic.engine.position import CHANCE
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.lanes import Lanes, load, most, store, total, where_above, zeros
+from pandemic.kernels.native import Array, Record, on_stack, record
 
 # What a pass through the network leaves for the way back.
 _LAYERS = record(sums=(np.float32, (GROUPS, WIDTH)), pooled=(np.float32, KINDS * WIDTH), units=UNITS)

@@ -5,12 +5,12 @@ The rules then allow no sharing, so a guess holds for a whole turn.
 
 import numpy as np
 
-from pandemic.agents.evaluation import evaluate
+from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.board import MAX_PLAYERS
 from pandemic.engine.deal import DEAL, sample_future
-from pandemic.engine.state import STATE
-from pandemic.jit import kernel
-from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.engine.position import STATE
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
 
 _GUESSES = 32
 

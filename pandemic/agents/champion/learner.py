@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from pandemic.agents.champion.gradient import add_gradient
-from pandemic.agents.champion.inputs import TABLES
-from pandemic.agents.champion.network import NETWORK, WIDTH
-from pandemic.jit import kernel
-from pandemic.lanes import aligned, load, store
-from pandemic.native import Array
+from pandemic.agents.learned.inputs import TABLES
+from pandemic.agents.learned.network import NETWORK, WIDTH
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.lanes import aligned, load, store
+from pandemic.kernels.native import Array
 
 _BATCH = 128  # sets of rivals in a step
 _DECAY = 0.02

@@ -13,10 +13,10 @@ from pandemic.agents.champion.hidden_hands import guess_hands
 from pandemic.agents.champion.options import draw_cards
 from pandemic.agents.champion.turn import LINE, MAX_WIDTH, line_to, play_line, position_of, search_turn
 from pandemic.engine.deal import DEAL
-from pandemic.engine.state import OVER, STATE
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, copy_into, on_stack, record
-from pandemic.rng import random_word, stream, uniform
+from pandemic.engine.position import OVER, STATE
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
+from pandemic.kernels.rng import random_word, stream, uniform
 
 GREEDY = 2000  # evaluations; up to this budget the search ends with the turn
 

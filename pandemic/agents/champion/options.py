@@ -1,7 +1,6 @@
 """Which legal actions the search tries, and the small decisions that it makes by rule."""
 
-from pandemic.agents.turns import NO_ACTION
-from pandemic.bits import count, has, lowest, only, when, without_lowest
+from pandemic.agents.common.turns import NO_ACTION
 from pandemic.board import ALL_CITIES, FIRST_EVENT, MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
 from pandemic.engine import codes
 from pandemic.engine.codes import EVENT_CARD, card_in, encode, kind_of, seat_in
@@ -9,7 +8,7 @@ from pandemic.engine.disease import protected
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu, playable_events
-from pandemic.engine.state import (
+from pandemic.engine.position import (
     A_CARD_TO_KEEP,
     A_CARD_TO_PUT_BACK,
     A_DISCARD,
@@ -26,8 +25,9 @@ from pandemic.engine.state import (
     has_station,
     is_cured,
 )
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record
+from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
 
 _AIRLIFT, _GRANT, _QUIET_NIGHT, _FORECAST = (1 << FIRST_EVENT + event for event in range(4))
 

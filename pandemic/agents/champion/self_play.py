@@ -16,17 +16,17 @@ import numpy as np
 from pandemic.agents.champion.futures import FUTURES, mean_after_draws
 from pandemic.agents.champion.options import by_rule, draw_cards, play
 from pandemic.agents.champion.turn import LINE, TURN, back_up, line_to, play_line, position_of, search_turn
-from pandemic.agents.champion.value import judge, learned, rounded
-from pandemic.agents.champion.weights import Weights
-from pandemic.agents.evaluation import EVALUATION, set_term
+from pandemic.agents.heuristics.evaluation import EVALUATION, set_term
+from pandemic.agents.learned.value import judge, learned, rounded
+from pandemic.agents.learned.weights import Weights
 from pandemic.engine.deal import DEAL
 from pandemic.engine.loop import MAX_DECISIONS, player_stream
+from pandemic.engine.position import OVER, STATE, WON
 from pandemic.engine.start import start_game
-from pandemic.engine.state import OVER, STATE, WON
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, copy_into, on_stack, record, single
-from pandemic.rng import below, uniform
-from pandemic.setting import Setting
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, copy_into, on_stack, record, single
+from pandemic.kernels.rng import below, uniform
+from pandemic.positions.setting import Setting
 
 MAX_RIVALS, _RIVAL_ENDS = 8, 4
 _MAX_SEARCHES = MAX_DECISIONS // 2

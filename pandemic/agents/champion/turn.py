@@ -8,15 +8,15 @@ import numpy as np
 
 from pandemic.agents.champion.hidden_hands import GUESSES, mean_over_guesses
 from pandemic.agents.champion.options import list_options, play
-from pandemic.agents.champion.outlook import stir
-from pandemic.agents.evaluation import evaluate
-from pandemic.bits import lowest, when, without_lowest
+from pandemic.agents.heuristics.evaluation import evaluate
+from pandemic.agents.learned.outlook import stir
 from pandemic.board import MAX_PLAYERS, NOWHERE
 from pandemic.engine.codes import PASS
 from pandemic.engine.menu import MENU
-from pandemic.engine.state import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, STATE
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, STATE
+from pandemic.kernels.bits import lowest, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
 
 MAX_WIDTH = 256
 MAX_STEPS = 64  # decisions in a line: four actions, with their events and discards

@@ -7,7 +7,7 @@ from typing import Annotated, Any, cast
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
-from pandemic.agents.evaluation import EVALUATION, Evaluating, Heuristic, Wrapper, evaluate
+from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluating, Heuristic, Wrapper, evaluate
 from pandemic.agents.rhea.genes import (
     AFTER_DRAW,
     GENOME,
@@ -21,18 +21,18 @@ from pandemic.agents.rhea.genes import (
 )
 from pandemic.agents.rhea.policies import plan_macro
 from pandemic.agents.rhea.scripted import MIND, Scripted, needs_plan, next_action
-from pandemic.bits import has, only, when
 from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.loop import chooser
-from pandemic.engine.state import A_DISCARD, CHANCE, OVER, STATE
+from pandemic.engine.position import A_DISCARD, CHANCE, OVER, STATE
 from pandemic.errors import InputError, quote
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, copy_into, on_stack, record, single
-from pandemic.params import Between, Share, convert
-from pandemic.rng import pick, uniform
-from pandemic.setting import Setting
+from pandemic.kernels.bits import has, only, when
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, copy_into, on_stack, record, single
+from pandemic.kernels.rng import pick, uniform
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Between, Share, convert
 
 BRAIN = record(
     mind=MIND,

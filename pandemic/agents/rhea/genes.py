@@ -6,14 +6,14 @@ that a share has overfilled, then two discards after the draw. A slot that is 0 
 
 import numpy as np
 
-from pandemic.bits import has, lowest, only, when
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.codes import DRIVE, EVENT_CARD, PASS, TREAT, kind_of, target_of
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, offers, random_of_kind
-from pandemic.engine.state import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, on_stack, record
+from pandemic.engine.position import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN
+from pandemic.kernels.bits import has, lowest, only, when
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, on_stack, record
 
 MAX_HORIZON = 30
 AFTER_DRAW = 2 * ACTIONS_PER_TURN + 1

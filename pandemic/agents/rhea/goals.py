@@ -1,15 +1,15 @@
 """What the active player might go and do. With `choosy`, only what the policies think worth doing."""
 
-from pandemic.agents.rhea.ability import wanted_cards
+from pandemic.agents.heuristics.cure_ability import wanted_cards
 from pandemic.agents.rhea.macros import JUST_ARRIVE, WAIT, add_goal
 from pandemic.agents.rhea.routes import EARLY, IN_TIME, near_stations, on_foot
-from pandemic.bits import count, has, lowest, only, when, without_lowest
 from pandemic.board import ALL_CITIES, MEDIC, NOWHERE, OF_COLOUR, OPERATIONS_EXPERT, RESEARCHER
 from pandemic.engine.codes import BUILD, CURE, GIVE, TAKE, TREAT, encode, with_seat
 from pandemic.engine.legal import shareable
-from pandemic.engine.state import cards_to_cure, curable, is_cured
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record
+from pandemic.engine.position import cards_to_cure, curable, is_cured
+from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
 
 _PARTNER_STEPS = 3  # as run, nobody waits for a partner who could not come and share in one turn
 

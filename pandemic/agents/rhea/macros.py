@@ -4,12 +4,12 @@ import numpy as np
 
 from pandemic.agents.rhea.genes import AFTER_DRAW, BEGINS_MACRO, make_step, slot_of
 from pandemic.agents.rhea.routes import nearest_station, steps_on_foot
-from pandemic.bits import count, lowest, nth, when
 from pandemic.board import CITIES, DISTANCES, MAX_PLAYERS
 from pandemic.engine import codes
 from pandemic.engine.codes import encode, with_card
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, record
+from pandemic.kernels.bits import count, lowest, nth, when
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, record
 
 # In place of a goal's action.
 JUST_ARRIVE, WAIT = -1, -2

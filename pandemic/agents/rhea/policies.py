@@ -4,20 +4,20 @@ from itertools import chain, permutations
 
 import numpy as np
 
-from pandemic.agents.rhea.ability import cheapest_cards, spare_cards
+from pandemic.agents.heuristics.cure_ability import cheapest_cards, spare_cards
 from pandemic.agents.rhea.genes import BEGINS_MACRO, make_step
 from pandemic.agents.rhea.goals import add_builds, add_cures, add_shares, add_treatments, add_waits
 from pandemic.agents.rhea.macros import GOALS, JUST_ARRIVE, WAIT, add_goal, count_macros, write_macro
 from pandemic.agents.rhea.routes import IN_TIME, LAST, LONGEST_DRIVE, ROUTES, find_routes
-from pandemic.bits import count, only
 from pandemic.board import ALL_CITIES, ALL_EVENTS, MAX_STATIONS
 from pandemic.engine.codes import DISCARD, EVENT_CARD, encode
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, random_of_kind
-from pandemic.engine.state import A_DISCARD, curable
-from pandemic.jit import inlined, kernel
-from pandemic.native import Array, Record, on_stack, record
-from pandemic.rng import below, pick
+from pandemic.engine.position import A_DISCARD, curable
+from pandemic.kernels.bits import count, only
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, on_stack, record
+from pandemic.kernels.rng import below, pick
 
 POLICY = record(as_run=bool, max_stations=np.int64, station_gap=np.int64)
 

@@ -5,11 +5,11 @@ A route with a card counts only for the cities that it reaches sooner than on fo
 
 import numpy as np
 
-from pandemic.bits import lowest, only, without_lowest
 from pandemic.board import ALL_CITIES, CITIES, DISTANCES, OPERATIONS_EXPERT, mask
 from pandemic.engine.codes import CHARTER_FLIGHT, DIRECT_FLIGHT, DRIVE, OPERATIONS_FLIGHT
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, record
+from pandemic.kernels.bits import lowest, only, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, record
 
 LONGEST_DRIVE = int(DISTANCES.max())
 

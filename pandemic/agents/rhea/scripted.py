@@ -19,11 +19,11 @@ from pandemic.agents.rhea.policies import POLICY, plan_macro
 from pandemic.board import MAX_STATIONS
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import offers
-from pandemic.engine.state import A_DISCARD
-from pandemic.jit import inlined
-from pandemic.native import Array, Record, record, single
-from pandemic.params import Between
-from pandemic.setting import Setting
+from pandemic.engine.position import A_DISCARD
+from pandemic.kernels.jit import inlined
+from pandemic.kernels.native import Array, Record, record, single
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Between
 
 # The first gene of the plan is for the turn that is named.
 MIND = record(policy=POLICY, turn=np.int64, plan=GENOME)

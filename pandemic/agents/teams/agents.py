@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
+from pandemic.agents.common.tree import plant
 from pandemic.agents.teams import combined, montecarlo, tactics
 from pandemic.agents.teams.judging import HEURISTIC
-from pandemic.agents.tree import plant
 from pandemic.board import MAX_STATIONS
-from pandemic.native import Array, single
-from pandemic.params import Between, Share
-from pandemic.setting import Setting
+from pandemic.kernels.native import Array, single
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Between, Share
 
 Steps = Annotated[int, Between(0, 12)]
 Weight = Annotated[float, Between(0, 10_000)]

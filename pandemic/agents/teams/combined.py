@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pandemic.agents.common.turns import by_default, extend, has_next, imagine, take_next
 from pandemic.agents.teams.judging import JUDGE, decide_on_plan, evaluate
 from pandemic.agents.teams.tactics import (
     BASE_TACTIC,
@@ -11,14 +12,13 @@ from pandemic.agents.teams.tactics import (
     TACTIC,
     next_action,
 )
-from pandemic.agents.turns import by_default, extend, has_next, imagine, take_next
-from pandemic.engine.advice import ADVICE, PLAN, suggester
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import MENU
-from pandemic.engine.state import AN_ACTION, STATE
-from pandemic.jit import kernel
-from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.engine.position import AN_ACTION, STATE
+from pandemic.engine.suggestions import ADVICE, PLAN, suggester
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
 
 _LEVELS = (OUTBREAKS_ONLY, DYNAMIC, LOOKAHEAD, BASE_TACTIC)
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from pandemic.agents.routes import FAR, drives_to, infected
+from pandemic.agents.common.routes import FAR, drives_to, infected
+from pandemic.agents.common.turns import AGENDA, adopt, imagine, may_play
 from pandemic.agents.teams.tactics import chained
-from pandemic.agents.turns import AGENDA, adopt, imagine, may_play
-from pandemic.bits import count, only
 from pandemic.board import MAX_PLAYERS, NEIGHBOURS, QUARANTINE_SPECIALIST
-from pandemic.engine.state import (
+from pandemic.engine.position import (
     OVER,
     STATE,
     cards_held,
@@ -17,8 +16,9 @@ from pandemic.engine.state import (
     is_cured,
     is_eradicated,
 )
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.kernels.bits import count, only
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
 
 _BOX = 24  # cubes of a colour
 

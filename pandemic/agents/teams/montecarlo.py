@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from pandemic.agents.by_group import random_action
+from pandemic.agents.common.random_agent import random_action
+from pandemic.agents.common.tree import TREE, add_child, back_up, best_by_ucb1, clear, node_at
+from pandemic.agents.common.turns import by_default, extend, has_next, imagine, take_next
 from pandemic.agents.teams.judging import JUDGE, decide_on_plan, evaluate
-from pandemic.agents.tree import TREE, add_child, back_up, best_by_ucb1, clear, node_at
-from pandemic.agents.turns import by_default, extend, has_next, imagine, take_next
-from pandemic.bits import only, when
-from pandemic.engine.advice import ADVICE, PLAN, suggester
 from pandemic.engine.codes import PASS
 from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
@@ -15,9 +13,11 @@ from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import FIXED_LINES, MENU, count_actions, nth_action, open_menu
-from pandemic.engine.state import ACTIONS_PER_TURN, AN_ACTION, OVER, STATE
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, STATE
+from pandemic.engine.suggestions import ADVICE, PLAN, suggester
+from pandemic.kernels.bits import only, when
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
 
 BRAIN = record(
     judge=JUDGE,

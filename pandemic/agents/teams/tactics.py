@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from pandemic.agents.odds import ODDS, cards_missing, infection_odds
-from pandemic.agents.routes import FAR, around, drives_to, infected, route
-from pandemic.agents.turns import NO_ACTION, by_default
-from pandemic.bits import count, has, lowest, only, when, without_lowest
+from pandemic.agents.common.odds import ODDS, cards_missing, infection_odds
+from pandemic.agents.common.routes import FAR, around, drives_to, infected, route
+from pandemic.agents.common.turns import NO_ACTION, by_default
 from pandemic.board import (
     ALL_CITIES,
     CITIES_PER_COLOUR,
@@ -20,17 +19,11 @@ from pandemic.board import (
 from pandemic.engine.codes import BUILD, CURE, DRIVE, KIND_SHIFT, PASS, TREAT, encode
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import offers
-from pandemic.engine.state import (
-    ACTIONS_PER_TURN,
-    AN_ACTION,
-    cubes_in,
-    cubes_on_board,
-    curable,
-    is_cured,
-)
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, on_stack, record
-from pandemic.rng import pick
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, cubes_in, cubes_on_board, curable, is_cured
+from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, on_stack, record
+from pandemic.kernels.rng import pick
 
 # OUTBREAKS_ONLY is Dynamic without its cube weights, which only the combined agent plays.
 STATIONARY, DUMMY, SIMPLE, BASE_TACTIC, OUTBREAKS_ONLY, DYNAMIC, LOOKAHEAD = range(7)

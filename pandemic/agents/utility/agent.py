@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.agents.utility.scores import WEIGHTS
 from pandemic.agents.utility.teammates import BALANCE, BRAIN, choose, suggest
-from pandemic.native import single
-from pandemic.params import Between, Share
-from pandemic.setting import Setting
+from pandemic.kernels.native import single
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Between, Share
 
 Weight = Annotated[float, Between(0, 1_000_000)]
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
-from pandemic.agents.routes import infected, route
-from pandemic.agents.turns import NO_ACTION, by_default, targets_of
-from pandemic.bits import lowest
+from pandemic.agents.common.routes import infected, route
+from pandemic.agents.common.turns import NO_ACTION, by_default, targets_of
 from pandemic.engine.codes import CURE, TREAT, encode
 from pandemic.engine.loop import chooser
-from pandemic.engine.state import AN_ACTION
-from pandemic.native import Record, record, single
-from pandemic.setting import Setting
+from pandemic.engine.position import AN_ACTION
+from pandemic.kernels.bits import lowest
+from pandemic.kernels.native import Record, record, single
+from pandemic.positions.setting import Setting
 
 _BRAIN = record(unused=np.int8)
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from pandemic.agents.odds import ODDS, cards_missing, chance_to_collect, infection_odds, own_turns_left
-from pandemic.agents.routes import drives_to, infected
-from pandemic.bits import count, has, lowest, only, when, without_lowest
+from pandemic.agents.common.odds import ODDS, cards_missing, chance_to_collect, infection_odds, own_turns_left
+from pandemic.agents.common.routes import drives_to, infected
 from pandemic.board import (
     DISTANCES,
     FIRST_EVENT,
@@ -14,7 +13,7 @@ from pandemic.board import (
     OPERATIONS_EXPERT,
     QUARANTINE_SPECIALIST,
 )
-from pandemic.engine.state import (
+from pandemic.engine.position import (
     ACTIONS_PER_TURN,
     DRAWS_PER_TURN,
     cards_held,
@@ -24,8 +23,9 @@ from pandemic.engine.state import (
     curable,
     is_cured,
 )
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, record
+from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, record
 
 PRUNED = -np.inf
 _TIE_BREAK = 1e-6

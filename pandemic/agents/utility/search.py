@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from pandemic.agents.turns import imagine, may_play
+from pandemic.agents.common.turns import imagine, may_play
 from pandemic.agents.utility.scores import PRUNED, build_score, flight_score, position_score, treat_score
-from pandemic.bits import lowest, only, without_lowest
 from pandemic.engine import codes
-from pandemic.engine.advice import PLAN
 from pandemic.engine.codes import card_in, kind_of, seat_in, target_of
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU
-from pandemic.engine.state import ACTIONS_PER_TURN, AN_ACTION, NOBODY, OVER, STATE
-from pandemic.jit import inlined, kernel
-from pandemic.native import Record, copy_into, on_stack, record
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, NOBODY, OVER, STATE
+from pandemic.engine.suggestions import PLAN
+from pandemic.kernels.bits import lowest, only, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
 
 # The kinds of action that a player may have a tendency to, and all the rest.
 FLYING, BUILDING, TREATING, OTHER = range(4)

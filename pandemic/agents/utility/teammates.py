@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from pandemic.agents.turns import AGENDA, adopt, by_default, has_next, take_next
+from pandemic.agents.common.turns import AGENDA, adopt, by_default, has_next, take_next
 from pandemic.agents.utility.scores import OUTLOOK, survey
 from pandemic.agents.utility.search import BIAS, OTHER, best_plan, habit_of, weigh_suggestion
 from pandemic.board import MAX_PLAYERS
-from pandemic.engine.advice import ADVICE, PLAN, suggester
 from pandemic.engine.loop import chooser
-from pandemic.engine.state import AN_ACTION
-from pandemic.jit import kernel
-from pandemic.native import Record, on_stack, record
+from pandemic.engine.position import AN_ACTION
+from pandemic.engine.suggestions import ADVICE, PLAN, suggester
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import Record, on_stack, record
 
 BALANCE = 0.5
 

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from analysis.published import Published
 from analysis.reports.estimates import Estimate, average, combine
+from analysis.stats.published import Published
 
 SETUPS = np.arange(1000) % 10
 UNEVEN = np.array([0.02, 0.05, 0.05, 0.1, 0.1, 0.2, 0.5, 0.9, 0.95, 0.95])[SETUPS]

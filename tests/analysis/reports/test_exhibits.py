@@ -7,18 +7,18 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from analysis.published import published
 from analysis.reports.exhibits import Check, Claim
 from analysis.reports.games import Games
 from analysis.reports.metrics import WIN_RATE, gap
 from analysis.reports.results import evaluate, find
 from analysis.reports.rhea import example
 from analysis.reports.site import REPORTS
-from analysis.settings import essence, resolve
+from analysis.stats.named_cells import essence, resolve
+from analysis.stats.published import published
 from pandemic import Game
 from pandemic.board import CITIES
-from pandemic.scenario import parse_scenario
-from sweeps.plan import plan
+from pandemic.positions.scenario import parse_scenario
+from sweeps.planning.plan import plan
 
 # Every result that the reports print, and every number that they derive.
 with Path(__file__).with_name("exhibits.csv").open() as file:

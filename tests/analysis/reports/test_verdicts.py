@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from analysis.published import Published
 from analysis.reports.estimates import Estimate, average
 from analysis.reports.verdicts import Comparison, holm, judge, tally
+from analysis.stats.published import Published
 
 
 def comparison(wins, games, published, published_games, n=1, reason=""):

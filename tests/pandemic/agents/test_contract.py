@@ -12,9 +12,9 @@ import pytest
 from pandemic import Action, Game
 from pandemic.agents.catalogue import AGENTS
 from pandemic.engine.loop import NOTE, player_stream
-from pandemic.match import Match
-from pandemic.native import duplicate, single
-from pandemic.referee import Referee
+from pandemic.kernels.native import duplicate, single
+from pandemic.matches.match import Match
+from pandemic.matches.referee import Referee
 from pandemic.rules import PRESETS
 
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"

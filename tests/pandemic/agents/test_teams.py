@@ -6,13 +6,13 @@ from pandemic.board import members
 from pandemic.engine.codes import DRIVE
 from pandemic.engine.loop import NOTE
 from pandemic.engine.menu import MENU
-from pandemic.fingerprint import fingerprint
-from pandemic.match import Match
-from pandemic.native import single
-from pandemic.referee import Referee
+from pandemic.kernels.native import single
+from pandemic.matches.fingerprint import fingerprint
+from pandemic.matches.match import Match
+from pandemic.matches.referee import Referee
 from pandemic.rules import PRESETS
-from tests.pandemic.positions import BLACK, BLUE, RED, YELLOW, position, seat
 from tests.pandemic.seating import seated, suggestion, turn
+from tests.pandemic.situations import BLACK, BLUE, RED, YELLOW, position, seat
 
 SEEDS = range(2**48, 2**48 + 1000)
 PAID_CHARTERS = {"name": "teams", "charter_spends_card": True}

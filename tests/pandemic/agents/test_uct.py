@@ -8,12 +8,12 @@ import pytest
 
 from pandemic import Action
 from pandemic.agents.catalogue import build_agent
-from pandemic.agents.evaluation import evaluate
-from pandemic.agents.tree import portable_log
+from pandemic.agents.common.tree import portable_log
+from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.engine.loop import NOTE, player_stream
-from pandemic.native import single
-from pandemic.setting import Setting
-from tests.pandemic.positions import BLUE, RED, YELLOW, position, seat
+from pandemic.kernels.native import single
+from pandemic.positions.setting import Setting
+from tests.pandemic.situations import BLUE, RED, YELLOW, position, seat
 
 THREE_CURED = ["yellow", "black", "red"]
 

@@ -5,10 +5,10 @@ from pandemic import Action
 from pandemic.agents.utility.scores import PRUNED, build_score, survey, treat_score
 from pandemic.agents.utility.search import BIAS, BUILDING, TREATING, best_plan, weigh_suggestion
 from pandemic.board import COLOURS
-from pandemic.engine.advice import PLAN
-from pandemic.native import single
-from tests.pandemic.positions import BLACK, BLUE, RED, position, seat
+from pandemic.engine.suggestions import PLAN
+from pandemic.kernels.native import single
 from tests.pandemic.seating import seated, suggestion, turn
+from tests.pandemic.situations import BLACK, BLUE, RED, position, seat
 
 
 def table(*players, **keys):

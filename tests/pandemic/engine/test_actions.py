@@ -4,7 +4,7 @@ import pytest
 
 from pandemic import IllegalAction
 from pandemic.board import CITIES, DISTANCES
-from tests.pandemic.positions import BLUE, YELLOW, cubes, end_turn, legal, play, position, seat
+from tests.pandemic.situations import BLUE, YELLOW, cubes, end_turn, legal, play, position, seat
 
 SIX_STATIONS = ["Atlanta", "Lima", "Cairo", "Tokyo", "Essen", "Lagos"]
 

@@ -1,4 +1,4 @@
-from tests.pandemic.positions import BLUE, YELLOW, end_turn, legal, play, position, seat
+from tests.pandemic.situations import BLUE, YELLOW, end_turn, legal, play, position, seat
 
 
 def holding(*events, **keys):

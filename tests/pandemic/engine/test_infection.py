@@ -4,7 +4,7 @@ import pytest
 
 from pandemic import Game
 from pandemic.board import CARDS, CITIES, POPULATIONS
-from tests.pandemic.positions import BLUE, cubes, end_turn, play, position, seat
+from tests.pandemic.situations import BLUE, cubes, end_turn, play, position, seat
 
 
 @pytest.mark.parametrize(

@@ -9,16 +9,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from pandemic import Game, IllegalAction, bits
-from pandemic.actions import all_actions
+from pandemic import Game, IllegalAction
 from pandemic.board import CARDS, CITIES, COLOURS
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, offers
-from pandemic.jit import kernel
-from pandemic.match import Match
-from pandemic.native import on_stack
+from pandemic.interface.actions import all_actions
+from pandemic.kernels import bits
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import on_stack
+from pandemic.matches.match import Match
 from pandemic.rules import PRESETS
-from tests.pandemic.positions import BLUE, end_turn, seat
+from tests.pandemic.situations import BLUE, end_turn, seat
 
 CODES = np.array([*all_actions(), -1, 22 << 15, 1 << 40, 63, 7 << 12])
 

@@ -1,4 +1,4 @@
-from tests.pandemic.positions import BLUE, YELLOW, cubes, end_turn, legal, play, position, seat
+from tests.pandemic.situations import BLUE, YELLOW, cubes, end_turn, legal, play, position, seat
 
 
 def test_the_scientist_cures_with_four_cards():

@@ -4,7 +4,7 @@ import pytest
 
 from pandemic import Game, InputError
 from pandemic.board import CARDS
-from tests.pandemic.positions import BLUE, YELLOW, cubes, end_turn, legal, play, position, seat
+from tests.pandemic.situations import BLUE, YELLOW, cubes, end_turn, legal, play, position, seat
 
 
 def official(**switches):

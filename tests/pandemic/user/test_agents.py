@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from pandemic import IllegalAction, InputError
-from pandemic.fingerprint import fingerprint
-from pandemic.match import Match
+from pandemic.matches.fingerprint import fingerprint
+from pandemic.matches.match import Match
 
 FIRST = """
 class First:

@@ -10,11 +10,11 @@ import pytest
 
 from pandemic import InputError
 from pandemic.agents.catalogue import AGENTS, agent_class
-from pandemic.agents.evaluation import Evaluating
+from pandemic.agents.heuristics.evaluation import Evaluating
 from pandemic.engine.loop import NOTE
-from pandemic.fingerprint import fingerprint
-from pandemic.match import Match
-from pandemic.native import single
+from pandemic.kernels.native import single
+from pandemic.matches.fingerprint import fingerprint
+from pandemic.matches.match import Match
 from pandemic.user.extract import Namespace
 from pandemic.user.source import read_module
 from sweeps.bench import own

@@ -7,15 +7,15 @@ import pandas as pd
 import pytest
 
 import analysis
-from pandemic.seeds import TUNING_SEEDS
-from sweeps.config import SHIPPED
-from sweeps.plan import plan
+from pandemic.schema.seed_range import TUNING_SEEDS
+from sweeps.planning.config import SHIPPED
+from sweeps.planning.plan import plan
 from sweeps.tune import figures
 from sweeps.tune.record import read_record
 from sweeps.tune.search import read_search
+from tests.paths import RELEASED, ROOT
 
-HERE = Path(__file__).parent
-EXAMPLE = HERE.parents[2] / "examples" / "search.yaml"
+EXAMPLE = ROOT / "examples" / "search.yaml"
 SMALL = ("executor=serial", "agent.N=20", "budget=300", "candidates=18", "games=20", "objective=cures")
 
 
@@ -145,7 +145,7 @@ def test_a_users_heuristic_brings_its_parameters():
 
 
 def test_a_search_of_format_1_opens():
-    record = read_record(HERE / "format_1")
+    record = read_record(RELEASED / "search_1")
     assert record.candidates[record.winners[0]].values == {
         "agent.K": 1,
         "agent.exploration": 2.29,

@@ -12,9 +12,9 @@ from pandemic.agents.champion.agent import Champion
 from pandemic.agents.champion.turn import MAX_WIDTH, TURN, search_turn
 from pandemic.board import CITIES, EVENTS
 from pandemic.engine.loop import NOTE, player_stream
-from pandemic.match import Match
-from pandemic.native import duplicate, single
-from tests.pandemic.positions import BLACK, BLUE, RED, YELLOW, end_turn, play, position, seat
+from pandemic.kernels.native import duplicate, single
+from pandemic.matches.match import Match
+from tests.pandemic.situations import BLACK, BLUE, RED, YELLOW, end_turn, play, position, seat
 
 GREEDY, DEEP = Champion(budget=2000), Champion(budget=12_000)
 THREE_CURES = {"cured": ["yellow", "black", "red"]}

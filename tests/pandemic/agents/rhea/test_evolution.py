@@ -3,19 +3,19 @@ import pytest
 
 from pandemic import Action, Game
 from pandemic.agents.catalogue import build_agent
-from pandemic.agents.evaluation import evaluate
+from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.agents.rhea.evolution import roll_out, turns_to_mutate
 from pandemic.agents.rhea.genes import AFTER_DRAW, BEGINS_MACRO, GENOME, action_in, in_place, slot_of
 from pandemic.board import CITIES
 from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.loop import NOTE, player_stream
 from pandemic.errors import InputError
-from pandemic.match import Match
-from pandemic.native import duplicate, single
-from pandemic.rng import RNG
-from pandemic.scenario import parse_scenario
-from pandemic.setting import Setting
-from tests.pandemic.positions import BLACK, BLUE, YELLOW, end_turn, position, seat
+from pandemic.kernels.native import duplicate, single
+from pandemic.kernels.rng import RNG
+from pandemic.matches.match import Match
+from pandemic.positions.scenario import parse_scenario
+from pandemic.positions.setting import Setting
+from tests.pandemic.situations import BLACK, BLUE, YELLOW, end_turn, position, seat
 
 
 def rhea(**parameters):

@@ -6,14 +6,14 @@ import pytest
 
 from pandemic import Action
 from pandemic.agents.catalogue import build_agent
-from pandemic.agents.rhea.ability import ability, full_ability
+from pandemic.agents.heuristics.cure_ability import ability, full_ability
 from pandemic.agents.rhea.routes import LAST, ROUTES, find_routes
 from pandemic.board import CITIES, COLOURS, members
 from pandemic.engine.codes import CHARTER_FLIGHT, DIRECT_FLIGHT, DRIVE
 from pandemic.engine.loop import NOTE, player_stream
-from pandemic.native import single
-from pandemic.setting import Setting
-from tests.pandemic.positions import BLACK, BLUE, YELLOW, position, seat
+from pandemic.kernels.native import single
+from pandemic.positions.setting import Setting
+from tests.pandemic.situations import BLACK, BLUE, YELLOW, position, seat
 
 FAR_SCIENTIST = seat("scientist", "Johannesburg")
 

@@ -1,0 +1,70 @@
+"""A summary as a table on the terminal and as a CSV file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from analysis.render.labels import text
+from analysis.stats.summary import label_columns
+
+MAX_ROWS = 200
+
+
+def print_table(labels: pd.DataFrame, figures: Mapping[str, Sequence[str]]) -> None:
+    """Print each cell's labels and figures, on one line however narrow the terminal is."""
+    names = [Column(Text(str(key).removeprefix("agent.")), no_wrap=True) for key in labels.columns]
+    numbers = [Column(heading, justify="right", no_wrap=True) for heading in figures]
+    table = Table(
+        *names, *numbers, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
+    )
+    for i, row in enumerate(labels.head(MAX_ROWS).itertuples(index=False)):
+        table.add_row(*(Text(text(value)) for value in row), *(column[i] for column in figures.values()))
+    Console(width=10_000).print(table)
+    if len(labels) > MAX_ROWS:
+        print(f"... and {len(labels) - MAX_ROWS:,} more cells")
+
+
+def print_summary(summary: pd.DataFrame) -> None:
+    print_table(summary[label_columns(summary)], summary_figures(summary))
+
+
+def summary_figures(summary: pd.DataFrame) -> dict[str, list[str]]:
+    """A summary's statistics as text, by their headings."""
+    rows: list[Any] = list(summary.itertuples())
+    places = 1 if summary["games"].max() < 10_000 else 2 if summary["games"].max() < 10**6 else 3
+    figures = {
+        "games": [f"{row.games:,}" for row in rows],
+        "win rate": [f"{row.win_rate:.{places}%}" if row.games else "" for row in rows],
+        "95% interval": [
+            f"{row.low * 100:.{places}f}-{row.high:.{places}%}" if row.games else "" for row in rows
+        ],
+        "cures": [f"{row.cures:.2f}" if row.games else "" for row in rows],
+        "depth": [f"{row.depth:.1f}" if row.games else "" for row in rows],
+    }
+    if summary["published"].notna().any():
+        figures["published"] = [_published(row.published, row.published_games) for row in rows]
+    return figures
+
+
+def _published(rate: float, games: float) -> str:
+    if pd.isna(rate):
+        return ""
+    return f"{rate * 100:.3g}%" + (f" of {games:,.0f}" if games > 0 else "")
+
+
+def write_csv(table: pd.DataFrame, path: Path, *, index: bool = True) -> None:
+    """Write a table so that no spreadsheet takes a text in it for a formula."""
+
+    def defused(value: Any) -> Any:
+        is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        return f"'{value}" if is_formula else value
+
+    table.astype(object).apply(lambda column: pd.Series(map(defused, column), column.index, object)).to_csv(
+        path, index=index
+    )

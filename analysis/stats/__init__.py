@@ -1,0 +1,1 @@
+"""Win rates, differences and their confidence intervals."""

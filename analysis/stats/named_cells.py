@@ -1,0 +1,55 @@
+"""A cell named by its overrides, as in "rules=uct agent=mcts agent.K=1"."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from pandemic.schema.params import Scalar
+
+if TYPE_CHECKING:
+    from pandemic.positions.setting import Setting
+
+Essence = frozenset[tuple[str, Scalar]]
+
+
+def essence(parameters: Mapping[str, Scalar]) -> Essence:
+    """The parameters that matter to play.
+
+    A stored cell is a named one if its essence is a subset of that one's, as a release may add parameters.
+    """
+    lone = "+" not in str(parameters.get("agent.heuristic"))
+    return frozenset(item for item in parameters.items() if not (lone and item[0] == "agent.weight"))
+
+
+@cache
+def resolve(setting: str) -> Essence:
+    """Fills in the defaults. A later word overrides an earlier one, and `agent=` starts a new agent."""
+    from pandemic.matches.match import Match  # loads Numba
+
+    config: dict[str, Any] = {}
+    for word in setting.split():
+        key, _, text = word.partition("=")
+        value = text.strip("[]").split(",") if text.startswith("[") else None if text == "null" else text
+        group, _, name = key.partition(".")
+        if group not in ("rules", "agent"):
+            config[key] = value
+        elif name:
+            config[group][name] = value
+        else:
+            config[group] = {"name": value}
+    setups, reshuffle = config.pop("setups", None), config.pop("reshuffle", None)
+    match = Match.from_config(config)
+    if setups is None:
+        return essence(match.parameters())
+    table = _on_testbed(match.setting.preset, reshuffle, match.setting.players, match.setting.epidemics)
+    return essence(replace(match, setting=table).parameters() | {"setups": setups})
+
+
+@cache
+def _on_testbed(rules: str, reshuffle: str | None, players: int, epidemics: int) -> "Setting":
+    """Cached, as it reads ten files. The authors' ten give the same parameters but for their name."""
+    from pandemic.positions.setting import Setting
+
+    table = {"players": players, "epidemics": epidemics}
+    return Setting.from_config({"rules": rules, "setups": "testbed", "reshuffle": reshuffle, **table})

@@ -1,0 +1,1 @@
+"""The random agent, and the parts that the agents of several reports share."""

@@ -1,0 +1,85 @@
+"""What counting cards tells of the next few turns."""
+
+import numpy as np
+
+from pandemic.board import FIRST_EVENT, OF_COLOUR
+from pandemic.engine.position import DRAWS_PER_TURN, cards_held, cards_to_cure, infection_rate
+from pandemic.kernels.bits import count, lowest, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, record
+
+# By city: how often its infection card is expected from the top of the deck, and the chance of an epidemic.
+ODDS = record(infection=(np.float64, FIRST_EVENT), epidemic=(np.float64, FIRST_EVENT))
+
+
+@kernel
+def epidemic_chance(state: Record, turns: int) -> float:
+    """The chance of at least one epidemic in the draws of so many turns."""
+    none, draws = 1.0, DRAWS_PER_TURN * turns
+    for pile in range(state.piles.count - 1, -1, -1):
+        size, epidemics = state.piles.sizes[pile], state.piles.epidemics[pile]
+        for drawn in range(min(draws, size)):
+            none *= max(size - epidemics - drawn, 0) / (size - drawn)
+        draws -= size
+    return 1 - none
+
+
+@inlined
+def _add(by_city: Array, cities: int, amount: float) -> None:
+    while cities:
+        by_city[lowest(cities)] += amount
+        cities = without_lowest(cities)
+
+
+@inlined
+def _from_the_top(state: Record, odds: Record, draws: float, chance: float) -> None:
+    for stack in range(state.stack_count - 1, -1, -1):
+        if draws > 0:
+            size = count(state.stacks[stack])
+            _add(odds.infection, state.stacks[stack], chance * min(draws / size, 1.0))
+            draws -= size
+
+
+@kernel
+def infection_odds(state: Record, turns: int, odds: Record) -> None:
+    """Looks so many turns ahead. It reckons with one epidemic at most, and puts that halfway."""
+    for city in range(FIRST_EVENT):
+        odds.infection[city] = odds.epidemic[city] = 0.0
+    epidemic, draws = epidemic_chance(state, turns), 1.0 * infection_rate(state) * turns
+    before = draws * (turns - 1) / (2 * turns)  # an epidemic comes before its turn's infections
+    _from_the_top(state, odds, draws, 1 - epidemic)
+    _from_the_top(state, odds, before, epidemic)
+    again = min((draws - before) / (count(state.infection_discard) + before + 1), 1.0)
+    _add(odds.infection, state.infection_discard, epidemic * again)
+    if state.stack_count:
+        _add(odds.epidemic, state.stacks[0], epidemic / count(state.stacks[0]))
+
+
+@inlined
+def own_turns_left(state: Record) -> int:
+    """How many more turns the deck leaves the active player after this one."""
+    return (state.piles.cards - state.rules.lose_on_empty_deck) // (DRAWS_PER_TURN * state.players)
+
+
+@kernel
+def chance_to_collect(state: Record, colour: int, missing: int, draws: int) -> float:
+    """The chance that so many draws bring the missing cards of a colour, for all that the viewer knows."""
+    pool = count(state.unseen)
+    for pile in range(state.piles.count):
+        pool += state.piles.epidemics[pile]
+    wanted, draws = count(state.unseen & OF_COLOUR[colour]), min(draws, pool)
+    too_few = 0.0
+    for found in range(min(missing, wanted + 1, draws + 1)):  # a hypergeometric term each
+        term = 1.0
+        for draw in range(found):
+            term *= (wanted - draw) / (pool - draw) * (draws - draw) / (draw + 1)
+        for draw in range(draws - found):
+            term *= max(pool - wanted - draw, 0) / (pool - found - draw)
+        too_few += term
+    return 1 - too_few
+
+
+@inlined
+def cards_missing(state: Record, seat: int, colour: int) -> int:
+    """Negative where the seat holds more than a cure takes."""
+    return cards_to_cure(state, seat) - cards_held(state, seat, colour)

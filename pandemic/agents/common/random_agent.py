@@ -1,0 +1,49 @@
+"""Neill's random agent: a uniform kind of action, then a uniform action of that kind."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pandemic.agents.agent import Agent, CompiledPlayer, Player
+from pandemic.board import FIRST_EVENT
+from pandemic.engine.codes import CURE, DISCARD, EVENT_CARD, encode
+from pandemic.engine.loop import chooser
+from pandemic.engine.menu import random_of_kind
+from pandemic.engine.position import A_DISCARD, most_cubes
+from pandemic.kernels.bits import has
+from pandemic.kernels.jit import inlined
+from pandemic.kernels.native import Record, record, single
+from pandemic.kernels.rng import pick
+from pandemic.positions.setting import Setting
+
+# A cure is always taken while the board is as calm as this.
+_CALM_CUBES = 17
+_CALM_OUTBREAKS = 3
+
+_BRAIN = record(unused=np.int8)
+
+
+@dataclass(frozen=True)
+class Random(Agent):
+    name = "random"
+
+    def player(self, setting: Setting) -> Player:
+        return CompiledPlayer(_choose, single(_BRAIN))
+
+
+@chooser(_BRAIN)
+def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+    return random_action(state, menu, rng)
+
+
+@inlined
+def random_action(state: Record, menu: Record, rng: Record) -> int:
+    kind = pick(rng, menu.kinds)
+    if state.waiting == A_DISCARD:  # gives up a uniform card of the hand, and plays it if it is an event
+        card = pick(rng, state.hands[state.decider])
+        kind = card - EVENT_CARD
+        if card < FIRST_EVENT or not has(menu.kinds, kind):
+            return encode(DISCARD, card)
+    elif has(menu.kinds, CURE) and state.outbreaks <= _CALM_OUTBREAKS and most_cubes(state) <= _CALM_CUBES:
+        kind = CURE
+    return random_of_kind(menu, kind, rng)

@@ -1,0 +1,67 @@
+"""Distances and shortest routes, for agents that follow rules."""
+
+from pandemic.agents.common.turns import NO_ACTION, targets_of
+from pandemic.board import ALL_CITIES, DISTANCES, FIRST_EVENT, NEIGHBOURS, OPERATIONS_EXPERT
+from pandemic.engine import codes
+from pandemic.engine.codes import encode, with_card
+from pandemic.kernels.bits import has, lowest, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
+
+FAR = FIRST_EVENT  # further than any two cities are apart
+
+
+@kernel
+def drives_to(city: int, targets: int) -> int:
+    """The drives to the nearest of the targets, or FAR if there is none."""
+    least = FAR
+    while targets:
+        least, targets = min(least, DISTANCES[city, lowest(targets)]), without_lowest(targets)
+    return least
+
+
+@kernel
+def around(cities: int) -> int:
+    """The cities and their neighbours."""
+    rest = cities
+    while rest:
+        cities, rest = cities | NEIGHBOURS[lowest(rest)], without_lowest(rest)
+    return cities
+
+
+@inlined
+def infected(state: Record, cubes: int) -> int:
+    """The cities with at least so many cubes of one colour."""
+    levels = state.cubes
+    return levels[0, cubes - 1] | levels[1, cubes - 1] | levels[2, cubes - 1] | levels[3, cubes - 1]
+
+
+@kernel
+def route(state: Record, menu: Record, targets: int, flies: bool, cards: int) -> tuple[int, int]:
+    """The first action and the length of a shortest route to the nearest target, which may spend the cards.
+
+    The action is NO_ACTION if the pawn is there already, or if the rules prune that move.
+    """
+    seat = state.active
+    here, stations = state.cities[seat], when(flies, state.stations)
+    charters = cards if state.rules.charter_spends_card else when(flies, state.hands[seat] & ALL_CITIES)
+    may_leave = state.rules.operations_flights and not state.operations_flight_used
+    airports = charters | when(may_leave and state.roles[seat] == OPERATIONS_EXPERT and cards != 0, stations)
+    # Rings spread from the targets until one reaches the pawn, which then steps into the ring before.
+    within, ring, inner, length = targets, targets, 0, 0
+    while ring and not has(within, here):
+        reached = around(ring) | airports | when(ring & stations != 0, stations)
+        reached |= when(ring & cards != 0, ALL_CITIES)
+        inner, ring, within, length = ring, reached & ~within, within | reached, length + 1
+    if not ring:
+        return NO_ACTION, FAR
+    for kind in (codes.DRIVE, codes.SHUTTLE_FLIGHT, codes.CHARTER_FLIGHT, codes.DIRECT_FLIGHT):
+        allowed = when(kind == codes.DRIVE, ALL_CITIES) | when(kind == codes.SHUTTLE_FLIGHT, stations)
+        allowed |= when(kind == codes.CHARTER_FLIGHT and has(charters, here), ALL_CITIES)
+        allowed |= when(kind == codes.DIRECT_FLIGHT, cards)
+        steps = targets_of(menu, encode(kind, 0)) & inner & allowed
+        if steps:
+            return encode(kind, lowest(steps)), length
+    head = with_card(encode(codes.OPERATIONS_FLIGHT, 0), lowest(cards))
+    steps = when(cards != 0, targets_of(menu, head) & inner & ~only(here))
+    return (head | lowest(steps) if steps else NO_ACTION), length

@@ -1,0 +1,131 @@
+"""The search tree's nodes, in one preallocated array. A node's children lie side by side."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, Record, address, copy_into, record, record_at, single
+
+CHANCE_NODE = -1  # in place of a width
+_FIRST_BLOCK = 4
+
+NODE = record(
+    mean=np.float64,
+    spread=np.float64,  # 1 / sqrt(visits): this node's factor in the exploration bonus
+    visits=np.int32,
+    label=np.int32,  # the action that leads here, or below a chance node the determinization
+    first_child=np.int32,
+    children=np.int16,
+    width=np.int16,  # how many actions are legal here; 0 until one is tried
+)
+VISIT = record(spread=np.float64, root_log=np.float64)  # by number of visits: 1 / sqrt(n) and sqrt(ln n)
+TREE = record(nodes=np.int64, by_visits=np.int64, size=np.int64)
+
+
+def plant(simulations: int) -> tuple[Record, tuple[Array, ...]]:
+    """A tree for so many simulations, and the memory behind it. Pages that stay unused cost nothing."""
+    # A simulation adds two nodes at most, and blocks that double take under four places for each node.
+    nodes = np.empty(2 * _FIRST_BLOCK * simulations + 1, NODE)
+    table = _by_visits(simulations)
+    return single(TREE, nodes=address(nodes), by_visits=address(table))[0], (nodes, table)
+
+
+@lru_cache(maxsize=4)
+def _by_visits(simulations: int) -> Array:
+    visits = np.maximum(np.arange(simulations + 1.0), 1)
+    table = np.empty(len(visits), VISIT)
+    table["spread"], table["root_log"] = 1 / np.sqrt(visits), np.sqrt(portable_log(visits))
+    return table
+
+
+def portable_log(values: Array) -> Array:
+    """ln from + - * / alone. A library's last bit differs between machines, and would change moves."""
+    fraction, exponent = np.frexp(values)
+    ratio = (2 * fraction - 1) / (2 * fraction + 1)
+    series = np.zeros_like(ratio)
+    for power in range(35, 0, -2):
+        series = series * ratio * ratio + 1 / power
+    return (exponent - 1) * 0.6931471805599453 + 2 * ratio * series
+
+
+@inlined
+def node_at(tree: Record, index: int) -> Record:
+    return record_at(tree.nodes, NODE, index)
+
+
+@inlined
+def _blank(tree: Record, index: int, label: int) -> None:
+    node = node_at(tree, index)
+    node.mean = node.spread = 0.0
+    node.visits = node.first_child = node.children = node.width = 0
+    node.label = label
+
+
+@inlined
+def clear(tree: Record) -> None:
+    """Leaves only a root, at index 0."""
+    _blank(tree, 0, 0)
+    tree.size = 1
+
+
+@kernel
+def add_child(tree: Record, parent: Record, label: int, most: int) -> int:
+    """Returns the index of a new child, of at most `most`. A full block moves to one twice its size."""
+    children = parent.children
+    if children == 0 or (children >= _FIRST_BLOCK and children & (children - 1) == 0):
+        for child in range(children):
+            copy_into(node_at(tree, tree.size + child), node_at(tree, parent.first_child + child))
+        parent.first_child = tree.size
+        tree.size += min(max(2 * children, _FIRST_BLOCK), most)
+    parent.children += 1
+    _blank(tree, parent.first_child + children, label)
+    return parent.first_child + children
+
+
+@inlined
+def back_up(tree: Record, node: Record, reward: float) -> None:
+    node.visits += 1
+    node.spread = record_at(tree.by_visits, VISIT, node.visits).spread
+    node.mean += (reward - node.mean) * (node.spread * node.spread)
+
+
+@inlined
+def bonus_factor(tree: Record, parent: Record, exploration: float) -> float:
+    return exploration * record_at(tree.by_visits, VISIT, parent.visits).root_log
+
+
+@inlined
+def best_by_ucb1(tree: Record, parent: Record, exploration: float) -> int:
+    """Ties go to the child that was added first."""
+    factor = bonus_factor(tree, parent, exploration)
+    best, best_score = 0, -np.inf
+    for index in range(parent.first_child, parent.first_child + parent.children):
+        child = node_at(tree, index)
+        score = child.mean + factor * child.spread
+        if score > best_score:
+            best, best_score = index, score
+    return best
+
+
+@kernel
+def back_up_expectimax(tree: Record, order: Array) -> None:
+    """Replaces means by expectimax values. A node with untried actions keeps its mean, unless it is the root.
+
+    `order` is room for an index of every node.
+    """
+    order[0], done, found = 0, 0, 1
+    while done < found:
+        node = node_at(tree, order[done])
+        done += 1
+        for index in range(node.first_child, node.first_child + node.children):
+            child = node_at(tree, index)
+            if child.children and child.children >= child.width:
+                order[found] = index
+                found += 1
+    for place in range(found - 1, -1, -1):  # children before their parents
+        node = node_at(tree, order[place])
+        total, best = 0.0, -np.inf
+        for index in range(node.first_child, node.first_child + node.children):
+            total, best = total + node_at(tree, index).mean, max(best, node_at(tree, index).mean)
+        node.mean = total / node.children if node.width == CHANCE_NODE else best

@@ -1,0 +1,103 @@
+"""For agents that think in whole turns of actions: trying a plan, following it, and all other decisions."""
+
+import numpy as np
+
+from pandemic.board import FIRST_EVENT
+from pandemic.engine.codes import DISCARD, encode
+from pandemic.engine.effects import apply
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.menu import MENU, nth_action, offers
+from pandemic.engine.position import A_DISCARD, AN_ACTION, CHANCE, STATE, cards_held, colour_of, is_cured
+from pandemic.engine.suggestions import PLAN
+from pandemic.kernels.bits import lowest, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record, copy_into, on_stack, record
+
+NO_ACTION = -1
+
+# A plan that is being played, and a signature of the position that its next action is for.
+AGENDA = record(plan=PLAN, played=np.int32, expected=np.int64)
+
+
+@inlined
+def targets_of(menu: Record, head: int) -> int:
+    targets = 0
+    for line in range(menu.lines):
+        targets |= when(menu.heads[line] == head, menu.targets[line])
+    return targets
+
+
+@kernel
+def by_default(state: Record, menu: Record) -> int:
+    """Discards the least useful card, and otherwise takes the first choice: pass or continue, if it may."""
+    cards = targets_of(menu, encode(DISCARD, 0)) if state.waiting == A_DISCARD else 0
+    action, least = nth_action(menu, 0), FIRST_EVENT
+    while cards:
+        card, cards = lowest(cards), without_lowest(cards)
+        use = -1  # these agents play no events
+        if card < FIRST_EVENT:
+            use = 0 if is_cured(state, colour_of(card)) else cards_held(state, state.decider, colour_of(card))
+        if use < least:
+            action, least = encode(DISCARD, card), use
+    return action
+
+
+@kernel
+def imagine(state: Record, action: int) -> None:
+    """Plays a legal action and the small decisions that it brings, up to the next action or card."""
+    apply(state, action)
+    while AN_ACTION < state.waiting < CHANCE and state.actions_left:
+        menu = on_stack(MENU)
+        fill_menu(state, menu)
+        apply(state, by_default(state, menu))
+
+
+@kernel
+def may_play(state: Record, action: int) -> bool:
+    """Whether a suggested action is legal as the next one of the turn."""
+    menu = on_stack(MENU)
+    fill_menu(state, menu)
+    return state.waiting == AN_ACTION and offers(menu, action)
+
+
+@inlined
+def extend(plan: Record, action: int) -> None:
+    plan.actions[plan.length] = action
+    plan.length += 1
+
+
+@kernel
+def _signature(state: Record) -> int:
+    word = state.turn * 8 + state.actions_left
+    for part in (state.hands[state.active], state.stations, np.int64(state.cities[state.active])):
+        word = word * 1_000_003 + part
+    for colour in range(4):
+        for level in range(3):
+            word = word * 1_000_003 + state.cubes[colour, level]
+    return word
+
+
+@inlined
+def has_next(agenda: Record, state: Record, menu: Record) -> bool:
+    """False once the plan is done, or if the position is not the one that it was made for."""
+    if agenda.played >= agenda.plan.length or agenda.expected != _signature(state):
+        return False
+    return offers(menu, agenda.plan.actions[agenda.played])
+
+
+@inlined
+def adopt(agenda: Record, plan: Record) -> None:
+    copy_into(agenda.plan, plan)
+    agenda.played = 0
+
+
+@kernel
+def take_next(agenda: Record, state: Record, menu: Record) -> int:
+    if agenda.plan.length == 0:
+        return by_default(state, menu)
+    action, after = agenda.plan.actions[agenda.played], on_stack(STATE)
+    copy_into(after, state)
+    imagine(after, action)
+    agenda.played += 1
+    agenda.expected = _signature(after)
+    return action

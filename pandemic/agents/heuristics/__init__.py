@@ -1,0 +1,1 @@
+"""What a search can value a position by."""

@@ -1,0 +1,60 @@
+"""The cure ability A(t): how near the team's best hand is to curing a disease.
+
+It is counted in whole parts, of which `full_ability` make 1, so that comparisons are exact.
+"""
+
+from pandemic.board import MAX_PLAYERS, OF_COLOUR, SCIENTIST
+from pandemic.engine.position import NOBODY, cards_held, is_cured
+from pandemic.kernels.bits import when
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Record
+
+
+@inlined
+def full_ability(state: Record) -> int:
+    return state.rules.cards_to_cure * (state.rules.cards_to_cure - 1)
+
+
+@inlined
+def ability_after(state: Record, colour: int, giver: int, taker: int) -> int:
+    """A(t) once a card of the colour has left one seat and reached another. Either may be NOBODY."""
+    best = 0
+    for seat in range(MAX_PLAYERS):
+        cards = cards_held(state, seat, colour) - (seat == giver) + (seat == taker)
+        best = max(best, cards * (state.rules.cards_to_cure - (seat != state.seat_of[SCIENTIST])))
+    return full_ability(state) if is_cured(state, colour) else min(best, full_ability(state))
+
+
+@inlined
+def ability(state: Record, colour: int) -> int:
+    return ability_after(state, colour, NOBODY, NOBODY)
+
+
+@kernel
+def spare_cards(state: Record, seat: int) -> int:
+    """The seat's city cards that it can spend, any one of them, and leave the ability as it is."""
+    cards = 0
+    for colour in range(4):
+        cards |= when(ability_after(state, colour, seat, NOBODY) == ability(state, colour), OF_COLOUR[colour])
+    return cards & state.hands[seat]
+
+
+@kernel
+def wanted_cards(state: Record, seat: int) -> int:
+    """The cards that would raise the ability if the seat got one, from whichever hand."""
+    cards = 0
+    for colour in range(4):
+        cards |= when(ability_after(state, colour, NOBODY, seat) > ability(state, colour), OF_COLOUR[colour])
+    return cards
+
+
+@kernel
+def cheapest_cards(state: Record, seat: int) -> int:
+    """The seat's city cards whose loss lowers the square of the ability least."""
+    cheapest, least = 0, full_ability(state) ** 2
+    for colour in range(4):
+        cards = state.hands[seat] & OF_COLOUR[colour]
+        loss = ability(state, colour) ** 2 - ability_after(state, colour, seat, NOBODY) ** 2
+        if cards and loss <= least:
+            cheapest, least = when(loss == least, cheapest) | cards, loss
+    return cheapest

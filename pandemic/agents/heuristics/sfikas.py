@@ -1,0 +1,58 @@
+"""The six evaluations of Sfikas and Liapis: two that hope for cures, and four that fear a loss."""
+
+from pandemic.agents.heuristics.cure_ability import ability, full_ability
+from pandemic.agents.heuristics.neill import heuristic
+from pandemic.engine.position import cubes_on_board, most_cubes
+from pandemic.kernels.bits import count
+from pandemic.kernels.jit import inlined
+from pandemic.kernels.native import Record
+
+_CURE_BONUS = 0.3
+
+
+@heuristic
+def cures(state: Record, constants: Record) -> float:
+    return count(state.cured) / 4
+
+
+@heuristic
+def cure_ability(state: Record, constants: Record) -> float:
+    """As printed, the bonus is not averaged over the diseases, and the value can pass 1."""
+    parts = 0
+    for colour in range(4):
+        parts += ability(state, colour)
+    bonus = _CURE_BONUS * count(state.cured) / (4 if constants.as_run else 1)
+    return (parts / (4 * full_ability(state)) + bonus) / (1 + _CURE_BONUS)
+
+
+@inlined
+def _supply(state: Record, constants: Record, placed: int) -> float:
+    """The share of a colour's cubes that is off the board. As run, there is always one more."""
+    limit = state.rules.cube_limit
+    return (max(0, limit - placed) + constants.as_run) / (limit + constants.as_run)
+
+
+@heuristic
+def mean_supply(state: Record, constants: Record) -> float:
+    total = 0.0
+    for colour in range(4):
+        total += _supply(state, constants, cubes_on_board(state, colour))
+    return total / 4
+
+
+@heuristic
+def least_supply(state: Record, constants: Record) -> float:
+    return _supply(state, constants, most_cubes(state))
+
+
+@heuristic
+def supply_product(state: Record, constants: Record) -> float:
+    product = 1.0
+    for colour in range(4):
+        product *= _supply(state, constants, cubes_on_board(state, colour))
+    return product
+
+
+@heuristic
+def outbreaks_left(state: Record, constants: Record) -> float:
+    return max(0.0, 1.0 - state.outbreaks / state.rules.outbreak_limit)

@@ -1,0 +1,89 @@
+"""What the network sees of a position: rows of named tables, each with an amount, in groups.
+
+Stored weights hold a table under its name, and one that they lack counts as zero. So a table may be added,
+but its shape and its meaning never change.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from pandemic.kernels.jit import inlined
+from pandemic.kernels.native import Record, record
+
+# The first group of each kind: the board, four seats, four diseases, and two plans to cure each disease.
+BOARD, SEATS, DISEASES, PLANS, GROUPS = 0, 1, 5, 9, 17
+ROOM = 64  # entries in a group; only a board far past the usual limits has more, and loses some
+ONE = 1 << 13  # an amount of 1
+
+# An entry is a row and its amount in one number.
+INPUTS = record(entries=(np.int32, (GROUPS, ROOM)), counts=(np.int64, GROUPS))
+
+TABLES: dict[str, tuple[int, ...]] = {}
+
+
+def table(name: str, *shape: int) -> tuple[int, ...]:
+    """Declares a table with a row for each combination of indices, as its first row and its shape."""
+    TABLES[name] = (rows_declared(), *shape)
+    return TABLES[name]
+
+
+def rows_declared() -> int:
+    return sum(math.prod(shape) for _, *shape in TABLES.values())
+
+
+@intrinsic
+def row(typing: Any, table: Any, *indices: Any) -> Any:
+    """A table's row. An index past the end counts as the last, and so does a negative one."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        first, *shape = cgutils.unpack_tuple(builder, values[0])
+        place = first.type(0)
+        for size, kind, index in zip(shape, indices, cgutils.unpack_tuple(builder, values[1]), strict=True):
+            index, last = context.cast(builder, index, kind, types.int64), builder.sub(size, size.type(1))
+            if kind != types.boolean:
+                index = builder.select(builder.icmp_unsigned("<", index, last), index, last)
+            place = builder.add(builder.mul(place, size), index)
+        return builder.add(first, place)
+
+    return types.int64(table, types.StarArgTuple.from_types(indices)), emit
+
+
+@inlined
+def weigh(inputs: Record, group: int, row: int, amount: float) -> None:
+    """The amount is cut off at 4, and must not be negative."""
+    group &= 31  # as for `state.active_seat`
+    inputs.entries[group, inputs.counts[group] & ROOM - 1] = row << 16 | min(int(amount * ONE), 4 * ONE - 1)
+    inputs.counts[group] += 1
+
+
+@inlined
+def mark(inputs: Record, group: int, row: int) -> None:
+    weigh(inputs, group, row, 1.0)
+
+
+@inlined
+def slide(inputs: Record, group: int, first: int, steps: int, share: float) -> None:
+    """Blends the two nearest of `steps + 1` rows, which stand for the shares from 0 to 1."""
+    step = min(int(share * steps), steps - 1)
+    weigh(inputs, group, first + step, step + 1 - share * steps)
+    weigh(inputs, group, first + step + 1, share * steps - step)
+
+
+@inlined
+def entries_in(inputs: Record, group: int) -> int:
+    return min(inputs.counts[group], ROOM - 1)
+
+
+@inlined
+def row_of(entry: int) -> int:
+    return entry >> 16
+
+
+@inlined
+def amount_of(entry: int) -> int:
+    return entry & 4 * ONE - 1

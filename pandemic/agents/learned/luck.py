@@ -1,0 +1,42 @@
+"""The chance that the draws alone bring a cure's missing cards."""
+
+import numpy as np
+
+from pandemic.agents.learned.team import useful_draws
+from pandemic.board import CITIES_PER_COLOUR, OF_COLOUR
+from pandemic.engine.position import cards_held, cards_to_cure
+from pandemic.kernels.bits import count
+from pandemic.kernels.jit import inlined
+from pandemic.kernels.native import Record
+
+_MISSING, _DRAWS, _DECK = 7, 28, 59
+
+
+def _hypergeometric() -> np.ndarray:
+    """By the deck's size, the draws, the cards of the colour in the deck, and how many of them are needed."""
+    chances = np.zeros((_DECK + 1, _DRAWS + 1, CITIES_PER_COLOUR + 1, _MISSING + 1))
+    chances[..., 0] = 1
+    for deck in range(1, _DECK + 1):
+        hit = np.minimum(np.arange(1, CITIES_PER_COLOUR + 1) / deck, 1)[:, None]
+        smaller = chances[deck - 1, :-1]
+        chances[deck, 1:, 1:, 1:] = hit * smaller[:, :-1, :-1] + (1 - hit) * smaller[:, 1:, 1:]
+    return chances.astype(np.float32)
+
+
+_CHANCES = _hypergeometric()
+
+
+@inlined
+def chance_to_draw(state: Record, team: Record, seat: int, colour: int) -> float:
+    missing = max(cards_to_cure(state, seat) - cards_held(state, seat, colour), 0)
+    draws, unseen = min(useful_draws(state, team, seat), _DRAWS), count(state.unseen & OF_COLOUR[colour])
+    return _CHANCES[state.piles.cards & 63, draws & 31, unseen, missing] * (team.turns[seat] > 0)
+
+
+@inlined
+def chance_for_anyone(state: Record, team: Record, colour: int) -> float:
+    """As if the seats drew independently."""
+    nobody = 1.0
+    for seat in range(state.players):
+        nobody *= 1 - chance_to_draw(state, team, seat & 3, colour)
+    return 1 - nobody

@@ -1,0 +1,136 @@
+"""When each player acts, who is nearest to each cure, and how many actions each city is away."""
+
+import numpy as np
+
+from pandemic.board import (
+    ALL_CITIES,
+    DISTANCES,
+    MAX_PLAYERS,
+    OF_COLOUR,
+    OPERATIONS_EXPERT,
+    RESEARCHER,
+)
+from pandemic.engine.position import (
+    ACTIONS_PER_TURN,
+    DRAWS_PER_TURN,
+    NOBODY,
+    cards_held,
+    cards_to_cure,
+    city_of,
+    has_station,
+    is_cured,
+)
+from pandemic.kernels.bits import has, lowest, when, without_lowest
+from pandemic.kernels.jit import inlined
+from pandemic.kernels.lanes import Lanes, differing, least, load, store
+from pandemic.kernels.native import Array, Record, record
+
+SLOTS = 8  # 1 to 4 actions left now, or a turn after 1 to 4 infection steps
+_FAR = 30
+_DRIVES = np.full((64, 64), _FAR, np.int8)
+_DRIVES[: len(DISTANCES), : len(DISTANCES)] = DISTANCES
+
+_BY_SEAT, _BY_CITY = (np.int64, MAX_PLAYERS), (np.int8, (MAX_PLAYERS, 64))
+TEAM = record(
+    walk=_BY_CITY,  # actions to each city, spending no card that a cure could use
+    rush=_BY_CITY,  # the same, sparing only the colours that the seat is nearest to curing
+    to_station=(np.int8, 64),  # drives
+    turns_left=np.int64,  # after this one, for the whole team
+    cured_cards=np.int64,
+    wait=_BY_SEAT,  # infection steps until the seat acts
+    slot=_BY_SEAT,
+    turns=_BY_SEAT,  # that it still has, with this one
+    kept=_BY_SEAT,  # the cards of those colours
+    curers=(np.int64, (4, 2)),  # by colour: the nearest seat and the next
+)
+
+
+@inlined
+def survey_team(state: Record, team: Record) -> None:
+    team.turns_left = max(state.piles.cards - state.rules.lose_on_empty_deck - state.draws_left + 2, 0) >> 1
+    for seat in range(state.players):
+        wait = seat - state.active
+        wait += when((wait < 0) | (wait == 0) & (state.actions_left == 0), state.players)
+        team.wait[seat], team.kept[seat] = wait, 0
+        team.slot[seat] = ACTIONS_PER_TURN - 1 + wait if wait else state.actions_left - 1
+        team.turns[seat] = _ROUNDS[state.players, team.turns_left - wait + state.players & 63]
+    team.cured_cards = 0
+    for colour in range(4):
+        if is_cured(state, colour):
+            team.cured_cards |= OF_COLOUR[colour]
+        else:
+            _find_curers(state, team, colour)
+    to_station, stations = load(_DRIVES, 63, 64), state.stations
+    while stations:
+        to_station, stations = (
+            least(to_station, load(_DRIVES, lowest(stations), 64)),
+            without_lowest(stations),
+        )
+    store(team.to_station, 0, to_station)
+    for seat in range(state.players):
+        hand = state.hands[seat] & ALL_CITIES
+        spare = hand & ~team.kept[seat]
+        store(team.walk, seat, _routes(state, team, seat, hand & team.cured_cards, spare))
+        store(team.rush, seat, _routes(state, team, seat, spare, spare))
+
+
+_ROUNDS = np.arange(64) // np.maximum(np.arange(MAX_PLAYERS + 1), 1)[:, None]  # spares a division
+
+
+@inlined
+def from_researcher(state: Record, seat: int, colour: int) -> int:
+    """How many cards of the colour the Researcher could hand this seat."""
+    researcher = state.seat_of[RESEARCHER]
+    if (researcher == NOBODY) | (researcher == seat) | (not state.rules.sharing):
+        return 0
+    return cards_held(state, researcher & 3, colour)
+
+
+@inlined
+def _find_curers(state: Record, team: Record, colour: int) -> None:
+    first = second = 1 << 20
+    for seat in range(state.players):
+        missing = max(cards_to_cure(state, seat) - cards_held(state, seat, colour), 0)
+        effort = 5 * missing - 3 * min(from_researcher(state, seat, colour), missing)
+        rank = ((effort + when(team.turns[seat] == 0, 64)) * 8 + team.wait[seat]) * 4 + seat
+        first, second = min(first, rank), min(second, max(first, rank))
+    team.curers[colour, 0], team.curers[colour, 1] = first & 3, second & 3
+    team.kept[first & 3] |= state.hands[first & 3] & OF_COLOUR[colour]
+
+
+@inlined
+def _routes(state: Record, team: Record, seat: int, tickets: int, spare: int) -> Lanes:
+    """With at most one flight on a card, and one by shuttle."""
+    city = city_of(state, seat)
+    routes, to_station = load(_DRIVES, city, 64), team.to_station[city]
+    if has(tickets if state.rules.charter_spends_card else state.hands[seat], city):
+        return least(routes, 1)
+    flies = (state.roles[seat] == OPERATIONS_EXPERT) & state.rules.operations_flights & (spare != 0)
+    if flies and (team.wait[seat] or not state.operations_flight_used):
+        return least(routes, 1 if has_station(state, city) else 2)
+    while tickets:
+        card, tickets = lowest(tickets) & 63, without_lowest(tickets)
+        routes = least(routes, load(_DRIVES, card, 64) + 1)
+        to_station = min(to_station, team.to_station[card] + 1)
+    return least(routes, load(team.to_station, 0, 64) + (to_station + 1))
+
+
+@inlined
+def within(distances: Array, row: int, actions: int) -> int:
+    """The cities that are no farther, by a row of distances."""
+    lanes = load(distances, row, 64)
+    return ALL_CITIES & ~differing(lanes, least(lanes, actions))
+
+
+@inlined
+def steps_until(state: Record, team: Record, seat: int, actions: int) -> int:
+    """The infection steps that pass before the seat has taken so many actions."""
+    later = actions - min(team.slot[seat] + 1, ACTIONS_PER_TURN) + 3 >> 2
+    return when(actions > 0, team.wait[seat] + state.players * max(later, 0))
+
+
+@inlined
+def useful_draws(state: Record, team: Record, seat: int) -> int:
+    """The cards that the seat will draw before its last turn."""
+    now = when((seat == state.active) & (state.actions_left == 0), state.draws_left)
+    return when(team.turns[seat] > 0, DRAWS_PER_TURN * (team.turns[seat] - 1) + now)

@@ -1,0 +1,148 @@
+"""The network as it plays: in 16-bit integers, and updated from the last position that it valued.
+
+Sums of integers are exact, so the order in which positions come changes no value.
+"""
+
+import numba
+import numpy as np
+
+from pandemic.agents.learned.inputs import (
+    BOARD,
+    DISEASES,
+    GROUPS,
+    INPUTS,
+    ONE,
+    PLANS,
+    ROOM,
+    SEATS,
+    amount_of,
+    entries_in,
+    row_of,
+)
+from pandemic.agents.learned.network import HEAD, HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
+from pandemic.agents.learned.outlook import OUTLOOK
+from pandemic.agents.learned.position_inputs import ROWS, describe
+from pandemic.engine.position import ONGOING, STATE, WON
+from pandemic.kernels.bits import count, lowest, only, when, without_lowest
+from pandemic.kernels.jit import callback, inlined, kernel
+from pandemic.kernels.lanes import (
+    Lanes,
+    aligned,
+    as_floats,
+    differing,
+    high_product,
+    load,
+    most,
+    pair_products,
+    store,
+    zeros,
+)
+from pandemic.kernels.native import Array, Record, address, on_stack, record, record_at, single
+
+_SUM_ONE, _FIRST_ONE = ONE * ONE >> 16, 1 << 12
+_PAIRS, _PAIR_ROW = KINDS * WIDTH // 2, 2 * HIDDEN
+
+_ROUNDED = record(rows=(np.int16, (ROWS, WIDTH)), first=(np.int16, (_PAIRS, HIDDEN, 2)), head=HEAD)
+_POOLED = record(units=(np.int16, KINDS * WIDTH))
+_JUDGE = record(
+    network=np.int64,  # the address of a _ROUNDED
+    outlook=OUTLOOK,
+    entries=(np.int32, (GROUPS, ROOM)),  # of the last position, with their places in use and their sums
+    places=(np.int64, GROUPS),
+    sums=(np.int16, (GROUPS, WIDTH)),
+)
+
+
+def rounded(network: Array) -> Array:
+    result = aligned(_ROUNDED)
+    first = network["first"].reshape(_PAIRS, 2, HIDDEN).transpose(0, 2, 1)
+    for name, scaled in (("rows", network["rows"] * ONE), ("first", first * _FIRST_ONE)):
+        result[name] = np.clip(np.rint(scaled), -(2**15) + 1, 2**15 - 1)
+    result["head"] = network["head"]
+    return result
+
+
+def judge(network: Array) -> Array:
+    """What `learned` is called with, for a rounded network that is kept alive elsewhere."""
+    return single(_JUDGE, network=address(network))
+
+
+@callback(numba.float64(numba.from_dtype(STATE), numba.from_dtype(_JUDGE)))
+def learned(state: Record, judge: Record) -> float:
+    if state.outcome != ONGOING:
+        return 1.0 if state.outcome == WON else 0.0
+    inputs = on_stack(INPUTS)
+    describe(state, judge.outlook, inputs)
+    return logistic(_forward(record_at(judge.network, _ROUNDED, 0), inputs, judge))
+
+
+@kernel
+def _forward(network: Record, inputs: Record, judge: Record) -> float:
+    changed = 0
+    for group in range(GROUPS):
+        places = _places(inputs, group)
+        changed |= when(_kept(inputs, judge, group) != places | judge.places[group], only(group))
+    while changed:
+        _update(network, inputs, judge, lowest(changed) & 31)
+        changed = without_lowest(changed)
+    seats = diseases = plans = zeros(np.int16, WIDTH)
+    for member in range(4):
+        seats += _units(judge, SEATS + member)
+        diseases += _units(judge, DISEASES + member)
+        plans += most(_units(judge, PLANS + 2 * member), _units(judge, PLANS + 2 * member + 1))
+    pooled = on_stack(_POOLED)
+    for kind, units in enumerate((_units(judge, BOARD), seats, diseases, plans)):
+        store(pooled.units, kind, units)
+    pairs = pooled.units.view(np.int32)
+    a = b = c = d = zeros(np.int32, HIDDEN)  # four sums, so that none waits for the one before
+    for pair in range(0, _PAIRS, 4):
+        a += pair_products(load(network.first, pair, _PAIR_ROW), pairs[pair])
+        b += pair_products(load(network.first, pair + 1, _PAIR_ROW), pairs[pair + 1])
+        c += pair_products(load(network.first, pair + 2, _PAIR_ROW), pairs[pair + 2])
+        d += pair_products(load(network.first, pair + 3, _PAIR_ROW), pairs[pair + 3])
+    sums = a + b + c + d
+    return log_odds_from(network.head, as_floats(sums) * (1 / (_SUM_ONE * _FIRST_ONE)), on_stack(UNITS))
+
+
+@inlined
+def _units(judge: Record, group: int) -> Lanes:
+    """Each product was rounded down, by a half on average."""
+    return most(load(judge.sums, group, WIDTH) + (count(judge.places[group]) >> 1), 0)
+
+
+@inlined
+def _places(inputs: Record, group: int) -> int:
+    return only(entries_in(inputs, group)) - 1
+
+
+@inlined
+def _kept(inputs: Record, judge: Record, group: int) -> int:
+    """The places whose entries are as in the last position."""
+    same = ~differing(load(inputs.entries, group, ROOM), load(judge.entries, group, ROOM))
+    return same & judge.places[group] & _places(inputs, group)
+
+
+@inlined
+def _update(network: Record, inputs: Record, judge: Record, group: int) -> None:
+    old, new, kept = judge.places[group], _places(inputs, group), _kept(inputs, judge, group)
+    afresh = count(old ^ kept) >= count(kept)
+    gone, come = when(not afresh, old ^ kept), new ^ when(not afresh, kept)
+    sums = load(judge.sums, group, WIDTH) * (not afresh)
+    while gone:
+        sums, gone = (
+            sums - _term(network, judge.entries[group, lowest(gone) & ROOM - 1]),
+            without_lowest(gone),
+        )
+    while come:
+        sums, come = (
+            sums + _term(network, inputs.entries[group, lowest(come) & ROOM - 1]),
+            without_lowest(come),
+        )
+    store(judge.sums, group, sums)
+    store(judge.entries, group, load(inputs.entries, group, ROOM))
+    judge.places[group] = new
+
+
+@inlined
+def _term(network: Record, entry: int) -> Lanes:
+    return high_product(load(network.rows, row_of(entry), WIDTH), amount_of(entry))

@@ -1,0 +1,1 @@
+"""The two tree searches of Neill's thesis (2020)."""

@@ -1,0 +1,33 @@
+"""Neill's heuristic-guided UCT: a new leaf is valued by the heuristic, with no rollout."""
+
+from dataclasses import dataclass
+
+from pandemic.agents.agent import CompiledPlayer, Player
+from pandemic.agents.heuristics.evaluation import evaluate
+from pandemic.agents.uct.search import SEARCH, Uct, begin, conclude, descend, final_reward, reward_path
+from pandemic.engine.loop import chooser
+from pandemic.engine.position import OVER, STATE
+from pandemic.kernels.native import Record, on_stack
+from pandemic.positions.setting import Setting
+
+
+@dataclass(frozen=True)
+class HeuristicUct(Uct):
+    name = "heuristic_uct"
+
+    def player(self, setting: Setting) -> Player:
+        search, memory = self.search()
+        return CompiledPlayer(_choose, search, *memory)
+
+
+@chooser(SEARCH)
+def _choose(search: Record, root: Record, menu: Record, rng: Record, note: Record) -> int:
+    leaf = on_stack(STATE)
+    begin(search, root, rng)
+    for _ in range(search.N):
+        descend(search, leaf, rng)
+        over = leaf.waiting == OVER
+        reward_path(search, final_reward(search, leaf) if over else evaluate(search.evaluation, leaf))
+    action = conclude(search, note)
+    note.state_value = evaluate(search.evaluation, root)
+    return action

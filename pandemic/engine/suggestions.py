@@ -1,0 +1,75 @@
+"""Suggestions: before a turn's first action, each other seat may offer the active one a plan."""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from pandemic.board import MAX_PLAYERS
+from pandemic.engine.deal import DEAL
+from pandemic.engine.loop import decide, seat_players
+from pandemic.engine.menu import MENU
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, STATE, hide_hand
+from pandemic.engine.start import start_game
+from pandemic.kernels.jit import callback, inlined, kernel
+from pandemic.kernels.native import Array, Record, call, copy_into, on_stack, record, record_at
+from pandemic.kernels.rng import RNG
+
+PLAN = record(length=np.int32, actions=(np.int32, ACTIONS_PER_TURN))
+ADVICE = record(plans=(PLAN, MAX_PLAYERS))  # by seat; nothing has checked that they are legal
+
+
+def suggester(brain: np.dtype) -> Any:
+    """Compiles a player's `suggest(brain, state, seat, rng, plan)`, which fills an empty plan."""
+    brains, states, rngs, plans = map(numba.from_dtype, (brain, STATE, RNG, PLAN))
+    return callback(numba.int64(brains, states, numba.int64, rngs, plans))
+
+
+@kernel
+def adviser_view(state: Record, seat: int, view: Record) -> None:
+    """Copies what a seat may see while it suggests: its own hand and the active player's."""
+    copy_into(view, state)
+    for other in range(state.players):
+        if state.rules.hidden_hands and other != seat and other != state.active:
+            hide_hand(view, other)
+
+
+@inlined
+def ask_for_plan(player: Record, view: Record, seat: int, plan: Record) -> None:
+    plan.length = 0
+    if player.suggest:
+        call(player.suggest, np.int64, (player.brain, view, seat, player.rng, plan))
+
+
+@inlined
+def tell(player: Record, advice: Record) -> None:
+    if player.advice:
+        copy_into(record_at(player.advice, ADVICE, 0), advice)
+
+
+@kernel
+def _advise(state: Record, players: Array) -> None:
+    advice, view = on_stack(ADVICE), on_stack(STATE)
+    for seat in range(MAX_PLAYERS):
+        advice.plans[seat].length = 0
+        if seat < state.players and seat != state.active:
+            adviser_view(state, seat, view)
+            ask_for_plan(players[seat], view, seat, advice.plans[seat])
+    tell(players[state.active], advice)
+
+
+@kernel
+def play_advised_game(setups: Array, seed: int, players: Array, state: Record, notes: Array) -> int:
+    """As `loop.play_game`, with a player for each seat and suggestions between them."""
+    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(STATE)
+    start_game(setups, seed, state, deal)
+    seat_players(players, seed)
+    decisions = advised_turn = 0
+    while state.waiting != OVER:
+        if state.waiting == AN_ACTION and state.turn != advised_turn:
+            advised_turn = state.turn
+            _advise(state, players)
+        decisions += 1
+        if not decide(state, deal, players, menu, view, notes[decisions - 1]):
+            break
+    return decisions

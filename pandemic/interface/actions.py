@@ -1,0 +1,104 @@
+"""Actions by name. Each has one text, which is the same in every position."""
+
+import operator
+from functools import cache
+from itertools import product
+from string import Formatter
+from typing import SupportsIndex
+
+from pandemic.board import CARDS, CITIES, COLOURS, FIRST_EVENT, MAX_PLAYERS, NOWHERE
+from pandemic.engine.codes import CARD_SHIFT, KIND_SHIFT, SEAT_SHIFT
+from pandemic.errors import IllegalAction, quote, unknown
+from pandemic.schema.params import plain
+
+# The forms of each kind, in the order of `codes`.
+_FORMS = {
+    "pass": ["pass"],
+    "drive": ["drive to {city}", "drive seat {seat} to {city}"],
+    "direct_flight": ["direct flight to {city}", "direct flight seat {seat} to {city}"],
+    "charter_flight": ["charter flight to {city}", "charter flight seat {seat} to {city}"],
+    "shuttle_flight": ["shuttle flight to {city}", "shuttle flight seat {seat} to {city}"],
+    "operations_flight": ["operations flight to {city} with {other}"],
+    "dispatch": ["dispatch seat {seat} to {city}"],
+    "build": ["build", "build moving {city}"],
+    "treat": ["treat {colour}"],
+    "cure": ["cure {colour}"],
+    "give": ["give {city} to seat {seat}"],
+    "take": ["take {city} from seat {seat}"],
+    "retrieve": ["retrieve {event}"],
+    "airlift": ["airlift seat {seat} to {city}"],
+    "government_grant": ["government grant {city}", "government grant {city} moving {other}"],
+    "one_quiet_night": ["one quiet night"],
+    "forecast": ["forecast"],
+    "resilient_population": ["resilient population {city}"],
+    "discard": ["discard {card}"],
+    "keep": ["keep {city}"],
+    "put_back": ["put back {city}"],
+    "continue": ["continue"],
+}
+KINDS = tuple(_FORMS)
+
+# Each blank's words, with the bits that they set.
+_BLANKS: dict[str, list[tuple[int, str]]] = {
+    "city": list(enumerate(CITIES)),
+    "card": list(enumerate(CARDS)),
+    "event": list(enumerate(CARDS))[FIRST_EVENT:],
+    "colour": list(enumerate(COLOURS)),
+    "other": [(city << CARD_SHIFT, name) for city, name in enumerate(CITIES)],
+    "seat": [(seat + 1 << SEAT_SHIFT, str(seat)) for seat in range(MAX_PLAYERS)],
+}
+_NO_STATION_MOVES = {"build": NOWHERE, "government grant {city}": NOWHERE << CARD_SHIFT}
+
+
+class Action(int):
+    """An action's number, which prints as its text: `Action("drive to Chicago")` or `Action(32769)`."""
+
+    kind: str
+    _text: str
+
+    def __new__(cls, action: SupportsIndex | str) -> "Action":
+        if isinstance(action, str):
+            if (found := _by_text().get(_loosely(action[:200]))) is None:
+                raise IllegalAction(str(unknown("action", action, map(str, all_actions().values()))))
+            return found
+        try:
+            return all_actions()[operator.index(action)]
+        except (KeyError, TypeError):
+            raise IllegalAction(f"{quote(action)} is not an action") from None
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __format__(self, spec: str) -> str:
+        return format(self._text, spec)
+
+    def __repr__(self) -> str:
+        return f"Action({self._text!r})"
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Action, (int(self),)
+
+
+@cache
+def all_actions() -> dict[int, Action]:
+    """Every action that has a text, by its number."""
+    actions = {}
+    for number, (kind, forms) in enumerate(_FORMS.items()):
+        for form in forms:
+            blanks = [blank for _, blank, _, _ in Formatter().parse(form) if blank]
+            head = number << KIND_SHIFT | _NO_STATION_MOVES.get(form, 0)
+            for filling in product(*(_BLANKS[blank] for blank in blanks)):
+                action = int.__new__(Action, head + sum(bits for bits, _ in filling))
+                action.kind = kind
+                action._text = form.format_map(dict(zip(blanks, (word for _, word in filling), strict=True)))
+                actions[int(action)] = action
+    return actions
+
+
+@cache
+def _by_text() -> dict[str, Action]:
+    return {_loosely(str(action)): action for action in all_actions().values()}
+
+
+def _loosely(text: str) -> str:
+    return "".join(word for word in map(plain, text.split()) if word != "to")

@@ -1,0 +1,75 @@
+"""Makes one kernel serve both a compiled heuristic and Python code that holds a `State`."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from inspect import signature
+from numbers import Integral
+from typing import Any, cast
+
+import numba
+import numpy as np
+from numba.core.errors import TypingError
+
+from pandemic.engine.position import STATE
+from pandemic.interface.state import State
+from pandemic.kernels.jit import Function, _Kernel
+from pandemic.kernels.native import record
+
+# What a compiled heuristic gets. `state.cured` must be an error there, not a private mask.
+SEALED = record(_packed=STATE)
+SEALED_TYPE = numba.from_dtype(SEALED)
+
+NUMBERS = 'cities, colours and roles are numbers here, such as city_named("Paris"), BLUE and MEDIC'
+
+
+def feature(function: Function) -> Function:
+    return cast(Function, _Feature(function))
+
+
+class _Feature(_Kernel):
+    def __init__(self, function: Any) -> None:
+        super().__init__(function, forceinline=True)
+        self._signature = signature(function)
+        self._kinds = [State if name == "state" else int for name in self._signature.parameters]
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        if keywords or list(map(type, arguments)) != self._kinds:
+            arguments = self._checked(arguments, keywords)
+        if self._kinds[0] is State:  # as bytes, which enter in a tenth of the time that a record takes
+            return self._direct(np.frombuffer(arguments[0]._packed, np.uint8), *arguments[1:])
+        return self._direct(*arguments)
+
+    @cached_property
+    def _direct(self) -> Any:
+        """The compiled function itself, which checks no types."""
+        kinds = tuple(SEALED_TYPE if kind is State else numba.int64 for kind in self._kinds)
+        self.compile(kinds)
+        return self.overloads[kinds].entry_point
+
+    def _checked(self, arguments: Any, keywords: Any) -> tuple[Any, ...]:
+        given = self._bind(arguments, keywords, TypeError)
+        for name, value in given.items():
+            if not isinstance(value, State if name == "state" else Integral):
+                raise TypeError(self._wants(name))
+        parameters = self._signature.parameters
+        return tuple(given.get(name, parameter.default) for name, parameter in parameters.items())
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        for name, kind in self._bind(arguments, keywords, TypingError).items():
+            if not (kind == SEALED_TYPE if name == "state" else isinstance(kind, numba.types.Integer)):
+                raise TypingError(self._wants(name))
+        return super().get_call_template(arguments, keywords)
+
+    def _bind(self, arguments: Any, keywords: Any, error: type[Exception]) -> Mapping[str, Any]:
+        try:
+            return self._signature.bind(*arguments, **keywords).arguments
+        except TypeError as cause:
+            raise error(f"{self._usage()}: {cause}") from None
+
+    def _usage(self) -> str:
+        return f"{self.__name__}({', '.join(self._signature.parameters)})"
+
+    def _wants(self, name: str) -> str:
+        return f"{self._usage()} takes " + (
+            "the state first" if name == "state" else f"a whole number as {name}; {NUMBERS}"
+        )

@@ -1,0 +1,170 @@
+"""A game in words: each action, and each card that is drawn after it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, repeat
+
+from pandemic.board import CITIES, CITY_COLOURS, members, title_of
+from pandemic.engine.disease import EPIDEMIC_CUBES, infect
+from pandemic.engine.flow import next_card
+from pandemic.interface.actions import Action
+from pandemic.interface.game import Game
+from pandemic.interface.state import State
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import Array, duplicate
+
+ENDINGS = {
+    "won": "Won: all four diseases are cured.",
+    "outbreaks": "Lost: too many outbreaks.",
+    "cubes": "Lost: a disease ran out of cubes.",
+    "deck": "Lost: the player deck ran out.",
+}
+
+
+@dataclass(frozen=True)
+class Step:
+    """A turn's heading, an action or a card, and the position that it leaves."""
+
+    kind: str  # turn, action, draw, epidemic, intensify, infect, forecast or quiet
+    text: str
+    state: State
+    city: str | None = None  # of an infection card
+    outbreaks: tuple[str, ...] = ()
+    value: float | None = None  # that the agent gave its action
+
+
+def said(seat: int, action: Action) -> str:
+    return f"seat {seat}: {action}"
+
+
+def narrate(before: State, action: Action, after: State) -> str:
+    """An action, with those of its effects that its name leaves out. No card comes between the two states."""
+    left, effects = after.cubes, []
+    for city, own in before.cubes.items():
+        for colour, cubes in own.items():
+            if removed := cubes - left.get(city, {}).get(colour, 0):
+                effects.append(f"{removed} of {cubes} {colour} off {city}")
+    if action.kind == "build":
+        effects += [f"in {city}" for city in _new(before.stations, after.stations)]
+    if action.kind in ("cure", "keep") and (spent := _new(before.player_discard, after.player_discard)):
+        effects.append(f"with {', '.join(spent)}")
+    effects += [f"{colour} is eradicated" for colour in _new(before.eradicated, after.eradicated)]
+    return said(before.decider, action) + (f" ({'; '.join(effects)})" if effects else "")
+
+
+def play(game: Game, action: int | str, viewer: int | None = None) -> list[Step]:
+    """As `game.apply`, and tells what happened: all of it, or what the seat `viewer` may see."""
+
+    def look() -> State:
+        return State(game._packed).copy() if viewer is None else game.view(viewer)
+
+    before = look()
+    State(game._packed).apply(action)
+    after = look()
+    steps = [Step("action", narrate(before, Action(action), after), after)]
+    while after.waiting == "chance":
+        _draw(game._packed, game._deal)
+        before, after = after, look()
+        steps.append(_card(before, after))
+    return steps
+
+
+def story(game: Game, actions: Iterable[int], values: Iterable[float | None] = ()) -> Iterator[Step]:
+    """Plays the actions, and gives all their steps, with a heading before each turn."""
+    state, turn = State(game._packed).copy(), None
+    for action, value in zip(actions, chain(values, repeat(None)), strict=False):
+        first, *cards = play(game, action)
+        for step in (replace(first, value=value), *cards):
+            if state.turn != turn:
+                yield Step("turn", heading(state), state)
+            yield step
+            state, turn = step.state, state.turn
+
+
+def transcript(
+    game: Game, actions: Iterable[int], values: Iterable[float | None] = (), boards: bool = False
+) -> Iterator[str]:
+    """The lines of a whole game. `boards` shows the position at each turn, not only at the two ends."""
+    state = State(game._packed)  # follows the game
+    yield str(state)
+    for number, step in enumerate(story(game, actions, values)):
+        if step.kind != "turn":
+            yield f"  {step.text}" + ("" if step.value is None else f"  [value {step.value:.3f}]")
+            continue
+        yield f"\n{step.text}"
+        if boards and number:
+            yield from (f"  | {line}" for line in str(step.state).splitlines()[1:])
+    yield f"\n{state}"
+    if state.outcome:
+        yield f"\n{ENDINGS[state.outcome]}"
+
+
+def heading(state: State) -> str:
+    player = state.players[state.active]
+    role = title_of(player.role)
+    hand = (
+        ", ".join(player.hand)
+        or (f"{player.hidden_cards} hidden" if player.hidden_cards else "no") + " cards"
+    )
+    return f"Turn {state.turn}: seat {state.active}, the {role}, in {player.city} with {hand}"
+
+
+def _card(before: State, after: State) -> Step:
+    """What one call of `_draw` did."""
+    record, seat = before._packed[0], before.active
+    if record["forecasting"]:
+        return Step("forecast", f"the forecast shows {', '.join(after.forecast)}", after)
+    if record["intensifying"]:
+        return Step("intensify", "the infection discards are shuffled and put on top", after)
+    if after.epidemics_drawn > before.epidemics_drawn:
+        return _infection("epidemic", before, after)
+    if record["draws_left"]:
+        if after.piles == before.piles:
+            return Step("draw", f"seat {seat} has too few cards left to draw", after)
+        drawn = _new(before.players[seat].hand, after.players[seat].hand)
+        return Step("draw", f"seat {seat} draws {drawn[0] if drawn else 'a card'}", after)
+    if after.infection_discard == before.infection_discard:
+        return Step("quiet", "no city is infected", after)
+    return _infection("infect", before, after)
+
+
+def _infection(kind: str, before: State, after: State) -> Step:
+    # If the deck had run out, the discards became the deck, and this card is their only one.
+    (city,) = _new(before.infection_discard, after.infection_discard) or after.infection_discard
+    number, is_epidemic = CITIES.index(city), kind == "epidemic"
+    colour = CITY_COLOURS[city]
+    broken = _outbreaks(duplicate(before._packed), number, EPIDEMIC_CUBES if is_epidemic else 1)
+    outbreaks = tuple(sorted((CITIES[other] for other in members(broken)), key=city.__ne__))
+    had, has = (state.cubes.get(city, {}).get(colour, 0) for state in (before, after))
+    if outbreaks:
+        chained = f", then in {', '.join(outbreaks[1:])}" if outbreaks[1:] else ""
+        effect = f"outbreak{chained} ({after.outbreaks} so far)"
+    elif has > had:
+        effect = f"now {has} {colour}"
+    elif colour in before.eradicated:
+        effect = f"no cube, as {colour} is eradicated"
+    elif number in members(before._number("outbroken")):
+        effect = "no second outbreak there this turn"
+    else:
+        effect = "no cube, as a pawn protects it"
+    cause = f"epidemic {after.epidemics_drawn}" if is_epidemic else "infection"
+    return Step(kind, f"{cause} in {city}: {effect}", after, city, outbreaks)
+
+
+def _new(before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
+    return [name for name in after if name not in before]
+
+
+@kernel
+def _draw(states: Array, deals: Array) -> None:
+    next_card(states[0], deals[0])
+
+
+@kernel
+def _outbreaks(states: Array, city: int, cubes: int) -> int:
+    """The cities where an infection would break out. It spoils the state."""
+    state = states[0]
+    earlier = state.outbroken
+    state.rules.one_outbreak_a_turn = True  # so that the engine notes them
+    infect(state, city, cubes)
+    return state.outbroken & ~earlier

@@ -1,0 +1,195 @@
+"""Compiles kernels with Numba, and keeps them in a cache that cannot go stale.
+
+Numba's own cache watches one file, so it keeps old code when a callee in another file changes. Here a
+kernel's folder is named by a hash of its module and of all that the module imports from this package.
+"""
+
+import ast
+import hashlib
+import inspect
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from filelock import FileLock
+from numba import types
+from numba.core import caching, registry
+from numba.core.ccallback import CFunc
+from numba.core.compiler_lock import global_compiler_lock
+
+from pandemic.errors import InputError
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Without the runtime no kernel can allocate, and no array is reference-counted.
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_PACKAGE = Path(__file__).parents[1]
+_ROOT = _PACKAGE.parent
+_listeners: list[Callable[[], None]] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compiles the function on first use, for calls from Python and from other kernels."""
+    return cast(Function, _Kernel(function))
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is copied into each caller, for small steps of the hot loops."""
+    return cast(Function, _Kernel(function, forceinline=True))
+
+
+def callback(signature: Any) -> Callable[[Callable[..., Any]], "Callback"]:
+    """Compiles a function that kernels call by its address, so that they need not know it beforehand."""
+    return lambda function: Callback(function, signature)
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept. Deleting it costs only the time to compile again."""
+    if chosen := os.environ.get("PANDEMIC_CACHE"):
+        return Path(chosen).absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pandemic-ai"
+
+
+@contextmanager
+def on_compile(listener: Callable[[], None]) -> Iterator[None]:
+    """Calls the listener once, if and when something turns out to be missing from the cache."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        if listener in _listeners:
+            _listeners.remove(listener)
+
+
+class Callback:
+    def __init__(self, function: Callable[..., Any], signature: Any) -> None:
+        _remember(function)
+        self.function = function
+        self.signature = signature
+
+    @cached_property
+    def _compiled(self) -> Any:
+        compiled = CFunc(self.function, (self.signature.args, self.signature.return_type), {}, dict(_OPTIONS))
+        compiled._cache = _Cache(self.function)
+        with compiled._cache.alone_unless_cached(self.signature, compiled._targetdescr.target_context):
+            compiled.compile()
+        return compiled
+
+    @property
+    def address(self) -> int:
+        return self._compiled.address
+
+
+class _Kernel(registry.CPUDispatcher):
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
+        _remember(function)
+        options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
+        super().__init__(function, targetoptions=_OPTIONS | options)
+
+    def compile(self, signature: Any) -> Any:
+        if not isinstance(self._cache, _Cache):
+            self._cache: Any = _Cache(self.py_func)
+        with self._cache.alone_unless_cached(signature, self.targetctx):
+            return super().compile(signature)
+
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        # Numba would compile a callee again for each constant and each width of integer passed to it.
+        plain = [types.unliteral(kind) for kind in arguments]
+        wide = [types.int64 if kind in types.signed_domain else kind for kind in plain]
+        return super().get_call_template(wide, keywords)
+
+
+class _Locator(caching._CacheLocator):
+    def __init__(self, source: Path) -> None:
+        self.path = cache_folder() / f"{source.stem}-{_digest(source)}"
+
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> "_Locator":
+        return cls(Path(file))
+
+    def get_cache_path(self) -> str:
+        return str(self.path)
+
+    def get_source_stamp(self) -> str:
+        return self.path.name
+
+    def get_disambiguator(self) -> str:
+        return "kernel"
+
+
+class _Storage(caching.CompileResultCacheImpl):
+    _locator_classes = (_Locator,)
+
+
+class _Cache(caching.FunctionCache):
+    _impl_class = _Storage
+
+    @contextmanager
+    def alone_unless_cached(self, signature: Any, context: Any) -> Iterator[None]:
+        """Of the processes that miss a kernel together, one compiles it and the others load it."""
+        with global_compiler_lock:
+            if self._index_key(signature, context.codegen()) in self._cache_file._load_index():
+                yield
+                return
+            try:
+                self._impl.locator.ensure_cache_path()
+            except OSError as error:
+                raise InputError(
+                    f"cannot keep compiled code in {cache_folder()}: {error.strerror}; "
+                    "set PANDEMIC_CACHE to another folder"
+                ) from None
+            while _listeners:
+                _listeners.pop()()
+            with FileLock(Path(self.cache_path, f"{self._py_func.__name__}.lock")):
+                yield
+
+
+def _remember(function: Callable[..., Any]) -> None:
+    """Hashes the sources at import, as an edit made later must not name the code that is loaded."""
+    _digest(Path(inspect.getfile(function)))
+
+
+@cache
+def _digest(source: Path) -> str:
+    sources, unread = {source}, [source]
+    while unread:
+        found = _imports(unread.pop()) - sources
+        sources |= found
+        unread += found
+    versions = f"{numba.__version__} {sys.version_info[:2]}".encode()
+    return hashlib.sha256(b"\0".join([versions, *sorted(map(_read, sources))])).hexdigest()[:16]
+
+
+@cache
+def _read(source: Path) -> bytes:
+    return source.read_bytes()
+
+
+@cache
+def _imports(source: Path) -> set[Path]:
+    """The files of this package that importing a source file runs, with each `__init__.py` on the way."""
+    targets = []
+    for statement in _run_at_import(ast.parse(_read(source))):
+        if isinstance(statement, ast.Import):
+            targets += [_ROOT.joinpath(*alias.name.split(".")) for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            start = source.parents[statement.level - 1] if statement.level else _ROOT
+            module = start.joinpath(*(statement.module or "").split("."))
+            targets += [module / alias.name for alias in statement.names]
+    steps = {
+        step for target in targets for step in (target, *target.parents) if step.is_relative_to(_PACKAGE)
+    }
+    return {file for step in steps for file in (step / "__init__.py", Path(f"{step}.py")) if file.is_file()}
+
+
+def _run_at_import(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        for_types_only = isinstance(child, ast.If) and ast.unparse(child.test).endswith("TYPE_CHECKING")
+        if not (for_types_only or isinstance(child, ast.FunctionDef | ast.expr)):
+            yield child
+            yield from _run_at_import(child)

@@ -1,0 +1,49 @@
+"""Random streams: the SplitMix64 hash (Steele, Lea and Flood), iterated. The same on every machine."""
+
+import numpy as np
+
+from pandemic.kernels.bits import count, nth
+from pandemic.kernels.jit import inlined
+from pandemic.kernels.native import Record, record
+
+RNG = record(position=np.uint64)
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+@inlined
+def _mix(word: np.uint64) -> np.uint64:
+    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return word ^ word >> np.uint64(31)
+
+
+@inlined
+def stream(seed: int, purpose: int) -> np.uint64:
+    """Where a stream starts. Streams for different purposes are unrelated."""
+    return _mix(_mix(np.uint64(seed) + _STEP) + np.uint64(purpose))
+
+
+@inlined
+def random_word(rng: Record) -> np.uint64:
+    """The word was mixed a call ago, so a decision never waits for it. Start a stream at a random word."""
+    word = rng.position
+    rng.position = _mix(word + _STEP)
+    return word
+
+
+@inlined
+def below(rng: Record, bound: int) -> int:
+    """A uniform integer from 0 to `bound - 1`, for bounds far below 2^32."""
+    return np.int64(random_word(rng) >> np.uint64(32)) * bound >> 32  # type: ignore[return-value]
+
+
+@inlined
+def uniform(rng: Record) -> float:
+    return np.int64(random_word(rng) >> np.uint64(11)) * 2.0**-53
+
+
+@inlined
+def pick(rng: Record, members: int) -> int:
+    """A uniform member of a set that is not empty."""
+    return nth(members, below(rng, count(members)))

@@ -1,0 +1,1 @@
+"""Agents play seeded games, and each game becomes a row of results."""

@@ -1,0 +1,159 @@
+"""A match is one cell of a sweep: a setting and its agents. With a seed, it decides a game."""
+
+import hashlib
+import json
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from pandemic.agents.agent import Agent
+from pandemic.agents.catalogue import build_agent
+from pandemic.engine.loop import NOTE
+from pandemic.errors import InputError, quote, unknown
+from pandemic.interface.actions import Action
+from pandemic.interface.game import Game
+from pandemic.kernels.native import Array
+from pandemic.matches.measures import MEASURES, game_columns, measure, search_measures
+from pandemic.matches.referee import Referee
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Scalar, as_text, changes, convert
+from pandemic.schema.seed_range import Seed
+
+
+@dataclass(frozen=True)
+class Match:
+    setting: Setting
+    agents: tuple[Agent, ...]  # one for each seat, or one for all
+    suggestions: bool = False
+
+    KEYS = (*Setting.KEYS, "agent", "team", "suggestions")
+
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any]) -> "Match":
+        """Checks every key and value. A team replaces the agent, and sets the number of players."""
+        for key in config:
+            if key not in cls.KEYS:
+                raise unknown("key", key, cls.KEYS)
+        suggestions = bool(convert(bool | None, config.get("suggestions"), "suggestions"))
+        team = config.get("team")
+        if team is None:
+            setting = Setting.from_config(config)
+            return cls(setting, (build_agent(config.get("agent") or "random", "agent"),), suggestions)
+        if not isinstance(team, list | tuple) or not 2 <= len(team) <= 4:
+            raise InputError(f"team must list 2 to 4 agents, not {quote(team)}")
+        setting = Setting.from_config({**config, "players": config.get("players") or len(team)})
+        if setting.players != len(team):
+            raise InputError(f"players is {setting.players}, but team lists {len(team)}")
+        agents = tuple(build_agent(agent, f"team.{seat}") for seat, agent in enumerate(team))
+        return cls(setting, agents, suggestions)
+
+    def parameters(self) -> dict[str, Scalar]:
+        """Every parameter under its override key."""
+        parameters = self.setting.parameters() | {"suggestions": self.suggestions}
+        if len(self.agents) == 1:
+            return parameters | {"agent": self.agents[0].name} | self.agents[0].parameters("agent")
+        parameters["team"] = as_text(agent.name for agent in self.agents)
+        for seat, agent in enumerate(self.agents):
+            parameters |= agent.parameters(f"team.{seat}")
+        return parameters
+
+    def versions(self) -> dict[str, int]:
+        versions = self.setting.versions()
+        for agent in self.agents:
+            versions |= agent.versions()
+        return versions
+
+    @cached_property
+    def setting_id(self) -> str:
+        """Names the parameters, and files by their content."""
+        identity = [self.setting.identity(), [agent.identity() for agent in self.agents]]
+        return _hash([*identity, "suggestions"] if self.suggestions else identity)
+
+    @cached_property
+    def id(self) -> str:
+        """Names the games: it also changes when the rules or agents in play change their behaviour."""
+        return _hash([self.setting_id, self.versions()])
+
+    @cached_property
+    def setups_id(self) -> str | None:
+        """Names the set-up files by their content, so that a replay can tell whether it has the same."""
+        scenarios = [changes(scenario) for _, scenario in self.setting.scenarios]
+        return _hash(scenarios) if scenarios else None
+
+    def cheapened(self) -> "Match":
+        """A match that runs the same compiled code, at a tiny budget."""
+        return replace(self, agents=tuple(agent.built_in().cheapened() for agent in self.agents))
+
+    def compile(self) -> None:
+        """Compiles or loads all that the games need, and runs no user's code."""
+        for agent in self.agents:
+            agent.compile()
+        cheap = self.cheapened()
+        cheap.play([0])
+        if not all(agent.compiled for agent in self.agents):
+            Referee(cheap.setting, cheap.agents, self.suggestions).play_from_python(0)
+
+    def game(self, seed: int) -> Game:
+        """The game of a seed, before its first decision. Applying a row's `actions` replays it."""
+        return Game._start(self.setting, convert(Seed, seed, "seed"))
+
+    def play(self, seeds: Iterable[int]) -> pa.Table:
+        """A row for each seed. docs/columns.md describes the columns."""
+        return self._play(_checked(seeds))[0]
+
+    def play_traced(self, seeds: Iterable[int]) -> tuple[pa.Table, pa.Table]:
+        """The games, and a row for each of their decisions."""
+        games, notes = self._play(_checked(seeds))
+        lengths = games["decisions"].to_numpy()
+        decisions = {
+            "seed": np.repeat(games["seed"].to_numpy(), lengths),
+            "decision": pa.array([number for length in lengths for number in range(length)], pa.int32()),
+            "seat": notes["seat"],
+            "action": pa.array([str(Action(code)) for code in notes["action"].tolist()], pa.string()),
+            "value": pa.array(notes["value"], from_pandas=True),
+            "visits": pa.array(np.ascontiguousarray(notes["visits"]), mask=notes["visits"] == 0),
+        }
+        return games, pa.table(decisions)
+
+    def _play(self, seeds: Array) -> tuple[pa.Table, Array]:
+        referee, setups = Referee(self.setting, self.agents, self.suggestions), self.setting.setups
+        searchers = [
+            seat for seat in range(self.setting.players) if self.agents[seat % len(self.agents)].searches
+        ]
+        rows, seconds, log, searches = np.zeros(len(seeds), MEASURES), [], bytearray(), []
+        for number, seed in enumerate(seeds.tolist()):
+            started = time.process_time()
+            notes = referee.play(seed)
+            seconds.append(time.process_time() - started)
+            measure(setups, seed, notes, rows, number)
+            log += notes.tobytes()
+            if searchers:
+                searches.append(search_measures(notes, searchers))
+        notes = np.frombuffer(log, NOTE)
+        ends = np.concatenate([[0], rows["decisions"].cumsum()]).astype(np.int32)
+        columns = {
+            "seed": seeds,
+            "setup": pa.array(self.setting.setup_names, pa.string()).take(seeds % len(setups)),
+            **game_columns(rows),
+            "cpu_seconds": pa.array(seconds, pa.float64()),
+            "actions": pa.ListArray.from_arrays(ends, pa.array(notes["action"])),
+        }
+        for name in searches[0] if searches else ():
+            columns[name] = pa.array([search[name] for search in searches], pa.float64(), from_pandas=True)
+        return pa.table(columns), notes
+
+
+def _checked(seeds: Iterable[int]) -> Array:
+    seeds = list(seeds)
+    for extreme in (min(seeds), max(seeds)) if seeds else ():
+        convert(Seed, extreme, "seed")
+    return np.array(seeds, np.int64)
+
+
+def _hash(data: Any) -> str:
+    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,0 +1,57 @@
+"""From a cell's stored parameters back to its setting and its match. Nothing here reads a user's code."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pandemic.errors import InputError
+from pandemic.matches.match import Match
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Scalar
+
+
+def setting_from(parameters: Mapping[str, Scalar], setups: str | None = None) -> Setting:
+    """The inverse of `Setting.parameters`. `setups` says where the set-up files are now."""
+    return Setting.from_config(_setting_config(parameters, setups))
+
+
+def match_from(parameters: Mapping[str, Scalar], setups: str | None = None) -> Match:
+    """The inverse of `Match.parameters`, for built-in agents. Its id tells if it still is the stored cell."""
+    if not is_built_in(parameters):
+        raise InputError("only built-in agents can play a stored game again")
+    config = _setting_config(parameters, setups) | {"suggestions": parameters.get("suggestions")}
+    if names := _value(parameters.get("team")):
+        team = [{"name": name, **_below(f"team.{seat}", parameters)} for seat, name in enumerate(names)]
+        return Match.from_config(config | {"team": team})
+    return Match.from_config(config | {"agent": {"name": parameters["agent"], **_below("agent", parameters)}})
+
+
+def is_built_in(parameters: Mapping[str, Scalar]) -> bool:
+    """Whether the cell has neither a user's code nor a server's client."""
+    return not any(key.endswith((".source_hash", ".client")) for key in parameters)
+
+
+def _setting_config(parameters: Mapping[str, Scalar], setups: str | None) -> dict[str, Any]:
+    return {key: parameters[key] for key in Setting.KEYS} | {
+        "rules": {"name": parameters["rules"], **_below("rules", parameters)},
+        "roles": None if parameters["roles"] == "setups" else _value(parameters["roles"]),
+        "setups": setups or parameters["setups"],
+    }
+
+
+def _below(prefix: str, parameters: Mapping[str, Scalar]) -> dict[str, Any]:
+    nested: dict[str, Any] = {}
+    for key, value in parameters.items():
+        if key.startswith(f"{prefix}."):
+            *path, last = key.removeprefix(f"{prefix}.").split(".")
+            inner = nested
+            for name in path:
+                inner = inner.setdefault(name, {})
+            inner[last] = _value(value)
+    return nested
+
+
+def _value(value: Scalar) -> Any:
+    """A list back from `params.as_text`."""
+    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
+        return [item for item in value[1:-1].split(",") if item]
+    return value

@@ -1,0 +1,1 @@
+"""From a config or a file to the position that a game starts from."""

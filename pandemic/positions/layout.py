@@ -1,0 +1,204 @@
+"""Lays out the set-up record that a game starts from: a bare table to deal on, or a scenario's position."""
+
+from collections.abc import Sequence
+
+from pandemic.board import (
+    ALL_CITIES,
+    ATLANTA,
+    CARDS,
+    COLOURS,
+    EVENTS,
+    FIRST_EVENT,
+    NOWHERE,
+    OF_COLOUR,
+    ROLES,
+    Role,
+    cards_named,
+    mask,
+)
+from pandemic.engine.flow import FORECAST_CARDS
+from pandemic.engine.keys import CARD_BITS
+from pandemic.engine.position import ACTIONS_PER_TURN, DRAWS_PER_TURN, MAX_EPIDEMICS, MAX_STACKS, PILES, pack
+from pandemic.engine.start import SETUP, UNRANKED
+from pandemic.errors import InputError
+from pandemic.kernels.native import Array, Record, single
+from pandemic.positions.scenario import EPIDEMIC, Pile, Scenario
+from pandemic.rules import Rules
+
+HAND_SIZES = {2: 4, 3: 3, 4: 2}
+
+
+def bare_table(rules: Rules, players: int, epidemics: int, roles: Sequence[Role] | None) -> Array:
+    """A set-up whose cards, and roles if none are given, the seed deals."""
+    setups = _table(rules, players)
+    setup, state = setups[0], setups[0]["state"]
+    setup["hand_size"] = HAND_SIZES[players]
+    setup["by_population"] = rules.first_player == "population"
+    if roles:
+        state["roles"][:players] = [ROLES.index(role) for role in roles]
+    else:
+        setup["role_pool"] = mask(map(ROLES.index, rules.role_pool))
+    state["piles"] = setup["shuffled_piles"] = _packed(_first_piles(rules, players, epidemics))
+    return setups
+
+
+def opening(
+    rules: Rules, scenario: Scenario, players: int, epidemics: int, roles: Sequence[Role] | None
+) -> Array:
+    """A bare table whose nine first infections are the scenario's."""
+    infected = sorted(scenario.cubes, key=lambda entry: -entry[2])
+    first_nine = [
+        cubes for city, colour, cubes in infected if cards_named([city]) & OF_COLOUR[COLOURS.index(colour)]
+    ]
+    if len(infected) != 9 or first_nine != [3, 3, 3, 2, 2, 2, 1, 1, 1]:
+        raise InputError("reshuffle=all needs the cubes of an opening: three cities each with 3, 2 and 1")
+    setups = bare_table(rules, players, epidemics, roles)
+    for rank, (city, _, _) in enumerate(infected):
+        _rank(setups[0]["infection_keys"], city, rank)
+    return setups
+
+
+def position(rules: Rules, scenario: Scenario, epidemics: int) -> Array:
+    """A scenario's set-up. It is refused if the position cannot arise under these rules."""
+    setups = _table(rules, len(scenario.players))
+    setup, state = setups[0], setups[0]["state"]
+    for key in ("active", "turn", "actions_left", "outbreaks", "quiet_night", "operations_flight_used"):
+        state[key] = getattr(scenario, key)
+    state["epidemics"] = scenario.epidemics_drawn
+    state["stations"] = cards_named(scenario.stations)
+    state["cured"] = mask(map(COLOURS.index, scenario.cured))
+    for number, seat in enumerate(scenario.players):
+        state["roles"][number] = ROLES.index(seat.role)
+        state["cities"][number] = CARDS.index(seat.city)
+        state["hands"][number] = cards_named(seat.hand)
+        if seat.stored_event:
+            state["stored_event"] = 1 << FIRST_EVENT + EVENTS.index(seat.stored_event)
+    if rules.outbreak_limit and scenario.outbreaks >= rules.outbreak_limit:
+        raise InputError(f"outbreaks is {scenario.outbreaks}, so the game is already lost")
+    _place_cubes(state, rules, scenario)
+    _stack_player_deck(setup, rules, scenario, epidemics)
+    _stack_infection_deck(setup, scenario, epidemics)
+    return setups
+
+
+def _table(rules: Rules, players: int) -> Array:
+    setups = single(SETUP, player_keys=UNRANKED, infection_keys=UNRANKED)
+    state = setups[0]["state"]
+    state["rules"] = pack(rules)[0]
+    state["players"] = players
+    state["cities"] = state["came_from"] = NOWHERE
+    state["cities"][:players] = ATLANTA
+    state["stations"] = 1 << ATLANTA
+    state["unseen"] = _player_cards(rules)
+    state["stacks"][0], state["stack_count"] = ALL_CITIES, 1
+    state["turn"], state["actions_left"], state["draws_left"] = 1, ACTIONS_PER_TURN, DRAWS_PER_TURN
+    return setups
+
+
+def _player_cards(rules: Rules) -> int:
+    return ALL_CITIES | mask(FIRST_EVENT + EVENTS.index(event) for event in rules.events)
+
+
+def _place_cubes(state: Record, rules: Rules, scenario: Scenario) -> None:
+    totals = dict.fromkeys(COLOURS, 0)
+    for city, colour, cubes in scenario.cubes:
+        state["cubes"][COLOURS.index(colour), :cubes] |= cards_named([city])
+        totals[colour] += cubes
+        if rules.cube_limit and totals[colour] > rules.cube_limit:
+            raise InputError(f"cubes has more {colour} cubes than the {rules.cube_limit} in the box")
+
+
+def _split(rules: Rules, cards: int, epidemics: int) -> list[Pile]:
+    """The piles from the top: one for each epidemic, the larger ones first."""
+    if not rules.epidemic_piles or not epidemics:
+        return [Pile(cards + epidemics, epidemics)] if cards + epidemics else []
+    return [Pile((cards + epidemics - 1 - pile) // epidemics + 1) for pile in range(epidemics)]
+
+
+def _first_piles(rules: Rules, players: int, epidemics: int) -> list[Pile]:
+    return _split(rules, _player_cards(rules).bit_count() - players * HAND_SIZES[players], epidemics)
+
+
+def _after_draws(piles: list[Pile], cards: int, epidemics: int) -> list[Pile] | None:
+    """The piles once so many cards, with so many epidemics among them, are drawn; None if that cannot be."""
+    piles = list(piles)
+    while piles and piles[0].cards <= cards:
+        gone = piles.pop(0)
+        cards, epidemics = cards - gone.cards, epidemics - gone.epidemics
+    if not piles:
+        return [] if cards == epidemics == 0 else None
+    top = Pile(piles[0].cards - cards, piles[0].epidemics - epidemics)
+    return [top, *piles[1:]] if 0 <= epidemics <= cards and 0 <= top.epidemics <= top.cards else None
+
+
+def _packed(piles: list[Pile]) -> Record:
+    packed = single(PILES, count=len(piles), cards=sum(pile.cards for pile in piles))[0]
+    for place, pile in enumerate(reversed(piles)):
+        packed["sizes"][place], packed["epidemics"][place] = pile.cards, pile.epidemics
+    return packed
+
+
+def usual_piles(scenario: Scenario, rules: Rules, epidemics: int) -> list[Pile] | None:
+    """What the usual set-up leaves once the scenario's cards are drawn; None if it cannot lead there."""
+    players = len(scenario.players)
+    drawn = len(scenario.cards_out()) - players * HAND_SIZES[players] + scenario.epidemics_drawn
+    return _after_draws(_first_piles(rules, players, epidemics), drawn, scenario.epidemics_drawn)
+
+
+def _piles_of(scenario: Scenario, rules: Rules, cards: int, epidemics: int) -> list[Pile]:
+    left = epidemics - scenario.epidemics_drawn
+    if left < 0:
+        raise InputError(f"epidemics_drawn is {scenario.epidemics_drawn}, but the game has only {epidemics}")
+    if scenario.piles is None:
+        return usual_piles(scenario, rules, epidemics) or _split(rules, cards, left)
+    piles = list(scenario.piles)
+    if len(piles) > MAX_EPIDEMICS or any(pile.epidemics > pile.cards for pile in piles):
+        raise InputError(f"piles may be {MAX_EPIDEMICS} at most, and none holds more epidemics than cards")
+    if (sum(pile.cards for pile in piles), sum(pile.epidemics for pile in piles)) != (cards + left, left):
+        raise InputError(f"piles must hold the {cards + left} cards that are left, {left} of them epidemics")
+    return piles
+
+
+def _stack_player_deck(setup: Record, rules: Rules, scenario: Scenario, epidemics: int) -> None:
+    state, in_play = setup["state"], _player_cards(rules)
+    for card in (*scenario.cards_out(), *scenario.player_order):
+        if card != EPIDEMIC and not cards_named([card]) & in_play:
+            raise InputError(f"the card {card} is not in play under these rules")
+    state["unseen"] = unseen = in_play & ~cards_named(scenario.cards_out())
+    state["player_discard"] = cards_named(scenario.player_discard)
+    piles = _piles_of(scenario, rules, unseen.bit_count(), epidemics)
+    state["piles"] = _packed(piles)
+    for rank, card in enumerate(scenario.player_order):
+        rest = _after_draws(piles, 1, card == EPIDEMIC)
+        if rest is None:
+            raise InputError(
+                f"card {rank + 1} of player_order, {card}, does not fit the epidemics of the piles"
+            )
+        piles = rest
+        if card == EPIDEMIC:
+            setup["epidemics"] |= 1 << sum(pile.cards for pile in piles)
+        else:
+            _rank(setup["player_keys"], card, rank)
+    setup["shuffled_piles"] = _packed(piles)
+
+
+def _stack_infection_deck(setup: Record, scenario: Scenario, epidemics: int) -> None:
+    state = setup["state"]
+    state["infection_discard"] = cards_named(scenario.infection_discard)
+    bottom = ALL_CITIES & ~cards_named(scenario.infections_placed())
+    stacks = [stack for stack in (bottom, *map(cards_named, reversed(scenario.infection_stacks))) if stack]
+    room = MAX_STACKS - 2 * FORECAST_CARDS - (epidemics - scenario.epidemics_drawn)
+    if len(stacks) > room:
+        raise InputError(f"infection_stacks may list {room - 1} stacks at most here")
+    state["stacks"] = stacks + [0] * (MAX_STACKS - len(stacks))
+    state["stack_count"] = len(stacks)
+    for rank, city in enumerate(scenario.infection_order):
+        if not stacks or not stacks[-1] & cards_named([city]):
+            raise InputError(f"card {rank + 1} of infection_order, {city}, is not in the top stack by then")
+        stacks[-1] ^= cards_named([city])
+        stacks = [stack for stack in stacks if stack]
+        _rank(setup["infection_keys"], city, rank)
+
+
+def _rank(keys: Array, card: str, rank: int) -> None:
+    keys[CARDS.index(card)] = rank << CARD_BITS | CARDS.index(card)

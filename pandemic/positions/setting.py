@@ -1,0 +1,164 @@
+"""Everything about a game but its agents and its seed: the rules, the table and the set-ups."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+
+from pandemic.board import ROLES, Role, mask
+from pandemic.errors import InputError, quote
+from pandemic.kernels.native import Array
+from pandemic.positions import layout
+from pandemic.positions.scenario import Scenario
+from pandemic.positions.setup_files import AUTHORS, are_the_authors, read_setups
+from pandemic.rules import PRESETS, VERSIONS, Epidemics, Players, Preset, Rules
+from pandemic.schema.params import Scalar, as_text, build, changes, choose, convert, flatten, named, plain
+
+Reshuffle = Literal["nothing", "seats", "decks", "both", "all"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    preset: str
+    rules: Rules
+    players: int
+    epidemics: int
+    roles: tuple[Role, ...] | None  # None where the seed or the set-ups decide them
+    source: str = "random"
+    scenarios: tuple[tuple[Path, Scenario], ...] = ()
+    reshuffle: Reshuffle = "nothing"
+
+    KEYS = ("rules", "players", "epidemics", "roles", "setups", "reshuffle")
+
+    @classmethod
+    def from_config(cls, config: Mapping[str, Any]) -> "Setting":
+        """A key that is absent or None takes the preset's value."""
+        name, switches = named(config.get("rules") or "official", "rules")
+        name = choose("rules", name, PRESETS)
+        preset = PRESETS[name]
+        rules = build(Rules, vars(preset.rules) | switches, "rules") if switches else preset.rules
+        players = convert(Players | None, config.get("players"), "players")
+        epidemics = convert(Epidemics | None, config.get("epidemics"), "epidemics")
+        reshuffle: Reshuffle = convert(Reshuffle | None, config.get("reshuffle"), "reshuffle") or "nothing"
+        source: Any = config.get("setups") or "random"
+        if source == "random":
+            if reshuffle != "nothing":
+                raise InputError("reshuffle needs setups: random deals are shuffled already")
+            players, roles = _seats(preset, rules, players, config.get("roles"))
+            return cls(name, rules, players, epidemics or preset.epidemics, roles)
+        if config.get("roles") is not None and reshuffle != "all":
+            raise InputError("roles cannot be given with setups, which name their own, unless reshuffle=all")
+        if isinstance(source, Scenario):
+            scenarios, source = {Path("scenario"): source}, "scenario"
+        else:
+            scenarios = read_setups(convert(str, source, "setups"))
+            source = AUTHORS if are_the_authors(scenarios.values()) else source
+        if reshuffle == "all":
+            players, roles = _seats(preset, rules, players, config.get("roles") or "random")
+        else:
+            players = _agreed("players", players, {path: len(one.players) for path, one in scenarios.items()})
+            epidemics = _agreed(
+                "epidemics", epidemics, {path: one.epidemics for path, one in scenarios.items()}
+            )
+            roles = None
+        found = tuple(scenarios.items())
+        setting = cls(
+            name, rules, players, epidemics or preset.epidemics, roles, str(source), found, reshuffle
+        )
+        _ = setting.setups  # refuses an impossible position now, not in the middle of a sweep
+        return setting
+
+    @cached_property
+    def setups(self) -> Array:
+        """The records that games start from. Seed s plays number s mod n."""
+        if not self.scenarios:
+            return layout.bare_table(self.rules, self.players, self.epidemics, self.roles)
+        setups = []
+        for path, scenario in self.scenarios:
+            try:
+                setups.append(self._laid_out(scenario))
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+        return np.concatenate(setups, dtype=setups[0].dtype)
+
+    def _laid_out(self, scenario: Scenario) -> Array:
+        if self.reshuffle == "all":
+            return layout.opening(self.rules, scenario, self.players, self.epidemics, self.roles)
+        if self.reshuffle in ("decks", "both"):
+            scenario = dataclasses.replace(scenario, player_order=(), infection_order=())
+        setups = layout.position(self.rules, scenario, self.epidemics)
+        if self.reshuffle in ("seats", "both"):  # the roles change seats; hands and pawns stay
+            setups["role_pool"] = mask(ROLES.index(seat.role) for seat in scenario.players)
+        return setups
+
+    @property
+    def setup_names(self) -> list[str | None]:
+        return [path.stem for path, _ in self.scenarios] or [None]
+
+    def parameters(self) -> dict[str, Scalar]:
+        dealt = "setups" if self.scenarios and self.reshuffle != "all" else "random"
+        return {
+            "rules": self.preset,
+            "players": self.players,
+            "epidemics": self.epidemics,
+            "roles": as_text(self.roles) if self.roles else dealt,
+            "setups": self.source,
+            "reshuffle": self.reshuffle,
+            **flatten(self.rules, "rules"),
+        }
+
+    def identity(self) -> list[Any]:
+        """What decides the games, with set-ups by their content."""
+        setups = [changes(scenario) for _, scenario in self.scenarios]
+        return [
+            self.preset,
+            changes(self.rules),
+            self.players,
+            self.epidemics,
+            self.roles,
+            setups,
+            self.reshuffle,
+        ]
+
+    def versions(self) -> dict[str, int]:
+        """The behaviour versions of the parts of the rules that are in play."""
+        seated = [seat.role for _, scenario in self.scenarios for seat in scenario.players]
+        if not seated or self.reshuffle == "all":
+            seated = list(self.roles or self.rules.role_pool)
+        parts = {"core", *seated, *self.rules.events}
+        return {f"rules.{part}": version for part, version in VERSIONS.items() if part in parts}
+
+
+def _seats(
+    preset: Preset, rules: Rules, players: int | None, roles: Any
+) -> tuple[int, tuple[Role, ...] | None]:
+    if roles is None or (isinstance(roles, str) and plain(roles) == "random"):
+        players = players or preset.players
+        if len(rules.role_pool) < players:
+            raise InputError(f"rules.role_pool has too few roles for {players} players")
+        if roles or not preset.roles:
+            return players, None
+        usual = [role for role in preset.roles if role in rules.role_pool]
+        return players, tuple(dict.fromkeys([*usual, *rules.role_pool]))[:players]
+    roles = convert(tuple[Role, ...], roles, "roles")
+    if not 2 <= len(roles) <= 4 or len(set(roles)) < len(roles):
+        raise InputError(f"roles must list 2 to 4 different roles, not {quote(as_text(roles))}")
+    if players not in (None, len(roles)):
+        raise InputError(f"players is {players}, but roles lists {len(roles)}")
+    return len(roles), roles
+
+
+def _agreed(key: str, value: int | None, by_setup: dict[Path, int | None]) -> Any:
+    """The one number of players or epidemics that the config and all its set-ups have."""
+    for path, own in by_setup.items():
+        if own and value and own != value:
+            raise InputError(
+                f"{path} is for {own} {key}, but the config or an earlier set-up has {value}; "
+                "reshuffle=all keeps only the infected cities, and deals for any table"
+            )
+        value = value or own
+    return value

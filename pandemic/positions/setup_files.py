@@ -1,0 +1,72 @@
+"""Finds the positions that `setups=` names."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pandemic.errors import InputError, quote
+from pandemic.positions.scenario import Scenario, parse_scenario, read_scenario
+from pandemic.positions.sfikas_json import is_framework_position, parse_framework_position
+from pandemic.schema.params import changes
+from pandemic.schema.yamlfile import read_text
+
+MAX_SETUPS = 10_000
+TESTBED = Path(__file__).with_name("testbed")
+
+# The ten set-ups of Sfikas and Liapis are not shipped. They are known by their content, wherever they lie.
+AUTHORS = "authors"
+AUTHORS_HOME = (
+    "Pandemic_AI/ParameterTuning_TestBed_NewRepresentation in konsfik/Pandemic-AI-Framework on GitHub"
+)
+_AUTHORS_HASH = "744be56dbf976537836f5ccec3fc60b4c70fab2e636f29e70304c9f54455965f"
+
+_SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def read_setups(source: str | Path) -> dict[Path, Scenario]:
+    """The scenario in a file, or those of a folder in the order of their names."""
+    path = TESTBED if source == "testbed" else Path(source).expanduser()
+    if source == AUTHORS and not path.exists():
+        raise InputError(f"setups: the authors' ten are not shipped; give your copy of {AUTHORS_HOME}")
+    if not path.exists():
+        raise InputError(
+            f"setups: there is no file or folder {str(source)!r}; give one, 'testbed' or 'random'"
+        )
+    if not path.is_dir():
+        return {path: _read(path)}
+    files = sorted(
+        file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES and file.name[0] != "."
+    )
+    if not 1 <= len(files) <= MAX_SETUPS:
+        raise InputError(f"setups: {source} must hold 1 to {MAX_SETUPS:,} {' or '.join(_SUFFIXES)} files")
+    return {file: _read(file) for file in files}
+
+
+def are_the_authors(scenarios: Iterable[Scenario]) -> bool:
+    content = json.dumps([changes(scenario) for scenario in scenarios], sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest() == _AUTHORS_HASH
+
+
+def _read(path: Path) -> Scenario:
+    if path.suffix.lower() != ".json":
+        return read_scenario(path)
+    text = read_text(path)
+    try:
+        values = json.loads(text, object_pairs_hook=_with_distinct_keys)
+        return parse_framework_position(values) if is_framework_position(values) else parse_scenario(values)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: this is not JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(f"{path}: the values are nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _with_distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, times in Counter(key for key, _ in pairs).items():
+        if times > 1:
+            raise InputError(f"duplicate key {quote(key)}")
+    return dict(pairs)

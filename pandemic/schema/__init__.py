@@ -1,0 +1,1 @@
+"""Checked parameters, from the files and words that people type."""

@@ -1,0 +1,110 @@
+"""Seats a player of this package at a server's table."""
+
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+from pandemic.agents.agent import Player, Teammate
+from pandemic.engine.loop import NOTE
+from pandemic.errors import IllegalAction, InputError
+from pandemic.interface.actions import Action
+from pandemic.interface.state import State
+from pandemic.kernels.native import single
+from pandemic.matches.referee import as_suggestion
+from pandemic.positions.setting import Setting
+from pandemic.server.connection import printable
+from pandemic.server.json_lines import VERSION, Message, decode, encode
+from pandemic.server.state_json import read_position
+from pandemic.user.faults import raise_any_fault
+
+_CONNECT_SECONDS = 10
+_MAX_LINE_BYTES = 2**20
+
+
+class Client:
+    """One connection, and so one game."""
+
+    def __init__(self, host: str, port: int, log: Callable[[str], None]) -> None:
+        try:
+            self._socket = socket.create_connection((host, port), _CONNECT_SECONDS)
+        except (OSError, UnicodeError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise ConnectionError(f"cannot reach a server at {host} port {port}: {cause}") from None
+        self._socket.settimeout(None)
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self._log = log
+        self._teammate: Teammate | None = None
+
+    def chat(self, text: str) -> None:
+        self._send("chat", text=text)
+
+    def play(self, seat_player: Callable[[Setting, int], Player], **join: str | None) -> Message:
+        """Joins, plays with the started player that `seat_player` gives, and returns the `end` message."""
+        with self._socket:
+            self._send("join", protocol=VERSION, **join)
+            for message in self._messages():
+                match message["type"]:
+                    case "welcome":
+                        self._log("Waiting for the table to fill.")
+                    case "start":
+                        self._start(message, seat_player)
+                    case "act":
+                        self._act(self._state(message))
+                    case "suggest":
+                        self._send("suggest", actions=list(map(str, self._suggestion(self._state(message)))))
+                    case "suggestions" if self._teammate:
+                        offers = message["offers"]
+                        self._teammate.hear({one["seat"]: as_suggestion(one["actions"]) for one in offers})
+                    case "played" if self._teammate:
+                        self._teammate.observe(message["seat"], Action(message["action"]))
+                    case "chat":
+                        self._log(printable(f"seat {message['seat']} says: {message['text']}"))
+                    case "error":
+                        self._log(printable(f"the server says: {message['message']}"))
+                    case "end":
+                        return message
+        raise ConnectionError("the server closed the connection")
+
+    def _start(self, start: Message, seat_player: Callable[[Setting, int], Player]) -> None:
+        roles = [player["role"] for player in start["position"]["players"]]
+        config = {"rules": start["rules"], "epidemics": start["epidemics"], "roles": roles}
+        self._setting, self._seat = Setting.from_config(config), start["seat"]
+        self._log(
+            printable(f"Seat {self._seat}, the {roles[self._seat]}. Players: {', '.join(start['names'])}.")
+        )
+        self._player = seat_player(self._setting, self._seat)
+        self._teammate = self._player if isinstance(self._player, Teammate) else None
+
+    def _state(self, message: Message) -> State:
+        return read_position(message["position"], self._setting.rules)
+
+    def _act(self, state: State) -> None:
+        choice = self._player.choose(state.copy(), single(NOTE))
+        raise_any_fault()
+        action = Action(choice)
+        state.apply(action)  # an illegal one raises here; the server would wait for another
+        self._send("act", actions=[str(action)])
+
+    def _suggestion(self, state: State) -> Sequence[Action]:
+        """As much of the player's suggestion as the server will take."""
+        offer = as_suggestion(self._teammate.suggest(state.copy(), self._seat)) if self._teammate else ()
+        legal = []
+        with suppress(IllegalAction):
+            for action in offer:
+                if state.decider == state.active:
+                    state.apply(action)
+                    legal.append(action)
+        return legal
+
+    def _send(self, kind: str, **fields: Any) -> None:
+        with suppress(OSError):  # the game may have ended meanwhile, and then the reason is there to read
+            self._socket.sendall(encode(kind, fields))
+
+    def _messages(self) -> Iterator[Message]:
+        with self._socket.makefile("rb") as lines:
+            while line := lines.readline(_MAX_LINE_BYTES):
+                try:
+                    yield decode(line)
+                except InputError as error:
+                    raise ConnectionError(f"the server does not speak our protocol: {error}") from None

@@ -1,0 +1,116 @@
+"""As much of Java's object serialisation as the original clients need: we write objects, and read strings."""
+
+import struct
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pandemic.server.connection import MAX_MESSAGE_BYTES, Dropped
+
+HEADER = b"\xac\xed\x00\x05"
+
+_NULL, _CLASS, _OBJECT, _STRING, _ARRAY, _BLOCK, _END, _RESET = (bytes([tag]) for tag in b"prstuwxy")
+_SERIALIZABLE, _WITH_WRITE_METHOD = 2, 3
+
+_TEXT = "Ljava/lang/String;"
+_ANY_ARRAY = "[Ljava/lang/Object;"
+_PRIMITIVES = {"I": ">i", "Z": ">?"}
+_ARRAY_IDS = {
+    "[I": 0x4DBA602676EAB2A5,
+    "[Z": 0x578F203914B85DE2,
+    f"[{_TEXT}": 0xADD256E7E91D7B47,
+    _ANY_ARRAY: 0x90CE589F1073296C,
+}
+
+
+@dataclass(frozen=True)
+class Written:
+    """An object's bytes, and the type of a field that holds it."""
+
+    signature: str
+    data: bytes
+
+
+def take_string(unread: bytearray) -> str | None:
+    """Removes the first string, if all of it has arrived. Other objects are refused unread."""
+    start = len(unread) - len(unread.lstrip(_RESET))
+    tag, size = unread[start : start + 1], unread[start + 1 : start + 3]
+    if tag and tag not in (_STRING, _NULL):
+        raise Dropped("sent something other than a string")
+    end = start + 3 + (int.from_bytes(size) if len(size) == 2 else 0) if tag == _STRING else start + 1
+    if end > MAX_MESSAGE_BYTES:
+        raise Dropped(f"sent a message of more than {MAX_MESSAGE_BYTES:,} bytes")
+    if end > len(unread):
+        return None
+    data = bytes(unread[start + 3 : end])
+    del unread[:end]
+    try:  # Java's UTF-8 writes zero as two bytes, and each half of a surrogate pair by itself
+        halves = data.replace(b"\xc0\x80", b"\0").decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        return data.decode("utf-8", "replace")
+    return halves.encode("utf-16-be", "surrogatepass").decode("utf-16-be", "replace")
+
+
+def message(value: int | str | Written) -> bytes:
+    """One `writeObject`. It refers to nothing earlier, and its reset lets the client forget all of that."""
+    if isinstance(value, int):
+        number = _class("java.lang.Number", 0x86AC951D0B94E08B, {})
+        integer = _class("java.lang.Integer", 0x12E2A0A4F7818738, {"value": "I"}, parent=number)
+        return _RESET + _OBJECT + integer + _written(value).data
+    return _RESET + _written(value).data
+
+
+def instance(name: str, class_id: int, fields: Mapping[str, Any], extra: bytes | None = None) -> Written:
+    """An object whose fields are booleans, integers, strings, tuples (arrays) or other objects."""
+    written = {field: _written(value) for field, value in fields.items()}
+    order = sorted(written, key=lambda field: (written[field].signature not in _PRIMITIVES, field))
+    flags = _SERIALIZABLE if extra is None else _WITH_WRITE_METHOD
+    head = _OBJECT + _class(name, class_id, {field: written[field].signature for field in order}, flags)
+    body = b"".join(written[field].data for field in order) + (b"" if extra is None else extra + _END)
+    return Written(f"L{name.replace('.', '/')};", head + body)
+
+
+def array_list(texts: Sequence[str]) -> Written:
+    items = _BLOCK + struct.pack(">Bi", 4, len(texts)) + b"".join(_written(text).data for text in texts)
+    return instance("java.util.ArrayList", 0x7881D21D99C7619D, {"size": len(texts)}, items)
+
+
+def vector(items: Sequence[Written]) -> Written:
+    fields = {"capacityIncrement": 0, "elementCount": len(items), "elementData": _array(_ANY_ARRAY, items)}
+    return instance("java.util.Vector", 0xD9977D5B803BAF01, fields, b"")
+
+
+def _written(value: Any) -> Written:
+    if isinstance(value, Written):
+        return value
+    if isinstance(value, str):
+        return Written(_TEXT, _STRING + _utf(value))
+    if isinstance(value, tuple):
+        items = [_written(item) for item in value]
+        return _array(f"[{items[0].signature}", items)
+    signature = "Z" if isinstance(value, bool) else "I"
+    return Written(signature, struct.pack(_PRIMITIVES[signature], value))
+
+
+def _array(signature: str, items: Sequence[Written]) -> Written:
+    head = _ARRAY + _class(signature.replace("/", "."), _ARRAY_IDS[signature], {})
+    return Written(signature, head + struct.pack(">i", len(items)) + b"".join(item.data for item in items))
+
+
+def _class(
+    name: str, class_id: int, fields: Mapping[str, str], flags: int = _SERIALIZABLE, parent: bytes = _NULL
+) -> bytes:
+    described = (
+        signature[0].encode() + _utf(field) + (b"" if signature in _PRIMITIVES else _STRING + _utf(signature))
+        for field, signature in fields.items()
+    )
+    head = _CLASS + _utf(name) + struct.pack(">QBH", class_id % 2**64, flags, len(fields))
+    return head + b"".join(described) + _END + parent
+
+
+def _utf(text: str) -> bytes:
+    if not text.isascii():
+        units = text.encode("utf-16-be", "surrogatepass")
+        text = "".join(chr(unit) for (unit,) in struct.iter_unpack(">H", units))
+    data = text.encode("utf-8", "surrogatepass").replace(b"\0", b"\xc0\x80")
+    return struct.pack(">H", len(data)) + data

@@ -1,0 +1,125 @@
+"""A client as the referee sees it: one more player. Each protocol fills in the talking."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pandemic.interface.actions import Action
+from pandemic.interface.state import State
+from pandemic.kernels.native import Array
+from pandemic.server.connection import (
+    MAX_CHAT_LETTERS,
+    MAX_CHATS,
+    MAX_MESSAGES,
+    MAX_REFUSALS,
+    Connection,
+    Dropped,
+    printable,
+)
+
+if TYPE_CHECKING:
+    from pandemic.server.served_game import Table
+
+
+class Seat(ABC):
+    """The lobby owns it until it has a `table`, and from then on that table's thread does."""
+
+    table: Table
+
+    def __init__(self, connection: Connection, name: str) -> None:
+        self.connection, self.name, self.number = connection, name, -1
+        self.fault: str | None = None  # why the client can take no further part
+        self.played: list[Action] = []  # by all the seats
+        self._planned: deque[Action] = deque()
+        self._messages = self._refusals = self._chats = 0
+
+    def choose(self, state: State, note: Array) -> Action:
+        if not self._planned:
+            self._planned += self.ask_to_act(state)
+        return self._planned.popleft()
+
+    def observe(self, seat: int, action: Action) -> None:
+        self.played.append(action)
+        self.show_action(seat, action)
+
+    def send(self, data: bytes) -> None:
+        """Never raises, so that a game which is over counts even if a client has just left."""
+        try:
+            if not self.fault:
+                self.connection.send(data)
+        except Dropped as fault:
+            self.fault = str(fault)
+
+    def listen(self) -> None:
+        """Receives from a readable socket, and handles each whole message."""
+        try:
+            self.connection.receive()
+        except Dropped as fault:
+            self.fault = self.fault or str(fault)
+        self.handle_unread()
+
+    def handle_unread(self) -> None:
+        try:
+            while not self.fault and (message := self.take_message()) is not None:
+                self._messages += 1
+                if self._messages > MAX_MESSAGES:
+                    raise Dropped(f"sent more than {MAX_MESSAGES:,} messages")
+                self.handle(message)
+        except Dropped as fault:
+            self.fault = str(fault)
+
+    def refuse(self, error: object) -> None:
+        self._refusals += 1
+        if self._refusals > MAX_REFUSALS:
+            raise Dropped(f"had more than {MAX_REFUSALS} messages refused")
+        self.show_error(printable(str(error)))
+
+    def say(self, lines: Sequence[str]) -> None:
+        for line in lines:
+            self._chats += 1
+            if self._chats <= MAX_CHATS:
+                self.table.chat(self, printable(line, MAX_CHAT_LETTERS))
+            elif self._chats == MAX_CHATS + 1:
+                self.show_error(f"a seat may chat {MAX_CHATS} times a game; the rest is not passed on")
+
+    @abstractmethod
+    def take_message(self) -> Any:
+        """Removes a message from the connection's unread bytes. None if there is no whole one."""
+
+    @abstractmethod
+    def handle(self, message: Any) -> None:
+        """Deals with a message, whether or not the seat has been asked anything."""
+
+    @abstractmethod
+    def introduce(self, state: State) -> None:
+        """Does what it takes to learn the client's name, once the cards are dealt."""
+
+    @abstractmethod
+    def start(self, stream: int) -> None:
+        """The stream follows from the seed, and so must never reach the client."""
+
+    @abstractmethod
+    def ask_to_act(self, state: State) -> Sequence[Action]:
+        """One or more legal actions in a row."""
+
+    @abstractmethod
+    def suggest(self, state: State, seat: int) -> Sequence[Action]: ...
+
+    @abstractmethod
+    def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None: ...
+
+    @abstractmethod
+    def show_action(self, seat: int, action: Action) -> None: ...
+
+    @abstractmethod
+    def show_error(self, text: str) -> None: ...
+
+    @abstractmethod
+    def show_chat(self, speaker: Seat, text: str) -> None: ...
+
+    @abstractmethod
+    def farewell(self, state: State | None, reason: str | None) -> bytes:
+        """The last message. A `reason` says why the game did not finish; with no state it never began."""

@@ -1,0 +1,183 @@
+"""One served game. The usual referee runs it, in a thread of its own, with clients among its players."""
+
+import math
+import select
+import threading
+import time
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePath
+from typing import Any
+
+import pyarrow as pa
+
+from pandemic.agents.agent import Agent, Player
+from pandemic.interface.actions import Action
+from pandemic.interface.state import State
+from pandemic.matches.match import Match
+from pandemic.matches.referee import Referee
+from pandemic.positions.setting import Setting
+from pandemic.schema.params import Scalar
+from pandemic.server.codes import write_codes
+from pandemic.server.connection import printable
+from pandemic.server.seat import Seat
+
+CLIENT = "client"
+STOPPED = "the server stopped"
+_GLANCE_SECONDS = 0.25  # how soon a waiting table sees that the server is stopping
+
+
+@dataclass(frozen=True)
+class Client(Agent):
+    """Stands for a client in a match. Games with the same names in the same seats share a cell."""
+
+    seat: Seat
+
+    name = CLIENT
+    compiled = False
+
+    def player(self, setting: Setting) -> Player:
+        return self.seat
+
+    def parameters(self, prefix: str) -> dict[str, Scalar]:
+        return {f"{prefix}.client": self.seat.name}
+
+    def identity(self) -> Any:
+        return [self.name, self.seat.name]
+
+    def versions(self) -> dict[str, int]:
+        return {}
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished game has a `row`, like a sweep's. Any other has a `reason`, and is neither won nor lost."""
+
+    match: Match
+    seed: int
+    names: Sequence[str]
+    actions: Sequence[Action]
+    row: pa.Table | None = None
+    reason: str | None = None
+    traceback: str | None = None
+
+
+class Unfinished(Exception):
+    """Ends a game that cannot go on. The message is the reason."""
+
+
+def warm_up(house: Match) -> None:
+    """Compiles what a table needs, so that the first clients do not wait for it."""
+    house.compile()
+    cheap = house.cheapened()
+    Referee(cheap.setting, cheap.agents, cheap.suggestions).play_from_python(0)
+    state = cheap.game(0).view(0)
+    legal = state.legal_actions()
+    write_codes(legal, state)
+    state.apply(legal[0])
+
+
+class Table:
+    def __init__(
+        self,
+        house: Match,
+        seats: Mapping[int, Seat],
+        seed: int,
+        move_time: float,
+        stopping: threading.Event,
+        log: Callable[[str], None],
+    ) -> None:
+        """`house` has an agent for every seat, which plays unless a client sits there."""
+        self.house, self.seats, self.seed, self.log = house, seats, seed, log
+        self._move_time, self._stopping = move_time, stopping
+        self._sockets = select.poll()
+        self._by_socket = {seat.connection.socket.fileno(): seat for seat in seats.values()}
+        for number, seat in seats.items():
+            seat.table, seat.number = self, number
+            seat.connection.socket.settimeout(move_time)
+            self._sockets.register(seat.connection.socket, select.POLLIN)
+
+    def play(self) -> Result:
+        """Plays the game, tells the clients how it ended, and closes their connections."""
+        row = reason = trace = None
+        try:
+            for number, seat in self.seats.items():
+                seat.introduce(self.view(number))
+            row = _without_unknowns(self._match().play([self.seed]))
+        except Unfinished as error:
+            reason = str(error)
+        except (Exception, SystemExit) as error:  # a host's own agent may raise anything
+            reason, trace = (
+                f"an agent on the server failed with {type(error).__name__}",
+                traceback.format_exc(),
+            )
+        for number, seat in self.seats.items():
+            seat.connection.close(seat.farewell(self.view(number), reason))
+        return Result(self._match(), self.seed, self.names(), self._played(), row, reason, trace)
+
+    def names(self) -> list[str]:
+        return [
+            self.seats[number].name if number in self.seats else printable(PurePath(agent.name).name)
+            for number, agent in enumerate(self.house.agents)
+        ]
+
+    def view(self, seat: int) -> State:
+        game = self.house.game(self.seed)
+        for action in self._played():
+            game.apply(action)
+        return game.view(seat)
+
+    def chat(self, speaker: Seat, text: str) -> None:
+        self.log(f"{speaker.name} says: {text}")
+        for seat in self.seats.values():
+            if seat is not speaker:
+                seat.show_chat(speaker, text)
+
+    def catch_up(self) -> None:
+        """Handles what came while nobody was asked, so that none of it passes for the next answer."""
+        self._listen(0)
+        self._check()
+
+    def wait_for(
+        self, asked: Seat, answered: Callable[[], bool], since: float, until: float = math.inf
+    ) -> bool:
+        """Listens to all the clients until one has answered. False if the time `until` comes first."""
+        while not answered():
+            self._check()
+            now = time.monotonic()
+            if now >= until:
+                return False
+            left = since + self._move_time - now
+            self._listen(max(0, min(left, _GLANCE_SECONDS)))
+            if left <= 0 and not answered():
+                asked.fault = asked.fault or f"did not answer within {self._move_time:g} s"
+        return True
+
+    def _listen(self, seconds: float) -> None:
+        for socket, _ in self._sockets.poll(1000 * seconds):
+            self._by_socket[socket].listen()
+
+    def _check(self) -> None:
+        for number, seat in self.seats.items():
+            if seat.fault:
+                raise Unfinished(f"seat {number} ({seat.name}) {seat.fault}")
+        if self._stopping.is_set():
+            raise Unfinished(STOPPED)
+
+    def _played(self) -> list[Action]:
+        return next(iter(self.seats.values())).played
+
+    def _match(self) -> Match:
+        agents = (
+            Client(self.seats[n]) if n in self.seats else agent for n, agent in enumerate(self.house.agents)
+        )
+        return replace(self.house, agents=tuple(agents))
+
+
+def _without_unknowns(row: pa.Table) -> pa.Table:
+    """The server cannot know how long its clients worked, or how often they planned."""
+    for place, field in enumerate(row.schema):
+        if field.name in ("cpu_seconds", "plans"):
+            row = row.set_column(place, field.name, pa.nulls(1, field.type))
+    return row

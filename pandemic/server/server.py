@@ -1,0 +1,256 @@
+"""Accepts clients of both protocols on one port, seats them, and starts each full table."""
+
+import hmac
+import ipaddress
+import os
+import queue
+import secrets
+import selectors
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from pandemic.errors import InputError, quote
+from pandemic.matches.match import Match
+from pandemic.schema.params import Between
+from pandemic.server import java_stream
+from pandemic.server.connection import MAX_NAME_LETTERS, PORT, Connection, Dropped, printable
+from pandemic.server.java_board import read_family, suits_java
+from pandemic.server.java_seat import JavaSeat
+from pandemic.server.json_lines import VERSION, decode, encode, take_line, text_in
+from pandemic.server.json_seat import JsonSeat
+from pandemic.server.seat import Seat
+from pandemic.server.served_game import STOPPED, Result, Table
+
+_SECRET_SEEDS = 10**15  # a spreadsheet keeps fifteen digits
+_STOP_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Options:
+    """docs/protocol.md describes them."""
+
+    host: str = "127.0.0.1"
+    port: Annotated[int, Between(0, 65535)] = PORT
+    token: str | None = None
+    java: str = "thesis"
+    java_without_token: bool = False
+    games: Annotated[int, Between(1, 10**9)] | None = None
+    wait: Annotated[float, Between(0, 10**6)] | None = None
+    join_time: Annotated[float, Between(0.1, 10**6)] = 10
+    move_time: Annotated[float, Between(0.1, 10**6)] = 300
+    connections: Annotated[int, Between(4, 10_000)] = 500
+
+    def __post_init__(self) -> None:
+        self.address()
+        read_family(self.java)
+
+    def address(self) -> tuple[socket.AddressFamily, str]:
+        """Where to listen. Refused if others could reach it without a token."""
+        try:
+            address = ipaddress.ip_address("127.0.0.1" if self.host == "localhost" else self.host)
+        except ValueError:
+            raise InputError(f"host must be an IP address of this machine, not {quote(self.host)}") from None
+        if not address.is_loopback and not self.token:
+            raise InputError(f"host={self.host} is open to other machines, so set token= or PANDEMIC_TOKEN")
+        return socket.AF_INET6 if address.version == 6 else socket.AF_INET, str(address)
+
+
+def secret_seeds() -> Iterator[int]:
+    while True:
+        yield secrets.randbelow(_SECRET_SEEDS)
+
+
+class Server:
+    """Call `poll` in a loop, from one thread. Only that thread touches a client before its table starts."""
+
+    def __init__(
+        self,
+        house: Match,
+        open_seats: Sequence[int],
+        options: Options,
+        *,
+        fill: bool,
+        seeds: Iterator[int],
+        log: Callable[[str], None],
+    ) -> None:
+        """`house` has an agent for every seat. With `fill`, it plays an open seat that stays empty."""
+        self._house, self._open_seats, self._options = house, open_seats, options
+        self._fill, self._seeds, self._log = fill, seeds, log
+        self._wait = options.wait if options.wait is not None else 10 if fill else 3600
+        self._family = read_family(options.java)
+        family, host = options.address()
+        try:
+            self._listener = socket.create_server(
+                (host, options.port), family=family, backlog=options.connections
+            )
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+            raise InputError(f"cannot listen on {host} port {options.port}: {cause}") from None
+        self._listener.setblocking(False)
+        self.port: int = self._listener.getsockname()[1]
+        self.finished = 0
+        self._selector = selectors.DefaultSelector()
+        self._selector.register(self._listener, selectors.EVENT_READ)
+        self._strangers: dict[Connection, float] = {}  # each with the time at which it came
+        self._lobbies: dict[str, dict[Seat, float]] = {}  # by table name
+        self._tables: set[Table] = set()
+        self._results: queue.SimpleQueue[tuple[Table, Result]] = queue.SimpleQueue()
+        self._stopping = threading.Event()
+
+    def poll(self, seconds: float = 0.05) -> list[Result]:
+        """Serves the lobby for a moment, and returns the games that have ended since the last call."""
+        for key, _ in self._selector.select(seconds):
+            if key.data is None:
+                self._accept()
+            elif isinstance(key.data, Seat):
+                key.data.listen()
+            else:
+                self._greet(key.data)
+        results = self._collect()
+        now = time.monotonic()
+        for connection, came in list(self._strangers.items()):
+            if now - came > self._options.join_time:
+                self._turn_away(connection, f"the client did not join within {self._options.join_time:g} s")
+        for name in list(self._lobbies):
+            self._seat(name, now)
+        return results
+
+    def stop(self) -> list[Result]:
+        """Ends the games in play, and returns the last results. An agent that thinks on is left behind."""
+        self._stopping.set()
+        self._listener.close()
+        for connection in list(self._strangers):
+            self._turn_away(connection, STOPPED)
+        for lobby in self._lobbies.values():
+            for seat in list(lobby):
+                self._dismiss(lobby, seat, STOPPED)
+        self._selector.close()
+        results, deadline = self._collect(), time.monotonic() + _STOP_SECONDS
+        while self._tables and time.monotonic() < deadline:
+            time.sleep(0.02)
+            results += self._collect()
+        return results
+
+    def _collect(self) -> list[Result]:
+        results = []
+        while not self._results.empty():
+            table, result = self._results.get()
+            self._tables.remove(table)
+            self.finished += result.row is not None
+            results.append(result)
+        return results
+
+    def _accept(self) -> None:
+        try:
+            connection = Connection(self._listener.accept()[0])
+        except OSError:  # the client has gone already, or this process has no descriptor left
+            time.sleep(0.01)
+            return
+        waiting, playing = sum(map(len, self._lobbies.values())), sum(len(t.seats) for t in self._tables)
+        if len(self._strangers) + waiting + playing >= self._options.connections:
+            if not self._strangers:
+                return connection.close(
+                    _refusal(f"the server is full: {self._options.connections} connections")
+                )
+            # Or silent connections could keep every player out.
+            self._turn_away(next(iter(self._strangers)), "the server is full, and the client has not joined")
+        self._strangers[connection] = time.monotonic()
+        self._selector.register(connection.socket, selectors.EVENT_READ, connection)
+
+    def _greet(self, connection: Connection) -> None:
+        if connection not in self._strangers:  # turned away since the select
+            return
+        try:
+            connection.receive()
+            joined = self._join_java(connection) if _is_java(connection) else self._join(connection)
+        except Dropped as fault:
+            return self._turn_away(connection, f"the client {fault}")
+        except InputError as error:
+            return self._turn_away(connection, str(error))
+        if joined:
+            seat, table = joined
+            del self._strangers[connection]
+            self._lobbies.setdefault(table, {})[seat] = time.monotonic()
+            self._selector.modify(connection.socket, selectors.EVENT_READ, seat)
+            seat.handle_unread()
+
+    def _join(self, connection: Connection) -> tuple[Seat, str] | None:
+        if (line := take_line(connection.unread)) is None:
+            return None
+        join = decode(line)
+        if join["type"] != "join":
+            raise InputError(f'the first message must have the type "join", not {quote(join["type"])}')
+        if join.get("protocol") != VERSION or join["protocol"] is True:
+            raise InputError(f'this server speaks "protocol": {VERSION}, not {quote(join.get("protocol"))}')
+        token, wanted = text_in(join, "token"), self._options.token
+        if wanted and not hmac.compare_digest(*(text.encode(errors="replace") for text in (token, wanted))):
+            raise InputError("the token is wrong" if token else "this server needs a token")
+        seat = JsonSeat(connection, printable(text_in(join, "name"), MAX_NAME_LETTERS) or "client")
+        table = text_in(join, "table")
+        seat.tell("welcome", protocol=VERSION, move_time=self._options.move_time)
+        return seat, table
+
+    def _join_java(self, connection: Connection) -> tuple[Seat, str] | None:
+        if len(connection.unread) < len(java_stream.HEADER):
+            return None
+        if not connection.unread.startswith(java_stream.HEADER):
+            raise InputError("the stream is not Java's")
+        if self._options.token and not self._options.java_without_token:
+            raise InputError("a Java client has no token; java_without_token=true lets it in")
+        if not suits_java(self._house.setting.rules):
+            raise InputError("a Java client needs rules with no hand limit, events or pruning, such as teams")
+        del connection.unread[: len(java_stream.HEADER)]
+        seat = JavaSeat(connection, self._family)
+        seat.send(java_stream.HEADER)
+        return seat, ""
+
+    def _turn_away(self, connection: Connection, reason: str) -> None:
+        del self._strangers[connection]
+        self._selector.unregister(connection.socket)
+        if _is_java(connection):  # it could not read the reason, so the host must
+            self._log(f"turned away: {reason}")
+        connection.close(b"" if _is_java(connection) else _refusal(reason))
+
+    def _dismiss(self, lobby: dict[Seat, float], seat: Seat, reason: str) -> None:
+        del lobby[seat]
+        self._selector.unregister(seat.connection.socket)
+        seat.connection.close(seat.farewell(None, reason))
+
+    def _seat(self, name: str, now: float) -> None:
+        lobby = self._lobbies[name]
+        for seat in [seat for seat in lobby if seat.fault]:
+            self._dismiss(lobby, seat, f"the client {seat.fault}")
+        while lobby and self.finished + len(self._tables) < (self._options.games or float("inf")):
+            first = next(iter(lobby))
+            overdue = now - lobby[first] >= self._wait
+            if len(lobby) >= len(self._open_seats) or (overdue and self._fill):
+                self._start(lobby)
+            elif overdue:
+                self._dismiss(lobby, first, f"the table did not fill within {self._wait:g} s")
+            else:
+                break
+        if not lobby:
+            del self._lobbies[name]
+
+    def _start(self, lobby: dict[Seat, float]) -> None:
+        seats = dict(zip(self._open_seats, lobby, strict=False))
+        for seat in seats.values():
+            del lobby[seat]
+            self._selector.unregister(seat.connection.socket)
+        table = Table(
+            self._house, seats, next(self._seeds), self._options.move_time, self._stopping, self._log
+        )
+        self._tables.add(table)
+        threading.Thread(target=lambda: self._results.put((table, table.play())), daemon=True).start()
+
+
+def _is_java(connection: Connection) -> bool:
+    return connection.unread[:1] == java_stream.HEADER[:1]
+
+
+def _refusal(reason: str) -> bytes:
+    return encode("end", {"outcome": None, "reason": printable(reason), "position": None})

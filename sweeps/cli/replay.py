@@ -1,0 +1,130 @@
+"""`pandemic replay`: one stored game, as text or as a page."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import pyarrow.compute as pc
+
+from analysis.folder.reading import Parameters, read_catalogue
+from analysis.render.labels import label_table, text
+from analysis.render.replay_page import title, write_page
+from analysis.replay.finding import Key, first_seeds, read_games, read_values
+from analysis.replay.rebuilding import rebuild
+from pandemic.errors import InputError, quote, unknown
+from pandemic.interface.narration import transcript
+from pandemic.schema.params import build, convert, plain
+from pandemic.schema.seed_range import Seed
+from sweeps.cli import usage
+from sweeps.cli.words import split_folders
+from sweeps.progress import say
+from sweeps.running import compiling
+
+_PATIENCE = 10  # seconds that a game may take to play again, unasked, for its agent's values
+_CELLS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Watching:
+    cell: str = ""
+    seed: Seed | None = None
+    outcome: Literal["won", "lost", "outbreaks", "cubes", "deck"] | None = None
+    out: str | None = None
+    boards: bool = False
+    values: bool | None = None
+    setups: str | None = None
+
+
+_KEYS = [field.name for field in fields(Watching)]
+
+
+def main(words: list[str]) -> int:
+    folders, texts = split_folders(words)
+    if len(folders) != 1:
+        raise InputError(usage("replay"))
+    (folder,) = folders
+    for key in (key for key, value in texts.items() if not value):
+        raise InputError(f"{key} has an empty value")
+    watching = build(Watching, {key: texts.pop(key) for key in _KEYS if key in texts})
+    if watching.out and not watching.out.casefold().endswith((".html", ".htm")):
+        raise InputError(f"out must name an .html file, not {quote(watching.out)}")
+
+    catalogue = read_catalogue(folder)
+    table, game = _find(folder, _cells(catalogue, watching.cell, texts), watching)
+    row = read_games(table, [game])[game]
+    patience = {None: _PATIENCE, True: math.inf, False: -1}[watching.values]
+    if row.get("actions") is None:
+        say(f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s.")
+    with compiling.announced():
+        values = () if watching.values is False else read_values(folder, [game]).get(game)
+        replay = rebuild(folder, catalogue[game[0]], row, values, patience=patience, setups=watching.setups)
+        if watching.out:
+            write_page(replay, path := Path(watching.out).expanduser())
+            print(f"{path}: {title(replay)}")
+        else:
+            lines = transcript(replay.game(), replay.actions, replay.values, watching.boards)
+            print(f"{title(replay)} (cell {replay.cell})\n", *lines, sep="\n", flush=True)
+    if replay.remark:
+        say(replay.remark)
+    return 0
+
+
+def _cells(catalogue: Mapping[str, Any], prefix: str, wanted: Mapping[str, str]) -> dict[str, Parameters]:
+    """The cells whose id starts with the prefix, and whose parameters have the wanted values."""
+    cells = {cell: entry["parameters"] for cell, entry in catalogue.items()}
+    for key in sorted(
+        wanted.keys() - (known := {key for parameters in cells.values() for key in parameters})
+    ):
+        raise unknown("key", key, [*_KEYS, *known])
+    cells = {cell: parameters for cell, parameters in cells.items() if cell.startswith(prefix.casefold())}
+    if prefix and not cells:
+        raise InputError(f"no cell's id starts with {quote(prefix)}")
+    for key, typed in wanted.items():
+        stored = {cell: parameters[key] for cell, parameters in cells.items() if key in parameters}
+        cells = {cell: cells[cell] for cell, value in stored.items() if _means(typed, value)}
+        if not cells:
+            raise unknown(key, typed, ("null" if value is None else text(value) for value in stored.values()))
+    return cells
+
+
+def _means(typed: str, value: object) -> bool:
+    if not isinstance(value, bool | int | float):
+        return plain(typed) == plain("null" if value is None else str(value))
+    try:
+        return typed == text(value) or convert(type(value), typed, "") == value
+    except InputError:
+        return False
+
+
+def _find(folder: Path, cells: Mapping[str, Parameters], watching: Watching) -> tuple[Path, Key]:
+    """The table that has the game, and the game: of those that fit, the one with the lowest seed."""
+    wanted = pc.field("cell").isin(list(cells)) if cells else pc.scalar(False)
+    if watching.seed is not None:
+        wanted &= pc.field("seed") == watching.seed
+    if watching.outcome:
+        wanted &= ~pc.field("won") if watching.outcome == "lost" else pc.field("outcome") == watching.outcome
+    for table in (folder / "games", folder / "superseded"):
+        seeds = first_seeds(table, wanted)
+        found = {cell for cell, _ in seeds}
+        if len(found) > 1:
+            raise _several({cell: cells[cell] for cell in cells if cell in found})
+        if found:
+            return table, (found.pop(), min(seeds.values()))
+    asked = [f"{key}={value}" for key in ("seed", "outcome") if (value := getattr(watching, key)) is not None]
+    such = f" with {' and '.join(asked)}" if asked else ""
+    raise InputError(f"{folder} has no game{such} in the chosen cells")
+
+
+def _several(cells: Mapping[str, Parameters]) -> InputError:
+    labels = label_table(cells).drop(columns="id", errors="ignore").head(_CELLS_SHOWN)
+    lines = [
+        " ".join([f"  cell={cell} ", *(f"{key}={text(value)}" for key, value in row.items() if text(value))])
+        for cell, row in labels.iterrows()
+    ]
+    more = [f"  ... and {len(cells) - len(lines):,} more"] * (len(cells) > len(lines))
+    by = "id" if "setups" in labels else "id or by parameters"  # Here `setups=` says where the files are.
+    return InputError(
+        "\n".join([f"{len(cells):,} cells have such a game; choose one by {by}:", *lines, *more])
+    )

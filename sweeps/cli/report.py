@@ -1,0 +1,64 @@
+"""`pandemic report`: a result folder's own page, and the five reports as far as its games show them."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from analysis.folder.reading import CATALOGUE, REFERENCE, Parameters
+from analysis.render.summary_table import print_summary, print_table
+from analysis.render.sweep_report import write_report
+from analysis.reports.formats import points
+from analysis.reports.results import Result
+from analysis.reports.site import write_site
+from analysis.reports.verdicts import VERDICTS
+from analysis.stats.summary import summarize
+from pandemic.agents.catalogue import build_agent
+from pandemic.errors import InputError
+from sweeps.cli import usage
+from sweeps.cli.words import folders_and_out
+from sweeps.planning.config import SHIPPED, read_mapping
+from sweeps.progress import say
+from sweeps.storage.failures import print_failures, read_failures
+
+
+def main(words: list[str]) -> int:
+    folders, out = folders_and_out(words)
+    if len(folders) > 1:
+        raise InputError(usage("report"))
+    folder = folders[0] if folders else REFERENCE
+    is_one_sweep = (folder / CATALOGUE).exists()
+    if is_one_sweep:
+        _report_sweep(folder, out or folder)
+    out = out or (folder if folders else Path("results")) / "reports"
+    results = write_site(folder, out, _named_agents())
+    if not is_one_sweep:
+        _print_tallies(results)
+    print(f"Reports: {out / 'index.html'}")
+    return 0
+
+
+def _report_sweep(folder: Path, out: Path) -> None:
+    summary = summarize(folder)
+    if summary.empty:
+        raise InputError(f"{folder} has no games yet")
+    print_summary(summary)
+    say("Writing the figure and the pages of games.")
+    print(f"\n{write_report(summary, folder, out)}")
+    print_failures(folder, read_failures(folder))
+
+
+def _named_agents() -> dict[str, Parameters]:
+    agents = {
+        path.stem: build_agent(read_mapping(path), "agent") for path in sorted(SHIPPED.glob("agent/*.yaml"))
+    }
+    return {name: {"agent": agent.name} | agent.parameters("agent") for name, agent in agents.items()}
+
+
+def _print_tallies(results: list[Result]) -> None:
+    tallies = [result.tally for result in results]
+    figures = {verdict: [str(tally.win_rates[verdict]) for tally in tallies] for verdict in VERDICTS}
+    print_table(
+        pd.DataFrame({"published win rates": [result.report.name for result in results]}),
+        figures | {"ours less theirs": [points(tally.bias) for tally in tallies]},
+    )
+    print()

@@ -1,0 +1,43 @@
+"""`pandemic status`: the progress and table of a folder's latest run, live or dead."""
+
+from analysis.folder.reading import RUN, read_catalogue, read_json
+from analysis.render.summary_table import print_summary
+from analysis.stats.summary import summarize, summary_of, tally
+from pandemic.errors import InputError
+from sweeps.cli import usage
+from sweeps.cli.words import folders_and_out
+from sweeps.progress import counted
+from sweeps.storage.failures import print_failures, read_failures
+from sweeps.storage.store import is_live
+
+
+def main(words: list[str]) -> int:
+    folders, out = folders_and_out(words)
+    if len(folders) != 1 or out:
+        raise InputError(usage("status"))
+    (folder,) = folders
+    live = is_live(folder)
+    run = read_json(folder / RUN) if (folder / RUN).is_file() else None
+    catalogue = read_catalogue(folder)
+    if run is None:  # Merged shards, or the games of a table server.
+        summary = summarize(folder)
+        print(f"{'Being written' if live else 'Stored'}: {counted(summary['games'].sum(), 'game')}.\n")
+    else:
+        first, games = run["settings"]["seed"], list(run["cells"].values())
+        cells = {cell: catalogue[cell]["parameters"] for cell in run["cells"]}
+        seeds = {cell: range(first, first + count) for cell, count in run["cells"].items()}
+        summary = summary_of(cells, tally(folder, seeds))
+        done, total = summary["games"].sum(), sum(games)
+        state = "Running" if live else "Finished" if done == total else "Stopped"
+        print(f"{state}: {done:,}/{total:,} games ({100 * done // total}%).", end=" ")
+        print(f"Started {run['started']} on {run['machine']['host']}.")
+        if done < total:
+            if summary["games"].all():
+                seconds = ((games - summary["games"]) * summary["cpu_seconds"]).sum()
+                print(f"About {seconds / 3600:.2g} core-hours are left.")
+            if not live:
+                print(f"To resume, in {run['launch_folder']}:\n  {run['command']}")
+        print()
+    print_summary(summary)
+    print_failures(folder, read_failures(folder))
+    return 0

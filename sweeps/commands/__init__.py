@@ -1,1 +1,0 @@
-"""A module for each command. Those with more to them are packages beside this one, as `tune` is."""

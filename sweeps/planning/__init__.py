@@ -1,0 +1,1 @@
+"""From files and `key=value` words to checked cells."""

@@ -1,0 +1,177 @@
+"""The grid language: products, zipped axes, unions, ranges and teams."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import chain, combinations_with_replacement, product
+from typing import Annotated, Any
+
+from pandemic.errors import InputError, quote
+from pandemic.schema.params import Between, convert, plain
+from sweeps.planning.config import flatten
+from sweeps.planning.overrides import parse_value, split_commas
+from sweeps.planning.run_options import Games
+
+MAX_CELLS = 50_000
+MAX_AXES = 64
+WORDS = ("zip", "union", "fixed", "exclude")
+
+Point = dict[str, Any]  # Values under override keys, such as {"agent.K": "3"}.
+
+_CALL = re.compile(r"(range|choice|teams|seatings)\((.*)\)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Lazy:
+    """Values that are counted before they are made, so that an absurd grid takes no memory."""
+
+    size: int
+    make: Callable[[], Iterable[Any]]
+
+    def __post_init__(self) -> None:
+        if self.size > MAX_CELLS:
+            raise InputError(f"the grid has more than the limit of {MAX_CELLS:,} cells")
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.make())
+
+
+def points(grid: object, *, without: Collection[str] = ()) -> Lazy:
+    """The points of a grid, less the axes of some keys. The first axis changes slowest.
+
+    A point may also have its own number of `games`, and `fixed` values, which `without` does not touch.
+    """
+    factors = []
+    for key, value in flatten(_mapping(grid, "a grid")).items():
+        if key == "exclude":
+            raise InputError("exclude belongs at the top of the grid, not inside a union")
+        if key == "union":
+            factors.append(_chained([points(branch, without=without) for branch in _list(value, "union")]))
+        elif key == "zip":
+            factors += [_zipped(axes, without) for axes in _list(value, "zip")]
+        elif key == "fixed":
+            factors.append(_under("fixed", points(value)))
+        elif key == "games" and key not in without:
+            factors.append(_under("games", _called(key, convert(Games, value, key))))
+        elif key not in without:
+            factors.append(_zipped({key: value}, ()))
+    return Lazy(math.prod(factor.size for factor in factors), lambda: map(_joined, product(*factors)))
+
+
+def axis(key: str, values: object) -> Lazy:
+    """The values of one axis: a list, a single value, or calls such as `range(1, 4)` among them."""
+    items = values if isinstance(values, list) else [values]
+    found = _chained([_called(key, item) for item in items])
+    if values is None or not found.size:
+        raise InputError(f"the axis {key} is empty")
+    return found
+
+
+def exclusions(value: object) -> list[dict[str, set[object]]]:
+    """For each rule, the values that each key must have for a point to be left out."""
+    rules = [flatten(_mapping(rule, "an exclusion")) for rule in _list(value, "exclude")]
+    if not all(rules):
+        raise InputError("an exclusion is empty")
+    if sum(axis(key, values).size for rule in rules for key, values in rule.items()) > MAX_CELLS:
+        raise InputError(f"exclude lists more than the limit of {MAX_CELLS:,} values")
+    return [{key: set(map(meaning, axis(key, values))) for key, values in rule.items()} for rule in rules]
+
+
+def meaning(value: object) -> object:
+    """What a value means, however it was typed: `5e4` and `50_000` are equal, as are `Medic` and `medic`."""
+    if isinstance(value, list):
+        return tuple(map(meaning, value))
+    for kind in (float, bool):
+        try:
+            return convert(kind, value, "")
+        except InputError:
+            pass
+    return plain(str(value))
+
+
+def _mapping(value: object, what: str) -> Mapping[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{what} must hold keys and their values, not {quote(value)}")
+    if len(value) > MAX_AXES:
+        raise InputError(f"{what} has more than the limit of {MAX_AXES} axes")
+    return value
+
+
+def _list(value: object, word: str) -> list[Any]:
+    if not value:
+        raise InputError(f"{word} is empty")
+    if word == "union" and not isinstance(value, list):
+        raise InputError("union must be a list of grids, each after a dash")
+    return value if isinstance(value, list) else [value]
+
+
+def _chained(parts: list[Lazy]) -> Lazy:
+    return Lazy(sum(part.size for part in parts), lambda: chain.from_iterable(parts))
+
+
+def _under(key: str, values: Lazy) -> Lazy:
+    return Lazy(values.size, lambda: ({key: value} for value in values))
+
+
+def _zipped(values: object, without: Collection[str]) -> Lazy:
+    axes = {key: axis(key, value) for key, value in flatten(_mapping(values, "zip")).items()}
+    if len({found.size for found in axes.values()}) > 1:
+        sizes = ", ".join(f"{key} has {found.size}" for key, found in axes.items())
+        raise InputError(f"zipped axes must have equally many values, but {sizes}")
+    if "games" in axes:
+        raise InputError("games cannot be zipped; give it to each branch of a union")
+    kept = {key: found for key, found in axes.items() if key not in without}
+    if not kept:
+        return Lazy(1, lambda: [{}])
+    size = next(iter(kept.values())).size
+    return Lazy(size, lambda: (dict(zip(kept, row, strict=True)) for row in zip(*kept.values(), strict=True)))
+
+
+def _joined(parts: Iterable[Point]) -> Point:
+    point: Point = {}
+    for part in parts:
+        for key in point.keys() & part.keys() - {"games"}:
+            raise InputError(f"{key} is on two axes of one product")
+        if "games" in point and "games" in part:
+            part = part | {"games": min(point["games"], part["games"])}
+        point |= part
+    return point
+
+
+def _called(key: str, item: object) -> Lazy:
+    call = _CALL.fullmatch(item) if isinstance(item, str) else None
+    if not call:
+        return Lazy(1, lambda: [item])
+    arguments = [parse_value(key, text) for text in split_commas(call[2])]
+    if call[1] == "range":
+        return _range(key, arguments)
+    if call[1] == "choice":
+        return Lazy(len(arguments), lambda: arguments)
+    seats = convert(
+        Annotated[int, Between(2, 4)], arguments[0], f"the team size in {call[1]}(size, agent, ...)"
+    )
+    agents = arguments[1] if len(arguments) == 2 and isinstance(arguments[1], list) else arguments[1:]
+    if call[1] == "teams":
+        size = math.comb(len(agents) + seats - 1, seats)
+        return Lazy(size, lambda: map(list, combinations_with_replacement(agents, seats)))
+    return Lazy(len(agents) ** seats, lambda: map(list, product(agents, repeat=seats)))
+
+
+def _range(key: str, arguments: list[Any]) -> Lazy:
+    """Python's range, in decimal, so that `range(0.1, 0.4, 0.1)` is exactly 0.1, 0.2 and 0.3."""
+    numbers = [
+        Decimal(repr(convert(float, argument, f"{key}: an argument of range"))) for argument in arguments
+    ]
+    if len(numbers) == 1:
+        numbers.insert(0, Decimal(0))
+    if len(numbers) == 2:
+        numbers.append(Decimal(1))
+    if len(numbers) > 3 or not numbers[2]:
+        raise InputError(
+            f"{key}: write range(start, stop) or range(start, stop, step), with a step other than 0"
+        )
+    start, stop, step = numbers
+    size = max(0, math.ceil((stop - start) / step))
+    return Lazy(size, lambda: (f"{(start + i * step).normalize():f}" for i in range(size)))

@@ -1,0 +1,1 @@
+"""Plays the games that a result folder lacks, on a pool of workers."""

@@ -1,0 +1,114 @@
+"""Workers as long-lived Ray actors, a core each."""
+
+from collections.abc import Collection, Iterable
+from concurrent.futures import Future
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from sweeps.running.executors.base import Host, Process, WorkerCrashed, WorkerError, WorkerLost
+from sweeps.running.executors.ray_session import cluster_address, is_joined, joined_ray, local_ray
+from sweeps.running.signals import keeping_handlers
+
+
+def _actor_class() -> type:
+    # Defined in a function, the class travels by value: a node without this package can still say who it is.
+    class PandemicWorker:
+        def start(self, home: str | None) -> tuple[str, str]:
+            import os
+            import platform
+            import sys
+
+            import ray
+
+            if home:  # A local Ray has a private one, but the compile cache and a user's agent need the real.
+                os.environ["HOME"] = home
+            # Ray puts the launch folder first, where a user's own files would shadow installed packages.
+            if not os.path.isfile(os.path.join("sweeps", "running", "worker.py")):
+                sys.path.sort(key=lambda entry: entry == os.getcwd())
+            name = f"{platform.node()} ({ray.util.get_node_ip_address()})"
+            return name, ray.get_runtime_context().get_node_id()
+
+        def serve(self, request: bytes) -> bytes:
+            from sweeps.running.worker import serve
+
+            return serve(request)
+
+    return PandemicWorker
+
+
+class RayExecutor:
+    def __init__(self, address: str | None, workers: int | None) -> None:
+        address = cluster_address(address)
+        self._home = None if address else str(Path.home())
+        self._session = ExitStack()
+        self._borrowed = is_joined()  # The caller's own Ray, which outlives the sweep.
+        if not self._borrowed:
+            self._session.enter_context(joined_ray(address) if address else local_ray(workers))
+        import ray  # Only now: a local Ray reads its settings on import.
+
+        self._class: Any = ray.remote(num_cpus=1, max_restarts=0)(_actor_class())
+        self.limit = workers or (100_000 if address else int(ray.cluster_resources()["CPU"]))
+
+    def spawn(self, avoiding: Collection[Host]) -> "_Actor":
+        """An actor that waits for a core. While it waits, the autoscaler sees it as demand."""
+        nodes = ",".join(host.node for host in avoiding)
+        placed: Any = self._class.options(
+            label_selector={"ray.io/node-id": f"!in({nodes})"} if nodes else None
+        )
+        return _Actor(placed.remote(), self._home)
+
+    def has_hosts_besides(self, hosts: Collection[Host]) -> bool:
+        import ray
+
+        usable = {node["NodeID"] for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU")}
+        return bool(usable - {host.node for host in hosts})
+
+    def close(self, processes: Iterable[Process]) -> None:
+        # Leaving Ray ends our actors too, and unlike a kill it does not wait for a head that may be gone.
+        for process in processes if self._borrowed else ():
+            process.kill()
+        with keeping_handlers():
+            self._session.close()
+
+
+class _Actor:
+    def __init__(self, handle: Any, home: str | None) -> None:
+        self._handle, self._home = handle, home
+
+    def started(self) -> Future[Host]:
+        return _translated(self._handle.start.remote(self._home), Host._make)
+
+    def call(self, request: bytes) -> Future[bytes]:
+        return _translated(self._handle.serve.remote(request), bytes)
+
+    def kill(self) -> None:
+        import ray
+
+        ray.kill(self._handle)
+
+
+def _translated(reference: Any, convert: Any) -> Future[Any]:
+    """A Ray call as a future that fails with our errors."""
+    future: Future[Any] = Future()
+
+    def finish(call: Future[Any]) -> None:
+        if error := call.exception():
+            future.set_exception(_blame(error))
+        else:
+            future.set_result(convert(call.result()))
+
+    reference.future().add_done_callback(finish)
+    return future
+
+
+def _blame(error: BaseException) -> Exception:
+    from ray.exceptions import ActorDiedError, OutOfMemoryError, RayTaskError
+
+    if isinstance(error, RayTaskError):
+        return WorkerError(f"{type(error.cause).__name__}: {error.cause}")
+    if isinstance(error, OutOfMemoryError):
+        return WorkerCrashed("The worker's process was ended for lack of memory")
+    if isinstance(error, ActorDiedError) and not error.preempted and "node has died" not in str(error):
+        return WorkerCrashed(f"{error}\nThe worker's process died")
+    return WorkerLost(str(error))

@@ -1,0 +1,65 @@
+"""One worker and no Ray. It is a child process, so that a game which hangs or crashes spares the driver."""
+
+import os
+import platform
+import subprocess
+import sys
+import threading
+from collections.abc import Collection, Iterable
+from concurrent.futures import Future
+from multiprocessing.connection import Pipe
+
+from sweeps.running.executors.base import Host, Process, WorkerCrashed, WorkerError
+
+_CHILD = "import sys; sys.path[:] = sys.argv[3:]; from sweeps.running.executors.child import main; main()"
+
+
+class SerialExecutor:
+    limit = 1
+
+    def spawn(self, avoiding: Collection[Host]) -> "_Child":
+        return _Child()
+
+    def has_hosts_besides(self, hosts: Collection[Host]) -> bool:
+        return not hosts
+
+    def close(self, processes: Iterable[Process]) -> None:
+        for process in processes:
+            process.kill()
+
+
+class _Child:
+    def __init__(self) -> None:
+        self._pipe, theirs = Pipe()
+        with theirs:
+            # It keeps the terminal, so that `breakpoint()` works in an agent.
+            command = [sys.executable, "-c", _CHILD, str(theirs.fileno()), str(os.getpid()), *sys.path]
+            self._process = subprocess.Popen(command, pass_fds=[theirs.fileno()])
+
+    def started(self) -> Future[Host]:
+        future: Future[Host] = Future()
+        future.set_result(Host(platform.node(), "local"))
+        return future
+
+    def call(self, request: bytes) -> Future[bytes]:
+        future: Future[bytes] = Future()
+        threading.Thread(target=self._exchange, args=(request, future), daemon=True).start()
+        return future
+
+    def _exchange(self, request: bytes, future: Future[bytes]) -> None:
+        try:
+            self._pipe.send(request)
+            answer = self._pipe.recv()
+        except (EOFError, OSError):
+            status = self._process.wait()
+            how = f"was ended by signal {-status}" if status < 0 else f"exited with status {status}"
+            future.set_exception(WorkerCrashed(f"The worker's process {how}"))
+            return
+        if isinstance(answer, WorkerError):
+            future.set_exception(answer)
+        else:
+            future.set_result(answer)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.wait()

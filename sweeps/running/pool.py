@@ -1,0 +1,214 @@
+"""Keeps as many proven workers as the queue can use, and reports what becomes of each task."""
+
+import pickle
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol
+
+from sweeps.progress import say
+from sweeps.running.executors.base import Executor, Host, Process, WorkerCrashed, WorkerError, WorkerLost
+from sweeps.running.queue import Task
+from sweeps.running.worker import Played, Proof
+
+GRACE_SECONDS = 30  # Past its time limit, a worker that cannot even say that it hangs is ended.
+PROOF_SECONDS = 1800  # For compiling on a slow node.
+IDLE_SECONDS = 30  # Then a worker without work frees its core, and the autoscaler may free its node.
+MIN_PENDING = 64
+MAX_BAD_STARTS = 10
+
+
+class NoWorkers(OSError):
+    """No machine is fit to play."""
+
+
+class Work(Protocol):
+    """What a worker runs: a `Batch` of a sweep, or one of self-play."""
+
+    @property
+    def seconds(self) -> float: ...
+
+    @property
+    def time_limit(self) -> float: ...
+
+    def run(self) -> Played: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    task: Task
+    batch: Work
+    proof: Proof
+    fingerprint: str
+
+
+@dataclass(eq=False)
+class _Worker:
+    process: Process
+    host: Host | None = None  # None while it waits for a core.
+    proven: set[str] = field(default_factory=set)
+    job: Job | None = None
+    deadline: float = float("inf")
+    since: float = 0  # When its batch was sent, or it fell idle.
+
+
+Outcome = tuple[Job, Played]  # A job that was never tried, or whose machine was lost, has an empty `Played`.
+
+
+class Pool:
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+        self._workers: set[_Worker] = set()
+        self._idle: list[_Worker] = []
+        self._pending: list[_Worker] = []
+        self._refused: set[Host] = set()
+        self._bad_starts = 0
+        self._playing = self._occupied = 1e-6
+        self._events: SimpleQueue[tuple[_Worker, Callable[..., Outcome | None], Future[Any]]] = SimpleQueue()
+
+    @property
+    def size(self) -> int:
+        """Workers that have a core."""
+        return len(self._workers) - len(self._pending)
+
+    @property
+    def slowdown(self) -> float:
+        """A batch's time from sending to receipt, for each second of play."""
+        return self._occupied / self._playing
+
+    @property
+    def has_idle(self) -> bool:
+        return bool(self._idle)
+
+    def resize(self, usable: int) -> None:
+        """Follow the demand: `usable` workers could be given work, besides the busy ones."""
+        busy = self.size - len(self._idle)
+        wanted = min(busy + usable, self._executor.limit)
+        # Those that wait for a core at most double the pool, so that it grows fast but not on paper only.
+        while len(self._workers) < wanted and len(self._pending) < max(MIN_PENDING, self.size):
+            worker = _Worker(self._executor.spawn(self._refused))
+            self._workers.add(worker)
+            self._pending.append(worker)
+            self._await(worker, worker.process.started(), self._on_start)
+        while len(self._workers) > wanted and self._pending:
+            self._remove(self._pending[-1])
+        while self.size > 1 and self._idle and time.monotonic() - self._idle[0].since > IDLE_SECONDS:
+            self._remove(self._idle[0])
+
+    def start(self, job: Job) -> None:
+        """Give a job to an idle worker, which first proves its behaviour if the job is of a new kind."""
+        worker = self._idle.pop()
+        worker.job = job
+        if job.proof.kind in worker.proven:
+            self._send_batch(worker, job)
+        else:
+            worker.deadline = time.monotonic() + PROOF_SECONDS
+            self._await(worker, worker.process.call(pickle.dumps(job.proof)), self._on_proof)
+
+    def outcomes(self, timeout: float) -> Iterator[Outcome]:
+        """Wait for something to happen, then yield what has happened so far."""
+        for i in range(max(self._events.qsize(), 1)):
+            try:
+                worker, handler, future = self._events.get(timeout=0 if i else timeout)
+            except Empty:
+                return
+            if worker not in self._workers:
+                continue
+            if worker.host and isinstance(future.exception(), WorkerLost):
+                say(f"Lost a worker on {worker.host.name}; its games go to the others.")
+            if outcome := handler(worker, worker.job, future):
+                yield outcome
+
+    def overdue(self) -> Iterator[Outcome]:
+        now = time.monotonic()
+        for worker in [worker for worker in self._workers if worker.deadline < now]:
+            if self._events.empty() and (job := worker.job):  # Else the driver may be the one that was slow.
+                self._remove(worker)
+                fault = f"The worker fell silent, past the time limit of {job.batch.time_limit:g} s"
+                yield job, Played(suspects=len(job.task.seeds), fault=fault)
+
+    def close(self) -> None:
+        self._executor.close(worker.process for worker in self._workers)
+
+    def _await(self, worker: _Worker, future: Future[Any], handler: Callable[..., Outcome | None]) -> None:
+        future.add_done_callback(lambda done: self._events.put((worker, handler, done)))
+
+    def _send_batch(self, worker: _Worker, job: Job) -> None:
+        worker.since = time.monotonic()
+        worker.deadline = worker.since + job.batch.seconds + job.batch.time_limit + GRACE_SECONDS
+        self._await(worker, worker.process.call(pickle.dumps(job.batch)), self._on_batch)
+
+    def _on_start(self, worker: _Worker, _: None, future: Future[Host]) -> None:
+        if error := future.exception():
+            self._bad_start(worker, error)
+        else:
+            self._pending.remove(worker)
+            worker.host = future.result()
+            self._rest(worker)
+
+    def _on_proof(self, worker: _Worker, job: Job, future: Future[bytes]) -> Outcome | None:
+        error = future.exception()
+        if isinstance(error, WorkerError):
+            self._refuse(worker, f"it cannot play: {str(error).splitlines()[-1]}")
+        elif error:
+            self._bad_start(worker, error)
+        elif (found := pickle.loads(future.result())) != job.fingerprint:
+            self._refuse(
+                worker, f"its behaviour fingerprint is {found}, but the driver's is {job.fingerprint}"
+            )
+        else:
+            self._bad_starts = 0
+            worker.proven.add(job.proof.kind)
+            self._send_batch(worker, job)
+            return None
+        return job, Played()
+
+    def _on_batch(self, worker: _Worker, job: Job, future: Future[bytes]) -> Outcome:
+        error = future.exception()
+        if isinstance(error, WorkerLost):
+            played = Played()
+        elif error:
+            played = Played(suspects=len(job.task.seeds), fault=str(error))
+        else:
+            played = pickle.loads(future.result())
+            if not played.hung:
+                self._playing += played.seconds
+                self._occupied += time.monotonic() - worker.since
+        if played.hung or isinstance(error, WorkerLost | WorkerCrashed):
+            self._remove(worker)
+        else:
+            self._rest(worker)
+        return job, played
+
+    def _bad_start(self, worker: _Worker, error: BaseException) -> None:
+        self._remove(worker)
+        self._bad_starts += not isinstance(error, WorkerLost)
+        if self._bad_starts >= MAX_BAD_STARTS and not any(other.proven for other in self._workers):
+            raise NoWorkers(f"workers keep failing to start: {error}")
+
+    def _refuse(self, worker: _Worker, reason: str) -> None:
+        assert worker.host
+        self._remove(worker)
+        if worker.host not in self._refused:
+            self._refused.add(worker.host)
+            say(f"Refused the workers on {worker.host.name}: {reason}")
+            for other in [*self._pending, *(idle for idle in self._idle if idle.host == worker.host)]:
+                self._remove(other)
+        if not self._executor.has_hosts_besides(self._refused):
+            raise NoWorkers("every machine was refused; install the driver's release and packages on them")
+
+    def _rest(self, worker: _Worker) -> None:
+        worker.job, worker.deadline, worker.since = None, float("inf"), time.monotonic()
+        if worker.host in self._refused:
+            self._remove(worker)
+        else:
+            self._idle.append(worker)
+
+    def _remove(self, worker: _Worker) -> None:
+        self._workers.remove(worker)
+        for line in (self._idle, self._pending):
+            if worker in line:
+                line.remove(worker)
+        worker.process.kill()

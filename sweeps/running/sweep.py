@@ -1,0 +1,113 @@
+"""Plays what a planned sweep lacks, for `pandemic sweep` and `sweeps.run`."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+
+import pandas as pd
+import pyarrow as pa
+
+from analysis.folder.reading import RUN
+from analysis.render.summary_table import print_summary
+from analysis.stats.summary import summary_of, tally
+from sweeps.planning.overrides import as_words
+from sweeps.planning.plan import Plan, plan
+from sweeps.progress import counted, say
+from sweeps.running.compiling import compile_matches
+from sweeps.running.driver import Driver
+from sweeps.running.dry_run import dry_run
+from sweeps.running.signals import stopped
+from sweeps.storage import provenance
+from sweeps.storage.failures import print_failures, read_failures
+from sweeps.storage.store import Store, next_number, write_json
+
+
+def run_and_report(sweep: Plan) -> int:
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps about 50 MB more.
+    if sweep.settings.dry_run:
+        dry_run(sweep)
+        return 0
+    compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
+    with Store(sweep.out) as store:
+        try:
+            _play(sweep, store)
+        except (KeyboardInterrupt, OSError) as stop:
+            _print_table(sweep)
+            store.discard()
+            return stopped(stop, "The games above", sweep.out, sweep.command)
+        summary = _print_table(sweep)
+        print(f"\nGames:  {sweep.out / 'games'}")
+        if summary["games"].any():
+            from analysis.render.sweep_report import (  # Matplotlib is slow to import.
+                AFTER_A_SWEEP,
+                write_report,
+            )
+
+            print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.settings.seeds))
+    sys.stdout.flush()
+    print_failures(sweep.out, failures := _failures(sweep))
+    return 1 if failures else 0
+
+
+def run_for_frame(
+    config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, object]
+) -> pd.DataFrame:
+    sweep = plan(os.fspath(config), as_words(overrides))
+    if sweep.settings.dry_run:
+        dry_run(sweep)
+        return pd.DataFrame()
+    compile_matches(sweep.matches)
+    with Store(sweep.out) as store:
+        _play(sweep, store)
+        if failures := _failures(sweep):
+            raise RuntimeError(
+                f"{counted(len(failures), 'game')} failed, and the others are in {sweep.out}. The first:\n"
+                f"{failures[0]['traceback']}\nTo reproduce it: {failures[0]['command']}"
+            )
+        games: pd.DataFrame = store.games(sweep.points, sweep.seeds).to_pandas()
+    return games
+
+
+def _play(sweep: Plan, store: Store) -> None:
+    with Driver(store, sweep.settings, reproduce=sweep.reproduce) as driver:
+        driver.request(sweep.matches, sweep.seeds)
+        store.flush()
+        _record_run(sweep)
+        fewest, *others = sorted(set(map(len, sweep.seeds.values())))
+        games = f"{fewest:,} to {others[-1]:,} games" if others else counted(fewest, "game")
+        size = f"{counted(len(sweep.matches), 'cell')} of {games}"
+        stored = driver.total - driver.unfinished
+        say(f"{size}: {stored:,} stored in {sweep.out}, {driver.unfinished:,} to play.")
+        driver.wait()
+
+
+def _record_run(sweep: Plan) -> None:
+    """Describe this run for `status`, and keep the description of the one before."""
+    latest = sweep.out / RUN
+    if latest.exists():
+        earlier = sweep.out / "earlier_runs"
+        (earlier / f"{next_number(earlier)}.json").write_bytes(latest.read_bytes())
+    run = {
+        "command": sweep.command,
+        "launch_folder": os.getcwd(),
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "config": sweep.config.values,
+        "settings": vars(sweep.settings),
+        "cells": {cell: len(seeds) for cell, seeds in sweep.seeds.items()},
+        "software": provenance.software(),
+        "machine": provenance.machine(),
+    }
+    write_json(latest, run)
+
+
+def _print_table(sweep: Plan) -> pd.DataFrame:
+    cells = {match.id: match.parameters() for match in sweep.matches}
+    summary = summary_of(cells, tally(sweep.out, sweep.seeds))
+    print_summary(summary)
+    return summary
+
+
+def _failures(sweep: Plan) -> list[dict[str, object]]:
+    failures = read_failures(sweep.out)
+    return [f for f in failures if f["seed"] in sweep.seeds.get(f["cell"], ())]

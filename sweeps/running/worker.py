@@ -1,0 +1,122 @@
+"""What runs inside a worker process. It needs no Ray, no pandas and no result folder."""
+
+import hashlib
+import pickle
+import sys
+import threading
+import time
+import traceback
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+
+from pandemic.matches.fingerprint import fingerprint
+from pandemic.matches.match import Match
+
+CHUNK_SECONDS = 0.25
+
+
+def kind_of(match: Match) -> str:
+    """Matches that differ only in numbers run the same code: one compilation and fingerprint serve all."""
+    words = [value for value in match.parameters().values() if isinstance(value, str | bool)]
+    return hashlib.sha256(repr([match.versions(), words]).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Proof:
+    """Get ready for matches like this one, and answer with its behaviour fingerprint."""
+
+    match: Match
+    kind: str
+
+    def run(self) -> str:
+        self.match.compile()
+        return fingerprint(self.match)
+
+
+@dataclass
+class Played:
+    """The first `count` seeds of a batch. If the next `suspects` seeds went wrong, `fault` tells how."""
+
+    count: int = 0
+    seconds: float = 0
+    games: bytes = b""
+    decisions: bytes = b""
+    suspects: int = 0
+    fault: str = ""
+    hung: bool = False  # The worker is still stuck in that game, and must be ended.
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Play these seeds, or as many as fit in `seconds`."""
+
+    match: Match
+    seeds: range
+    seconds: float
+    trace: bool
+    time_limit: float
+
+    def run(self) -> Played:
+        # Compiled code cannot be interrupted, so the games run in a thread that can be left behind.
+        player = _Player(self)
+        thread = threading.Thread(target=player.play, daemon=True)
+        thread.start()
+        hung = False
+        while thread.is_alive() and not hung:
+            thread.join(min(self.time_limit / 4, 1))
+            hung = thread.is_alive() and time.monotonic() - player.since > self.time_limit
+        done, seconds, fault = list(player.done), player.seconds, player.fault
+        if hung:
+            frame = sys._current_frames().get(thread.ident or 0)
+            stack = "".join(traceback.format_stack(frame)) if frame else ""
+            fault = f"{stack}The game ran past the time limit of {self.time_limit:g} s"
+        games = [chunk[0] for chunk in done]
+        decisions = [chunk[1] for chunk in done if self.trace]
+        suspects = player.playing if fault else 0
+        return Played(sum(map(len, games)), seconds, pack(games), pack(decisions), suspects, fault, hung)
+
+
+@dataclass
+class _Player:
+    """Plays a batch in chunks short enough to keep an eye on the clock."""
+
+    batch: Batch
+    done: list[tuple[pa.Table, ...]] = field(default_factory=list)
+    playing: int = 1
+    since: float = float("inf")
+    seconds: float = 0
+    fault: str = ""
+
+    def play(self) -> None:
+        match, seeds, count = self.batch.match, self.batch.seeds, 0
+        chunk_seconds = min(CHUNK_SECONDS, self.batch.time_limit / 4)
+        try:
+            while count < len(seeds) and self.seconds <= self.batch.seconds:
+                size = min(int(count * chunk_seconds / self.seconds), 16 * count) if count else 1
+                chunk = seeds[count : count + max(size, 1)]
+                self.playing, self.since = len(chunk), time.monotonic()
+                self.done.append(match.play_traced(chunk) if self.batch.trace else (match.play(chunk),))
+                self.seconds += max(time.monotonic() - self.since, 1e-6)
+                count += len(chunk)
+        except BaseException:  # An agent may even call sys.exit.
+            self.fault = traceback.format_exc().rstrip()
+
+
+def pack(tables: list[pa.Table]) -> bytes:
+    """Arrow's own stream format, which costs the driver almost nothing to read."""
+    if not tables:
+        return b""
+    table = pa.concat_tables(tables, promote_options="permissive").combine_chunks()
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+    return bytes(sink.getvalue())
+
+
+def unpack(data: bytes) -> pa.Table:
+    return pa.ipc.open_stream(data).read_all()
+
+
+def serve(request: bytes) -> bytes:
+    return pickle.dumps(pickle.loads(request).run())

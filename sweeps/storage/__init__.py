@@ -1,0 +1,1 @@
+"""Writes result folders."""

@@ -1,0 +1,92 @@
+"""What is said of a game is what happened in it."""
+
+import random
+
+import pytest
+
+from pandemic import Game, IllegalAction
+from pandemic.interface.narration import play, transcript
+from pandemic.rules import PRESETS
+from tests.pandemic.situations import BLUE, position, seat
+
+
+def told(game, action="pass", viewer=None):
+    return [step.text for step in play(game, action, viewer)]
+
+
+@pytest.mark.parametrize("rules", PRESETS)
+def test_card_by_card_a_game_goes_as_the_engine_plays_it(rules):
+    for seed in range(8):
+        game, rng = Game(rules, seed=seed), random.Random(seed)
+        twin, outbreaks = game.copy(), 0
+        while not game.over:
+            game.apply(action := rng.choice(game.legal_actions()))
+            outbreaks += sum(len(step.outbreaks) for step in play(twin, action))
+            assert twin._packed == game._packed
+        assert outbreaks == game.state.outbreaks
+
+
+def test_an_epidemic_and_the_infection_after_it():
+    game = position(draws=["Paris", "Epidemic"], bottom="Lima", infections=["Essen"], actions_left=1)
+    assert told(game) == [
+        "seat 0: pass",
+        "seat 0 draws Paris",
+        "epidemic 1 in Lima: now 3 yellow",
+        "the infection discards are shuffled and put on top",
+        "infection in Lima: outbreak (1 so far)",
+        "infection in Essen: now 1 blue",
+    ]
+
+
+def test_a_chain_names_a_city_that_it_filled_on_the_way():
+    cubes = {"Paris": 3, "London": 3, "Essen": 2}
+    game = position(cubes=cubes, infections=["Paris"], actions_left=1)
+    assert told(game)[3] == "infection in Paris: outbreak, then in Essen, London (3 so far)"
+
+
+def test_why_a_card_places_no_cube():
+    game = position(
+        seat("quarantine_specialist"), cured=["black"], infections=["Miami", "Cairo"], actions_left=1
+    )
+    assert told(game)[3:] == [
+        "infection in Miami: no cube, as a pawn protects it",
+        "infection in Cairo: no cube, as black is eradicated",
+    ]
+    assert told(position(quiet_night=True, actions_left=1))[3:] == ["no city is infected"]
+
+
+def test_an_action_is_told_with_its_effects():
+    game = position(seat("medic", "Atlanta", *BLUE[1:7]), cubes={"Atlanta": 2, "Chicago": 3})
+    assert told(game, "treat blue") == ["seat 0: treat blue (2 of 2 blue off Atlanta)"]
+    assert told(game, "cure blue") == ["seat 0: cure blue"]
+    assert told(game, "keep Chicago") == [
+        "seat 0: keep Chicago (with Essen, London, Madrid, Milan, Montreal)"
+    ]
+    assert told(game, "drive to Chicago") == [
+        "seat 0: drive to Chicago (3 of 3 blue off Chicago; blue is eradicated)"
+    ]
+    assert told(game, "build")[0] == "seat 0: build (in Chicago)"
+
+
+def test_a_hidden_hand_stays_hidden():
+    for viewer, card in ((None, "Paris"), (0, "Paris"), (1, "a card")):
+        game = position(rules="utility", draws=["Paris"], actions_left=1)
+        assert told(game, viewer=viewer)[1] == f"seat 0 draws {card}"
+
+
+def test_an_illegal_action_changes_nothing():
+    game = position()
+    with pytest.raises(IllegalAction):
+        play(game, "drive to Lima")
+    assert game.state == position().state
+
+
+def test_a_transcript_has_turns_values_and_the_ending():
+    game = position(cubes={"Essen": 3}, infections=["Essen"], outbreaks=7, actions_left=2)
+    lines = list(transcript(game, ["drive to Miami", "pass"], [0.25]))
+    assert lines[1:4] == [
+        "\nTurn 1: seat 0, the Scientist, in Atlanta with no cards",
+        "  seat 0: drive to Miami  [value 0.250]",
+        "  seat 0: pass",
+    ]
+    assert lines[-1] == "\nLost: too many outbreaks."

@@ -1,0 +1,147 @@
+"""`pandemic advise` and `pandemic play`, as a person uses them."""
+
+import io
+import re
+
+import pytest
+import yaml
+
+from pandemic import Game
+from pandemic.agents.champion.agent import Champion
+from tests.paths import ROOT
+
+EXAMPLE = ROOT / "examples" / "position.yaml"
+POSITION = yaml.safe_load(EXAMPLE.read_text())
+QUICK = "agent.budget=20000"
+
+
+@pytest.fixture
+def advise(pandemic, folder):
+    def run(*words, **changes):
+        (folder / "my table.yaml").write_text(yaml.safe_dump(POSITION | changes))
+        return pandemic("advise", "my table.yaml", QUICK, *words)
+
+    return run
+
+
+def with_seat(number, **changes):
+    return {
+        "players": [seat | (changes if at == number else {}) for at, seat in enumerate(POSITION["players"])]
+    }
+
+
+def test_the_advice_is_distinct_legal_turns_best_first(advise):
+    status, out, err = advise("turns=4")
+    assert (status, err) == (0, "")
+    chances = [float(chance) for chance in re.findall(r"^\d\. ([\d.]+)% to win", out, re.MULTILINE)]
+    assert len(chances) == 4 and chances == sorted(chances, reverse=True) and 0 < chances[-1] < 100
+    ends = set()
+    for turn in re.split(r"^\d\. .*", out, flags=re.MULTILINE)[1:]:
+        state = Game(scenario=EXAMPLE).state
+        for action in re.findall(r"seat \d: ([^(\n]+)", turn):
+            state.apply(action)
+        assert state.actions_left == 0
+        ends.add(str(state))
+    assert len(ends) == 4
+    assert advise("turns=4")[1] == out
+
+
+@pytest.mark.parametrize(
+    "changes, cause",
+    [
+        ({"cubes": {"Paris": 4}}, "cubes.Paris must be between 0 and 3"),
+        ({"cubes": {"Parris": 1}}, "did you mean 'Paris'"),
+        (with_seat(0, hand=["Lima"]), "Lima stands 2 times"),
+        ({"outbreaks": 8}, "already lost"),
+        ({"cured": ["red"]}, "red is cured, which takes 4 cards, but player_discard has 1"),
+        ({"epidemics_drawn": 3}, "no game of 5 epidemics has drawn 3"),
+        ({"actions_left": 0}, "cards come next"),
+        ({"outbreaks": 0, "cubes": {"Paris": {"red": 1}}}, "only an outbreak brings"),
+        (
+            with_seat(
+                1, hand=["Essen", "Milan", "Osaka", "Seoul", "Tokyo", "Lagos", "Delhi", "Taipei", "Riyadh"]
+            ),
+            "limit is 7",
+        ),
+    ],
+)
+def test_an_impossible_position_is_refused_with_the_reason(advise, changes, cause):
+    status, out, err = advise(**changes)
+    assert (status, out) == (2, "") and "my table.yaml" in err and cause in err
+
+
+def test_a_forgotten_infection_deck_gets_a_note(advise):
+    status, _, err = advise(infection_stacks=[])
+    assert status == 0 and "infection_stacks" in err
+
+
+def test_only_the_champion_advises(pandemic):
+    assert "must be the champion" in pandemic("advise", EXAMPLE, "agent=random")[2]
+
+
+@pytest.fixture
+def sit(pandemic, monkeypatch):
+    """Plays as a person who asks for a hint at each prompt, types a slip, and then follows the hint."""
+
+    def run(*words, allow):
+        advised, prompts, advise = [], [], Champion.advise
+
+        def remembering(self, state, *arguments, **keys):
+            advised[:] = [state, lines := advise(self, state, *arguments, **keys)]
+            return lines
+
+        def person(prompt):
+            prompts.append(prompt)
+            if "Allow it?" in prompt:
+                return allow
+            own = len([asked for asked in prompts if "Allow it?" not in asked])
+            return ["hint", "fly to the moon", None][(own - 1) % 3] or str(advised[1][0].actions[0])
+
+        monkeypatch.setattr(Champion, "advise", remembering)
+        monkeypatch.setattr("builtins.input", person)
+        return *pandemic("play", "agent.budget=500", *words), prompts
+
+    return run
+
+
+def test_a_person_plays_a_whole_game_with_hints(sit):
+    status, out, _, prompts = sit("seed=3", "players=3", "seat=1", allow="")
+    assert status == 0 and "Won: all four" in out and "seed=3" in out
+    assert "You are seat 1" in out and "% to win" in out and "unknown action" in out
+    assert all(f"seat {seat} draws" in out for seat in range(3)) and "epidemic 1 in" in out
+    assert len(prompts) > 60
+
+
+def test_teammates_play_the_persons_events_only_with_leave(sit, folder):
+    players = [
+        {"role": "scientist", "city": "Delhi", "hand": ["Essen", "London", "Madrid", "Milan"]},
+        {"role": "medic", "hand": ["Airlift"]},
+    ]
+    (folder / "last.yaml").write_text(
+        yaml.safe_dump({"players": players, "cured": ["yellow", "black", "red"]})
+    )
+    _, out, _, prompts = sit("setups=last.yaml", "seat=1", "seed=0", allow="y")
+    assert "airlift seat 0" in prompts[0] and "Turn 2" not in out and "Won" in out
+    _, out, _, _ = sit("setups=last.yaml", "seat=1", "seed=0", allow="no")
+    assert "airlift" not in out.partition("Turn 2")[0] and "Turn 2" in out
+
+
+def test_hidden_hands_stay_hidden(sit):
+    _, out, _, _ = sit("rules=utility", "seed=1", allow="")
+    assert "seat 1 draws a card" in out and not re.search(r"seat [123] draws [A-Z]", out)
+    assert "Turn 2: seat 1, the Scientist, in Atlanta with 2 hidden cards" in out
+
+
+def test_an_event_typed_after_the_last_action_is_played_before_the_draws(pandemic, monkeypatch, folder):
+    players = [{"role": "medic", "hand": ["Airlift"]}, {"role": "scientist"}]
+    (folder / "one.yaml").write_text(yaml.safe_dump({"players": players, "actions_left": 1}))
+    monkeypatch.setattr("sys.stdin", io.StringIO("pass; airlift seat 1 to Lima\nquit\n"))
+    out = pandemic("play", "setups=one.yaml", "seed=0", "agent.budget=100")[1]
+    assert out.index("airlift seat 1 to Lima") < out.index("seat 0 draws")
+
+
+def test_the_end_of_the_input_leaves_the_game(pandemic, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    status, _, err = pandemic("play", "rules=rhea", "seed=7")
+    assert status == 1 and "seed=7" in err
+    assert "the seats are 0 to 1" in pandemic("play", "players=2", "seat=2")[2]

@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import analysis
+from analysis.stats import paired
+
+FAST = ("rules=uct", "executor=serial", "out=out")
+UCT = ("agent=heuristic_uct", "agent.N=2,20,150")
+
+
+def table():
+    return pd.read_csv("out/comparison.csv", dtype={"cell_A": str, "cell_B": str})
+
+
+def test_every_pair_gets_its_corrected_interval(pandemic):
+    status, printed, _ = pandemic("compare", *FAST, *UCT, "games=40", "column=cures", "difference=0.5")
+    found, games = table(), analysis.load("out")
+    assert status == 0
+    assert list(zip(found["A"], found["B"], strict=True)) == [
+        ("N=2", "N=20"),
+        ("N=2", "N=150"),
+        ("N=20", "N=150"),
+    ]
+    for row in found.itertuples():
+        first, second = (games[games["cell"] == cell] for cell in (row.cell_A, row.cell_B))
+        expected = analysis.difference(second, first, "cures", alpha=0.05 / 3)
+        assert (row.difference, row.low, row.high) == pytest.approx(
+            (expected.mean, expected.low, expected.high)
+        )
+        assert row.p == pytest.approx(min(1, 3 * expected.p))
+    assert found["verdict"][1] == "B is higher"
+    assert "corrected for 3 pairs" in printed
+
+    pandemic("compare", *FAST, *UCT, "games=40", "pairs=first")
+    assert list(table()["A"]) == ["N=2", "N=2"]
+    assert len(analysis.load("out")) == 120
+
+
+def test_the_sequential_mode_stops_at_the_same_deal_whatever_is_stored(pandemic):
+    words = ("compare", *FAST, "agent=heuristic_uct,random", "agent.N=200", "epidemics=4", "sequential=true")
+    pandemic(*words, "difference=0.2")
+    first = table()
+    assert first["verdict"][0] in ("A is better", "within 20 points")
+    assert len(analysis.load("out")) < 2 * first["games"][0] + 20 < 400
+
+    pandemic("sweep", "single", *words[1:-1], f"games={first['games'][0] + 30}")
+    pandemic(*words, "difference=0.2", "batch=7")
+    pd.testing.assert_frame_equal(table(), first)
+
+
+def test_agents_meet_only_within_a_game_setting(pandemic):
+    pandemic("compare", *FAST, "agent.N=2,3", "epidemics=4,6", "games=5")
+    assert list(table()["A"] + " | " + table()["B"]) == [
+        f"N=2 epidemics={n} | N=3 epidemics={n}" for n in (4, 6)
+    ]
+    assert set(table()["verdict"]) == {"undecided"}
+
+
+def test_a_dry_run_says_how_many_games_a_difference_takes(pandemic):
+    _, printed, _ = pandemic("compare", *FAST, "agent.N=2,3", "games=5", "dry_run=true", "difference=0.1")
+    assert paired.games_needed(0.1, 0.5) == 393  # (1.96 + 0.8416)^2 * 0.5 / 0.1^2
+    assert "10 points shows 80% of the time with games=393" in printed
+    assert not Path("out").exists()
+
+
+def test_a_dry_run_counts_the_games_that_the_comparison_plays(pandemic):
+    Path("mine.yaml").write_text("games: 7\ngrid: {union: [{agent: hpa, games: 500}, {agent: rpa}]}")
+    assert "14 to play" in pandemic("compare", "mine.yaml", "dry_run=true")[1]
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["agent=random"], "two different agents"),
+        (["agent=random", "epidemics=4,5"], "two different agents"),
+        (["agent.K=range(1,100)"], "limit of 1,000"),
+        (["agent.K=1,2", "difference=5"], "write 0.05 for 5 points"),
+        (["agent.K=1,2", "alpha=0.1,0.2"], "takes one value"),
+        (["agent.K=1,2", "sequentail=true"], "did you mean 'sequential'"),
+        (["agent.K=1,2", "column=cure"], "did you mean 'cures'"),
+        (["agent.K=1,2", "column=cures", "sequential=true"], "win rates only"),
+    ],
+)
+def test_a_wrong_question_is_refused_before_any_game(pandemic, words, message):
+    status, _, errors = pandemic("compare", *FAST, *words)
+    assert (status, message in errors, Path("out").exists()) == (2, True, False), errors

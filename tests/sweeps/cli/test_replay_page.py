@@ -1,0 +1,212 @@
+"""A game's page and a sweep's, in a real browser."""
+
+import re
+from collections import Counter
+from itertools import combinations
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from tests.sweeps.test_replay import RANDOM, SCENARIO, SEARCHER, store
+
+from analysis import load, summarize
+from analysis.render.sweep_report import write_report
+from pandemic.board import CITIES, DISTANCES
+from pandemic.matches.match import Match
+from pandemic.server.served_game import Client
+from sweeps.storage.store import Store
+
+HOSTILE = "</script><img src=x onerror=alert(1)>{{7*7}}&amp;\"'"
+# One step from the last cure, so that random play wins on some seeds.
+LAST_CURE = """
+players: [{role: scientist, city: Chicago, hand: [Paris, Essen, Milan, London]}, {role: medic}]
+cured: [yellow, black, red]
+"""
+PIECES = """() => Object.fromEntries([...document.querySelectorAll("[data-city]")].map((city) =>
+    [city.dataset.city, [...city.querySelectorAll(".shape, .station, .pawn")].map((piece) =>
+        piece.textContent || piece.classList[1] || "station")]))"""
+
+
+@pytest.fixture
+def watch(pandemic, page):
+    def open_page(*words):
+        assert pandemic("replay", "out", "out=pages/game.html", *words)[0] == 0
+        page.goto(Path("pages/game.html").absolute().as_uri())
+
+    return open_page
+
+
+def counters(page):
+    return dict(zip(page.locator("dt").all_inner_texts(), page.locator("dd").all_inner_texts(), strict=True))
+
+
+def assert_shows(page, state):
+    pieces = page.evaluate(PIECES)
+    for city in CITIES:
+        seats = [str(seat) for seat, player in enumerate(state.players) if player.city == city]
+        station = ["station"] * (city in state.stations)
+        assert Counter(pieces[city]) == Counter(state.cubes.get(city)) + Counter(seats + station)
+    hands = [seat.locator(".card").all_inner_texts() for seat in page.locator(".seat").all()]
+    assert hands == [list(player.hand) for player in state.players]
+    assert tuple(page.locator("#discards .card").all_inner_texts()) == state.infection_discard
+    shown = counters(page)
+    assert (shown["Turn"], shown["Outbreaks"]) == (str(state.turn), f"{state.outbreaks} of 8")
+    assert shown["Player deck"] == str(sum(cards for cards, _ in state.piles))
+    assert [name.split(":")[0].lower() for name in shown if "✓" in name] == list(state.cured)
+
+
+def test_each_turn_shows_the_engines_position(page, watch):
+    row = store(SEARCHER).iloc[0]
+    watch()
+    game, turn = SEARCHER.game(0), 0
+    for action in row["actions"]:
+        if game.state.turn != turn:
+            assert_shows(page, game.state)
+            page.keyboard.press("ArrowDown")
+        turn = game.state.turn
+        game.apply(action)
+    assert_shows(page, game.state)
+    assert page.inner_text("#now").startswith("Won" if row["won"] else "Lost")
+
+
+def test_keys_slider_buttons_and_log_step_alike(page, watch):
+    store(SEARCHER, trace=True)
+    first = load("out", "decisions").iloc[0]
+    page.clock.install()
+    watch()
+    last = page.locator("#log li").count() - 1
+
+    def at():
+        step = int(page.input_value("#slider"))
+        assert page.locator("#log li").nth(step).get_attribute("aria-current")
+        return step
+
+    for key, step in [("ArrowLeft", 0), ("End", last), ("ArrowRight", last), ("Home", 0), ("ArrowRight", 1)]:
+        page.keyboard.press(key)
+        assert at() == step
+    said, _, value = page.inner_text("#now").rpartition(", value ")
+    assert first["action"] in said and float(value) == pytest.approx(first["value"], abs=0.0006)
+    page.fill("#slider", "40")
+    page.press("#slider", "ArrowRight")  # one step, though the slider has the focus
+    assert at() == 41
+    page.keyboard.press("ArrowUp")
+    assert at() < 41 and page.inner_text("#now").startswith("Turn ")
+    page.locator("#log li").nth(5).click()
+    page.get_by_title("Next step").click()
+    assert at() == 6
+    page.keyboard.press("Space")
+    page.clock.run_for(2000)
+    page.keyboard.press("Space")
+    paused = at()
+    page.clock.run_for(2000)
+    assert at() == paused > 6
+
+
+def test_nothing_on_the_fullest_map_hides_another_city(page, watch):
+    store(RANDOM)
+    watch()
+    # Far more than a game can put there: a station, four pawns and six cubes in every city.
+    boxes = page.evaluate(
+        """(cities) => cities.map((city) => {
+        const crowd = { [city]: { blue: 3, red: 3 }, pawns: Array(4).fill(city), stations: [city] };
+        drawFrame({ ...frames[0], ...crowd }, crowd);
+        const label = [...document.querySelectorAll(".city")].find((node) => node.textContent === city);
+        const parts = [label, ...document.querySelector(`[data-city="${city}"]`).children];
+        return parts.map((part) => part.getBoundingClientRect().toJSON());
+    })""",
+        CITIES,
+    )
+    boxes += [
+        [box]
+        for box in page.locator(".beyond").evaluate_all(
+            "all => all.map(n => n.getBoundingClientRect().toJSON())"
+        )
+    ]
+    names, edge = [*CITIES, *page.locator(".beyond").all_text_contents()], page.locator("#map").bounding_box()
+
+    def meet(a, b):
+        return (
+            a["left"] < b["right"]
+            and b["left"] < a["right"]
+            and a["top"] < b["bottom"]
+            and b["top"] < a["bottom"]
+        )
+
+    pairs = combinations(zip(names, boxes, strict=True), 2)
+    assert not [(a, b) for (a, own), (b, other) in pairs if any(meet(p, q) for p in own for q in other)]
+    for box in (box for own in boxes for box in own):
+        assert edge["x"] <= box["left"] and box["right"] <= edge["x"] + edge["width"]
+        assert edge["y"] <= box["top"] and box["bottom"] <= edge["y"] + edge["height"]
+
+    # A link that passed behind a third city would look like two links.
+    passed = page.evaluate("""() => [...document.querySelectorAll(".link")].map((link) => {
+        const points = Array.from({ length: 101 }, (_, i) =>
+            link.getPointAtLength((link.getTotalLength() * i) / 100).matrixTransform(link.getScreenCTM()));
+        return [...document.querySelectorAll(".city")].filter((city) => {
+            const { left, right, top, bottom } = city.getBoundingClientRect();
+            return points.some(({ x, y }) => left < x && x < right && top < y && y < bottom);
+        }).map((city) => city.textContent).sort();
+    })""")
+    links = [sorted((a, b)) for (i, a), (j, b) in combinations(enumerate(CITIES), 2) if DISTANCES[i, j] == 1]
+    pacific = [["San Francisco", "Tokyo"], ["Manila", "San Francisco"], ["Los Angeles", "Sydney"]]
+    halves = [[city] for link in pacific for city in link]
+    assert sorted(passed) == sorted([link for link in links if link not in pacific] + halves)
+
+
+@pytest.mark.parametrize("width", [390, 1024, 1440])
+def test_the_page_fits_its_window(page, watch, width):
+    store(Match.from_config({"rules": "teams", "agent": "stationary"}))  # hands have no limit
+    page.set_viewport_size({"width": width, "height": 900})
+    watch()
+    page.keyboard.press("End")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.locator("#slider").bounding_box()["y"] < 900
+
+
+def test_names_stay_text(page):
+    """A served game, whose client and set-up have names that would be markup."""
+    Path(setup := "<b>bold.yaml").write_text(SCENARIO)
+    house = Match.from_config({"setups": setup, "team": ["random", "random"]})
+    with Store(Path("<i>out")) as folder:
+        for name in (HOSTILE, "plain"):
+            served = Match(house.setting, (Client(SimpleNamespace(name=name)), house.agents[1]))
+            folder.register([served])
+            folder.add(served.id, house.play([0]))
+    write_report(summarize("<i>out"), Path("<i>out"), Path("report"))
+    page.goto(Path("report/report.html").absolute().as_uri())
+    assert (page.inner_text("h1"), page.inner_text("td")) == ("<i>out", HOSTILE)
+    page.click("td a")
+    assert page.inner_text("h1") == f"{HOSTILE}, random under official rules, seed 0, set-up <b>bold"
+    assert page.locator(".seat small").all_inner_texts() == [HOSTILE, "random"]
+    assert page.locator("img, b, i").count() == 0
+
+
+def test_a_sweep_links_to_a_won_and_a_lost_game_of_each_cell(pandemic, page):
+    Path("start.yaml").write_text(LAST_CURE)
+    words = ["agent=random", "setups=start.yaml", "epidemics=4,5", "seed=3", "games=20", "executor=serial"]
+    status, output, _ = pandemic("sweep", "single", *words, "out=out")
+    assert status == 0 and "out/report.html" in output
+    firsts = load("out").groupby(["epidemics", "won"])["seed"].min()
+    report = Path("out/report.html").absolute().as_uri()
+    for link, key in enumerate([(4, True), (4, False), (5, True), (5, False)]):
+        page.goto(report)
+        page.locator("td a").nth(link).click()
+        assert f"seed {firsts[key]}," in page.inner_text("h1")
+        assert page.inner_text("header span").startswith("Won" if key[1] else "Lost")
+        assert counters(page)["Epidemics"] == f"0 of {key[0]}"
+
+    Path("start.yaml").unlink()
+    assert pandemic("report", "out", "out=elsewhere")[0] == 0
+    page.goto(Path("elsewhere/report.html").absolute().as_uri())
+    assert page.locator("td a").count() == 0 and "needs its set-up files" in page.inner_text("tbody")
+
+
+def test_cells_past_the_limit_get_a_command_that_works(pandemic, page):
+    store(RANDOM, SEARCHER)
+    write_report(summarize("out"), Path("out"), Path("out"), cells_with_pages=1, seeds=range(1, 3))
+    assert [path.name for path in Path("out/replays").iterdir()] == [f"{RANDOM.id}-1.html"]
+    page.goto(Path("out/report.html").absolute().as_uri())
+    *_, lost, cell = page.locator("tbody tr").last.locator("td").all_inner_texts()
+    filling = {"FOLDER": "out", "CELL": cell, "SEED": lost.removeprefix("seed ")}
+    command = re.sub("[A-Z]+", lambda word: filling[word[0]], page.inner_text("code"))
+    assert pandemic(*command.split()[1:])[1].startswith("game.html: heuristic_uct under uct rules, seed ")

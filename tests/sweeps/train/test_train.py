@@ -1,0 +1,93 @@
+"""`pandemic train`: the weights depend on the course alone."""
+
+import signal
+
+import pandas as pd
+import pytest
+import yaml
+
+from pandemic.agents.learned.weights import read_weights, shipped_weights
+from sweeps.train.checkpoint import read_checkpoint
+from sweeps.train.course import read_course
+from tests.paths import RELEASED
+
+TABLES = [{"games": 110, "rules": "rhea", "players": 2}, {"games": 10, "rules": "utility"}]
+FIRST = {"rounds": 2, "width": 1, "consolation": 0.5, "tables": TABLES}
+SECOND = {"rounds": 3, "width": 2, "final_rate": 0.0001, "tables": TABLES[1:]}
+
+
+@pytest.fixture
+def train(pandemic, folder):
+    def run(stages, *words):
+        (folder / "mine.yaml").write_text(yaml.safe_dump({"stages": stages}))
+        return pandemic("train", "mine.yaml", "executor=serial", *words)
+
+    return run
+
+
+def weights(folder, out):
+    return read_weights(folder / out / "weights.npz")
+
+
+def same(one, other):
+    return one.network().tobytes() == other.network().tobytes()
+
+
+def test_stopped_extended_or_started_anew_a_run_gives_the_same_weights(train, folder, launch, eventually):
+    assert train([FIRST], "out=grown")[0] == 0
+    (folder / "first.npz").write_bytes((first := weights(folder, "grown")).content)
+    assert train([SECOND], "out=anew", "start=first.npz")[0] == 0
+    assert train([FIRST, SECOND], "out=grown")[0] == 0
+    whole = weights(folder, "grown")
+    assert same(whole, weights(folder, "anew")) and not same(whole, first)
+    assert whole.about()["stages"] == weights(folder, "anew").about()["stages"]
+    assert whole.about()["games"] == 270
+
+    killed = launch("train", "mine.yaml", "out=killed", "workers=2")  # on Ray
+    eventually((folder / "killed" / "checkpoint.npz").exists)
+    killed.send_signal(signal.SIGTERM)
+    assert killed.wait(60) == 143
+    assert "To resume:\n  pandemic train mine.yaml out=killed workers=2" in killed.stderr.read()
+    status, out, err = train([FIRST, SECOND], "out=killed")
+    assert status == 0 and "Round 1 of" not in err and "Round 5 of 5" in err
+    assert same(whole, weights(folder, "killed"))
+
+    curve = pd.read_csv(folder / "killed" / "curve.csv")
+    assert curve.groupby("round")["games"].sum().tolist() == [120, 120, 10, 10, 10]
+    assert (folder / "killed" / "curve.png").read_bytes().startswith(b"\x89PNG") and "curve.png" in out
+
+    status, _, err = train([SECOND], "out=killed")
+    assert status == 2 and "stages can only be added" in err
+    (folder / "killed" / "checkpoint.npz").write_bytes(b"PK")
+    status, _, err = train([FIRST, SECOND], "out=killed")
+    assert status == 2 and "start=killed/weights.npz" in err and same(whole, weights(folder, "killed"))
+
+
+@pytest.mark.parametrize(
+    "stages, word, cause",
+    [
+        ([], "out=x", "no stage"),
+        ([FIRST], "seed=5", "seed must be between 281,474,976,710,656"),
+        ([FIRST], "wokers=2", "did you mean 'workers'"),
+        ([FIRST], "start=lost.npz", "cannot read lost.npz"),
+        ([FIRST | {"widht": 3}], "out=x", "did you mean 'stages.width'"),
+        ([FIRST | {"tables": [{"games": 5, "players": 7}]}], "out=x", "players must be between 2 and 4"),
+        ([FIRST | {"tables": [{"games": 20_000}] * 2}], "out=x", "1 to 20,000 games in all"),
+    ],
+)
+def test_a_wrong_course_is_refused_before_anything_is_written(train, folder, stages, word, cause):
+    status, _, err = train(stages, word)
+    assert status == 2 and cause in err
+    assert [path.name for path in folder.iterdir()] == ["mine.yaml"]
+
+
+def test_the_shipped_course_is_the_one_that_made_the_shipped_weights():
+    course, about = read_course("champion", [])[0], shipped_weights().about()
+    assert (course.seed, course.described()) == (about["seed"], about["stages"])
+
+
+def test_a_checkpoint_of_format_1_still_opens():
+    saved = read_checkpoint(RELEASED / "training_1")
+    assert (saved.curve[0]["games"], saved.stages[0]["width"], saved.learner.arrays()["steps"]) == (10, 2, 7)
+    assert (saved.learner.average["head"]["output"] == saved.playing.network()["head"]["output"]).all()
+    assert saved.learner.average["rows"].sum() == 48
