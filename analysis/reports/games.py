@@ -17,7 +17,7 @@ from analysis.folder.reading import (
     read_part,
     scan,
 )
-from analysis.stats.named_cells import essence, resolve
+from analysis.stats.named_cells import playing_parameters, resolve
 from pandemic.board import COLOURS, EVENTS
 from pandemic.interface.actions import KINDS
 from pandemic.matches.measures import SAMPLED_DECISIONS
@@ -64,7 +64,9 @@ class Games:
         # One choice for all cells, so that no ratio mixes the two testbeds.
         self.on_authors = any(parameters["setups"] == AUTHORS for parameters in cells.values())
         self.asked: list[tuple[str, bool]] = []
-        self._essences = {cell: essence(parameters) for cell, parameters in cells.items()}
+        self._playing_parameters = {
+            cell: playing_parameters(parameters) for cell, parameters in cells.items()
+        }
         self._tables: dict[Path, pa.Table] = {}
         self._found: dict[str, pd.DataFrame] = {}
         self._setup: str | None = None
@@ -73,7 +75,7 @@ class Games:
         """A cell's games by seed; none if it is missing. Our own ten stand in for the authors' set-ups."""
         if setting not in self._found:
             wanted = resolve(setting if self.on_authors else setting.replace(f"={AUTHORS}", "=testbed"))
-            cells = [cell for cell, stored in self._essences.items() if stored <= wanted]
+            cells = [cell for cell, stored in self._playing_parameters.items() if stored <= wanted]
             self._found[setting] = self._fullest(cells, self._catalogues)
         games = self._found[setting]
         self.asked.append((setting, not games.empty))

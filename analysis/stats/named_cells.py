@@ -10,20 +10,20 @@ from pandemic.schema.params import Scalar
 if TYPE_CHECKING:
     from pandemic.positions.setting import Setting
 
-Essence = frozenset[tuple[str, Scalar]]
+PlayingParameters = frozenset[tuple[str, Scalar]]
 
 
-def essence(parameters: Mapping[str, Scalar]) -> Essence:
+def playing_parameters(parameters: Mapping[str, Scalar]) -> PlayingParameters:
     """The parameters that matter to play.
 
-    A stored cell is a named one if its essence is a subset of that one's, as a release may add parameters.
+    A stored cell is a named one if these are a subset of that one's, as a release may add parameters.
     """
     lone = "+" not in str(parameters.get("agent.heuristic"))
     return frozenset(item for item in parameters.items() if not (lone and item[0] == "agent.weight"))
 
 
 @cache
-def resolve(setting: str) -> Essence:
+def resolve(setting: str) -> PlayingParameters:
     """Fills in the defaults. A later word overrides an earlier one, and `agent=` starts a new agent."""
     from pandemic.matches.match import Match  # loads Numba
 
@@ -41,9 +41,9 @@ def resolve(setting: str) -> Essence:
     setups, reshuffle = config.pop("setups", None), config.pop("reshuffle", None)
     match = Match.from_config(config)
     if setups is None:
-        return essence(match.parameters())
+        return playing_parameters(match.parameters())
     table = _on_testbed(match.setting.preset, reshuffle, match.setting.players, match.setting.epidemics)
-    return essence(replace(match, setting=table).parameters() | {"setups": setups})
+    return playing_parameters(replace(match, setting=table).parameters() | {"setups": setups})
 
 
 @cache

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 
-from analysis.stats.named_cells import Essence, essence, resolve
+from analysis.stats.named_cells import PlayingParameters, playing_parameters, resolve
 from pandemic.schema.params import Scalar
 
 
@@ -56,7 +56,7 @@ def published() -> list[Published]:
 
 def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | None:
     """The win rate and number of games that were published for exactly this cell, if any were."""
-    cell = essence(parameters)
+    cell = playing_parameters(parameters)
     runs = [
         (rate, games) for setting, rate, games in _runs(f"rules={parameters.get('rules')}") if cell <= setting
     ]
@@ -65,7 +65,7 @@ def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | 
 
 
 @cache
-def _runs(rules: str) -> list[tuple[Essence, float, int]]:
+def _runs(rules: str) -> list[tuple[PlayingParameters, float, int]]:
     """Each run once, however many exhibits print it."""
     runs = (
         (resolve(row.setting), row.value, row.games)

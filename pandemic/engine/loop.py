@@ -10,7 +10,7 @@ from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, offers
-from pandemic.engine.position import CHANCE, OVER, STATE, view_from
+from pandemic.engine.position import CHANCE, OVER, POSITION, view_from
 from pandemic.engine.start import FIRST_PLAYER_STREAM, start_game
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.native import Array, Record, array_at, call, on_stack, record
@@ -48,7 +48,7 @@ def chooser(brain: np.dtype) -> Any:
     The brain is the player's own record: its parameters, and what it remembers within a game. It must leave
     the state and the menu as they are.
     """
-    return callback(numba.int64(*map(numba.from_dtype, (brain, STATE, MENU, RNG, NOTE))))
+    return callback(numba.int64(*map(numba.from_dtype, (brain, POSITION, MENU, RNG, NOTE))))
 
 
 @inlined
@@ -107,7 +107,7 @@ def play_game(setups: Array, seed: int, players: Array, state: Record, notes: Ar
 
     An illegal action stops the game before it is over, and is the last of the notes.
     """
-    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(STATE)
+    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(POSITION)
     start_game(setups, seed, state, deal)
     seat_players(players, seed)
     decisions = 0

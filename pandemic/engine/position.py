@@ -66,7 +66,7 @@ RULES = record(
 # The player deck from the bottom up. Sizes count the epidemic cards.
 PILES = record(count=_Small, cards=_Small, sizes=(_Small, MAX_EPIDEMICS), epidemics=(_Small, MAX_EPIDEMICS))
 
-STATE = record(
+POSITION = record(
     hands=(_Set, MAX_PLAYERS),
     stations=_Set,
     cubes=(_Set, (len(COLOURS), 3)),  # [colour, n]: the cities with more than n cubes

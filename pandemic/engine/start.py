@@ -6,7 +6,7 @@ from pandemic.board import ALL_CITIES, POPULATIONS
 from pandemic.engine.deal import PLAYER_SHUFFLE, deal_card, shuffle_decks, top_card
 from pandemic.engine.flow import advance, settle
 from pandemic.engine.keys import KEYS
-from pandemic.engine.position import NOBODY, PILES, STATE, colour_of
+from pandemic.engine.position import NOBODY, PILES, POSITION, colour_of
 from pandemic.kernels.bits import only, when
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record
@@ -16,7 +16,7 @@ UNRANKED = 2**31 - 1
 DEAL_STREAM, SEAT_STREAM, FIRST_PLAYER_STREAM = range(3)  # the purposes of a seed's random streams
 
 SETUP = record(
-    state=STATE,  # a position, or a bare table if `hand_size` is not 0
+    state=POSITION,  # a position, or a bare table if `hand_size` is not 0
     hand_size=np.int8,
     role_pool=np.int8,  # empty where the roles are given
     by_population=bool,

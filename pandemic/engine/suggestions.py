@@ -9,7 +9,7 @@ from pandemic.board import MAX_PLAYERS
 from pandemic.engine.deal import DEAL
 from pandemic.engine.loop import decide, seat_players
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, STATE, hide_hand
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION, hide_hand
 from pandemic.engine.start import start_game
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.native import Array, Record, call, copy_into, on_stack, record, record_at
@@ -21,7 +21,7 @@ ADVICE = record(plans=(PLAN, MAX_PLAYERS))  # by seat; nothing has checked that 
 
 def suggester(brain: np.dtype) -> Any:
     """Compiles a player's `suggest(brain, state, seat, rng, plan)`, which fills an empty plan."""
-    brains, states, rngs, plans = map(numba.from_dtype, (brain, STATE, RNG, PLAN))
+    brains, states, rngs, plans = map(numba.from_dtype, (brain, POSITION, RNG, PLAN))
     return callback(numba.int64(brains, states, numba.int64, rngs, plans))
 
 
@@ -49,7 +49,7 @@ def tell(player: Record, advice: Record) -> None:
 
 @kernel
 def _advise(state: Record, players: Array) -> None:
-    advice, view = on_stack(ADVICE), on_stack(STATE)
+    advice, view = on_stack(ADVICE), on_stack(POSITION)
     for seat in range(MAX_PLAYERS):
         advice.plans[seat].length = 0
         if seat < state.players and seat != state.active:
@@ -61,7 +61,7 @@ def _advise(state: Record, players: Array) -> None:
 @kernel
 def play_advised_game(setups: Array, seed: int, players: Array, state: Record, notes: Array) -> int:
     """As `loop.play_game`, with a player for each seat and suggestions between them."""
-    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(STATE)
+    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(POSITION)
     start_game(setups, seed, state, deal)
     seat_players(players, seed)
     decisions = advised_turn = 0

@@ -7,7 +7,7 @@ from pandemic.engine.position import (
     ACTIONS_PER_TURN,
     DRAWS_PER_TURN,
     MAX_EPIDEMICS,
-    STATE,
+    POSITION,
     WAITING,
     infection_rate,
     is_eradicated,
@@ -66,7 +66,7 @@ def _mark(places: Array, members: int, value: float) -> None:
 @kernel
 def observe(whole: Record, seat: int, seen: Record) -> None:
     """Fills a record of zeros."""
-    state = on_stack(STATE)
+    state = on_stack(POSITION)
     view_from(whole, seat, state)
     _observe_board(state, seen)
     _observe_players(state, seen)

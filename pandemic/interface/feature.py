@@ -10,13 +10,13 @@ import numba
 import numpy as np
 from numba.core.errors import TypingError
 
-from pandemic.engine.position import STATE
+from pandemic.engine.position import POSITION
 from pandemic.interface.state import State
 from pandemic.kernels.jit import Function, _Kernel
 from pandemic.kernels.native import record
 
 # What a compiled heuristic gets. `state.cured` must be an error there, not a private mask.
-SEALED = record(_packed=STATE)
+SEALED = record(_packed=POSITION)
 SEALED_TYPE = numba.from_dtype(SEALED)
 
 NUMBERS = 'cities, colours and roles are numbers here, such as city_named("Paris"), BLUE and MEDIC'

@@ -9,7 +9,7 @@ from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import step
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import STATE, view_from
+from pandemic.engine.position import POSITION, view_from
 from pandemic.engine.start import start_game
 from pandemic.interface.actions import Action
 from pandemic.interface.state import State
@@ -64,7 +64,7 @@ class Game:
         return game
 
     def _deal_from(self, setting: Setting, seed: int) -> None:
-        self._packed, self._deal = single(STATE), single(DEAL)
+        self._packed, self._deal = single(POSITION), single(DEAL)
         _start(setting.setups, seed, self._packed, self._deal)
 
     @property
@@ -97,7 +97,7 @@ class Game:
         return str(self.state)
 
     def _seen_from(self, seat: int) -> State:
-        view = single(STATE)
+        view = single(POSITION)
         _view(self._packed, seat, view)
         return State(view)
 

@@ -11,7 +11,7 @@ from pandemic.engine.loop import step
 from pandemic.engine.menu import MENU, count_actions
 from pandemic.engine.position import (
     OUTCOMES,
-    STATE,
+    POSITION,
     WON,
     cubes_on_board,
     events_held,
@@ -86,7 +86,7 @@ def search_measures(notes: Array, seats: list[int]) -> dict[str, float]:
 @kernel
 def measure(setups: Array, seed: int, notes: Array, rows: Array, number: int) -> None:
     """Replays the noted actions, and fills row `number`, which must be zero."""
-    state, deal, menu, row = on_stack(STATE), on_stack(DEAL), on_stack(MENU), rows[number]
+    state, deal, menu, row = on_stack(POSITION), on_stack(DEAL), on_stack(MENU), rows[number]
     start_game(setups, seed, state, deal)
     for colour in range(len(COLOURS)):
         row.cured_at[colour] = row.eradicated_at[colour] = _NEVER

@@ -6,7 +6,7 @@ import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Teammate
 from pandemic.engine.loop import MAX_DECISIONS, NOTE, PLAYER, play_game, player_stream
-from pandemic.engine.position import ACTIONS_PER_TURN, OVER, STATE, WON
+from pandemic.engine.position import ACTIONS_PER_TURN, OVER, POSITION, WON
 from pandemic.engine.suggestions import adviser_view, play_advised_game
 from pandemic.errors import IllegalAction, quote
 from pandemic.interface.actions import Action
@@ -30,7 +30,7 @@ class Referee:
         self._teammates = {
             seat: player for seat, player in enumerate(self.players) if isinstance(player, Teammate)
         }
-        self._notes, self._state = np.zeros(MAX_DECISIONS, NOTE), single(STATE)
+        self._notes, self._state = np.zeros(MAX_DECISIONS, NOTE), single(POSITION)
         compiled = [player.packed for player in self.players if isinstance(player, CompiledPlayer)]
         self._compiled = np.concatenate(compiled, dtype=PLAYER) if len(compiled) == len(agents) else None
 
@@ -94,7 +94,7 @@ class Referee:
 
 def view_for_suggesting(game: Game, seat: int) -> State:
     """The position as a seat sees it while it suggests: with its own hand and the active player's."""
-    views = single(STATE)
+    views = single(POSITION)
     _view_for_suggesting(game._packed, seat, views)
     return State(views)
 
@@ -129,7 +129,7 @@ def _play(setups: Array, seed: int, players: Array, states: Array, notes: Array)
 
 @kernel
 def _count_wins(setups: Array, start: int, stop: int, stride: int, players: Array, notes: Array) -> int:
-    state, wins = on_stack(STATE), 0
+    state, wins = on_stack(POSITION), 0
     for seed in range(start, stop, stride):
         play_game(setups, seed, players, state, notes)
         if state.waiting != OVER:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from pandemic.board import CARDS, COLOURS, NOWHERE, ROLES, cards_named, mask, members
-from pandemic.engine.position import NOBODY, OUTCOMES, STATE, WAITING, pack
+from pandemic.engine.position import NOBODY, OUTCOMES, POSITION, WAITING, pack
 from pandemic.interface.state import State
 from pandemic.kernels.native import single
 from pandemic.rules import Rules
@@ -57,7 +57,7 @@ def write_position(state: State) -> dict[str, Any]:
 
 def read_position(position: Mapping[str, Any], rules: Rules) -> State:
     """The state that was written. Only its note of which shuffle made each infection stack is lost."""
-    packed = single(STATE, rules=pack(rules), cities=NOWHERE, came_from=NOWHERE, seat_of=NOBODY)
+    packed = single(POSITION, rules=pack(rules), cities=NOWHERE, came_from=NOWHERE, seat_of=NOBODY)
     record = packed[0]
     record["waiting"] = WAITING.index(position["waiting"])
     record["outcome"] = OUTCOMES.index(position["outcome"])

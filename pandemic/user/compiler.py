@@ -16,7 +16,7 @@ import numpy as np
 from numba.core.errors import NumbaWarning
 
 from pandemic import features
-from pandemic.engine.position import STATE
+from pandemic.engine.position import POSITION
 from pandemic.errors import InputError, quote
 from pandemic.interface.feature import SEALED_TYPE
 from pandemic.interface.state import State
@@ -113,7 +113,7 @@ class Compiled:
 
     def _explain_fault(self, fault: Array) -> Exception:
         """Runs the heuristic again as Python, where its error has a line."""
-        state = State(single(STATE))
+        state = State(single(POSITION))
         state._packed[0] = fault[0]["state"]
         values = fault[0]["arguments"]["values"]
         passed = [type(default)(values[place]) for place, (_, default) in enumerate(self.heuristic.defaults)]

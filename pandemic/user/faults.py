@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pandemic.engine.position import STATE
+from pandemic.engine.position import POSITION
 from pandemic.kernels.native import Array, duplicate, record, single
 
 MAX_PARAMETERS = 64
 
 # What a user's heuristic is called with: its number in `explainers`, and the address of a FAULT.
 ARGUMENTS = record(number=np.int64, fault=np.int64, values=(np.float64, MAX_PARAMETERS))
-FAULT = record(failed=bool, arguments=ARGUMENTS, state=STATE)
+FAULT = record(failed=bool, arguments=ARGUMENTS, state=POSITION)
 
 # For each heuristic loaded, what turns its fault into an exception.
 explainers: list[Callable[[Array], Exception]] = []

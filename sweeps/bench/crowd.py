@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from sweeps.bench.racing import SPACE, Hill
-from sweeps.planning.run_options import Settings
+from sweeps.planning.run_options import RunOptions
 from sweeps.running.queue import Queue, Task
 from sweeps.tune.proposals import Proposer, Sampler
 from sweeps.tune.race import Race, Schedule, Step
@@ -24,7 +24,7 @@ class Cluster(Hill):
     def __init__(self, workers: int, seconds: float, *, thinking: bool) -> None:
         super().__init__(0)
         self._workers, self._seconds, self._thinking = workers, seconds, thinking
-        self._queue, self._turns = Queue(Settings.batch), count()
+        self._queue, self._turns = Queue(RunOptions.batch), count()
         self._costs: dict[str, float] = {}
         self._running: list[tuple[float, int, float, Task]] = []
         self._returned = time.process_time()

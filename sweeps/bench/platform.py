@@ -13,7 +13,7 @@ import pandas as pd
 import psutil
 
 from sweeps.planning.plan import plan
-from sweeps.planning.run_options import Settings
+from sweeps.planning.run_options import RunOptions
 from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
 from sweeps.storage.store import Store
@@ -30,7 +30,7 @@ def actors(games: int = 100) -> dict[str, float]:
         with (
             TemporaryDirectory() as out,
             Store(Path(out)) as store,
-            Driver(store, Settings(workers=workers)) as driver,
+            Driver(store, RunOptions(workers=workers)) as driver,
         ):
             driver.request(matches, range(games, games + 40))  # Long enough for every actor to start.
             driver.wait()

@@ -75,13 +75,13 @@ def main(words: list[str]) -> int:
     pairs = _pairs(sweep.matches, question)
     for match in {match.agents[0].name: match for match in sweep.matches}.values():
         check_column(match, question.column)
-    if question.sequential and sweep.settings.games < _round_of(pairs):
+    if question.sequential and sweep.options.games < _round_of(pairs):
         raise InputError(
             f"sequential=true plays whole rounds of the set-ups: give games={_round_of(pairs)} or more"
         )
-    if sweep.settings.dry_run:
+    if sweep.options.dry_run:
         cells = _cells(pairs)  # Each plays the same deals, whatever count its grid gives it.
-        dry_run(replace(sweep, matches=cells, seeds={cell.id: sweep.settings.seeds for cell in cells}))
+        dry_run(replace(sweep, matches=cells, seeds={cell.id: sweep.options.seeds for cell in cells}))
         if question.column == "won":
             games = paired.games_needed(
                 question.difference, WIDEST_VARIANCE, question.alpha / len(pairs), question.power
@@ -95,7 +95,7 @@ def main(words: list[str]) -> int:
 
     def work(driver: Driver) -> None:
         answers = (_sequential if question.sequential else _fixed)(
-            driver, pairs, sweep.settings.seeds, question
+            driver, pairs, sweep.options.seeds, question
         )
         _report(sweep, question, answers)
 

@@ -20,7 +20,7 @@ def main(words: list[str]) -> int:
             store.describe(catalogue := read_catalogue(folder))
             for cell, entry in catalogue.items():
                 if "fingerprint" in entry:
-                    store.vouch(cell, entry["fingerprint"])
+                    store.record_fingerprint(cell, entry["fingerprint"])
             store.flush()
             added = dict.fromkeys(TABLES, 0)
             for name in ("decisions", "games", "superseded"):

@@ -25,7 +25,7 @@ def main(words: list[str]) -> int:
         raise InputError(f"name a search, such as heuristic_uct\n{usage('tune')}")
     search = read_search(words[0], words[1:])
     check_column(search.sweep.matches[0], search.method.objective)
-    if search.sweep.settings.dry_run:
+    if search.sweep.options.dry_run:
         _dry_run(search)
         return 0
     return run_steps(search.sweep, command_line("tune", words), lambda driver: _tune(search, driver))
@@ -43,7 +43,7 @@ def _tune(search: Search, driver: Driver) -> None:
     if not record.winners:
         driver.planned = search.method.budget + _confirmation_games(search)
         _race(search, track, record)
-    say(f"Confirming on {counted(search.sweep.settings.games, 'fresh deal')}.")
+    say(f"Confirming on {counted(search.sweep.options.games, 'fresh deal')}.")
     driver.planned = 0
     record.confirmations = track.confirm([record.candidates[winner].values for winner in record.winners])
     record.save(out)
@@ -92,7 +92,7 @@ def _set_aside(out: Path) -> Path:
 
 def _confirmation_games(search: Search) -> int:
     agents = 1 + (ON_FRONT if search.method.cost else 1)
-    return agents * search.sweep.settings.games * len(search.sweep.matches)
+    return agents * search.sweep.options.games * len(search.sweep.matches)
 
 
 def _outline(search: Search) -> str:
@@ -113,7 +113,7 @@ def _dry_run(search: Search) -> None:
     print(f"Confirmation takes at most {_confirmation_games(search):,} more.")
     first = [values for values in _proposer(search).ask()[:20] if search.admits(values)]
     sample = [match for values in first for match in search.matches(values)]
-    costs = probe(sample, search.seeds(range(1000)), min(search.sweep.settings.time_limit, PROBE_SECONDS))
+    costs = probe(sample, search.seeds(range(1000)), min(search.sweep.options.time_limit, PROBE_SECONDS))
     if not costs:
         print("No estimate: the probe's games failed.")
         return

@@ -16,23 +16,23 @@ from sweeps.planning.cells import Cells
 from sweeps.planning.config import SHIPPED, Config, compose, find_file, flatten
 from sweeps.planning.grid import Point
 from sweeps.planning.overrides import as_words, command_line, parse_value, split_commas, split_words
-from sweeps.planning.run_options import SETTINGS, Settings
+from sweeps.planning.run_options import RUN_KEYS, RunOptions
 
-_KEYS = (*Match.KEYS, *SETTINGS, "scale")
+_KEYS = (*Match.KEYS, *RUN_KEYS, "scale")
 
 
 @dataclass(frozen=True)
 class Plan:
     words: tuple[str, ...]  # The command line after `pandemic sweep`.
     config: Config
-    settings: Settings
+    options: RunOptions
     matches: list[Match]
     points: dict[str, Point]  # The values behind each cell, by its id.
-    seeds: dict[str, range]  # Those of `settings`, unless the grid gives the cell its own number of games.
+    seeds: dict[str, range]  # Those of `options`, unless the grid gives the cell its own number of games.
 
     @property
     def out(self) -> Path:
-        return Path(os.path.expanduser(self.settings.out or Path("results", "runs", self.config.path.stem)))
+        return Path(os.path.expanduser(self.options.out or Path("results", "runs", self.config.path.stem)))
 
     @property
     def command(self) -> str:
@@ -46,8 +46,8 @@ class Plan:
             if beside != SHIPPED and (file := find_file(str(point.get(group)), [beside / group])):
                 point[group] = str(file)
         values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
-        if self.settings.time_limit != Settings.time_limit:
-            values["time_limit"] = self.settings.time_limit
+        if self.options.time_limit != RunOptions.time_limit:
+            values["time_limit"] = self.options.time_limit
         return command_line("sweep", ["single", *as_words(values | {"out": self.out / "rerun"})])
 
 
@@ -62,21 +62,21 @@ def plan(
     config = compose(name, fixed, keys=(*_KEYS, *keys), sections=["grid", *sections])
     values = {key: value for key, value in config.values.items() if key not in (*keys, *sections)}
     with _naming_the_file(config, [*fixed, *axes]):
-        settings = build(Settings, {key: values.pop(key) for key in SETTINGS if key in values})
+        options = build(RunOptions, {key: values.pop(key) for key in RUN_KEYS if key in values})
         values.pop("scale")
         axes_in_file = values.pop("grid", None) or {}
         if not isinstance(axes_in_file, dict):
             raise InputError(f"grid must hold keys and their values, not {quote(axes_in_file)}")
-        for key in axes_in_file.keys() & {*SETTINGS, "scale"} - {"games"}:
+        for key in axes_in_file.keys() & {*RUN_KEYS, "scale"} - {"games"}:
             raise _not_an_axis(key)
         overridden: dict[str, Any] = {key: [values.pop(key)] for key in fixed if key in values} | axes
         if "games" in fixed:
-            overridden["games"] = settings.games
-        cells = Cells(config.path.parent).expand(values | {"games": settings.games}, axes_in_file, overridden)
-        ranges = {games: replace(settings, games=games).seeds for games in {games for _, _, games in cells}}
+            overridden["games"] = options.games
+        cells = Cells(config.path.parent).expand(values | {"games": options.games}, axes_in_file, overridden)
+        ranges = {games: replace(options, games=games).seeds for games in {games for _, _, games in cells}}
     points = {match.id: point for match, point, _ in cells}
     seeds = {match.id: ranges[games] for match, _, games in cells}
-    return Plan((name, *words), config, settings, [match for match, _, _ in cells], points, seeds)
+    return Plan((name, *words), config, options, [match for match, _, _ in cells], points, seeds)
 
 
 def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
@@ -91,7 +91,7 @@ def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str
         values = list(grid.axis(key, [parse_value(key, item) for item in split_commas(text)]))
         if len(values) == 1:
             fixed[key] = values[0]
-        elif key in (*SETTINGS, "scale", *own):
+        elif key in (*RUN_KEYS, "scale", *own):
             raise _not_an_axis(key)
         else:
             axes[key] = values

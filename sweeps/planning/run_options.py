@@ -21,7 +21,7 @@ def _is_address(text: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Settings:
+class RunOptions:
     games: Games = 100
     seed: Seed = 0
     out: str | None = None
@@ -47,4 +47,4 @@ class Settings:
         return range(self.seed, self.seed + self.games)
 
 
-SETTINGS = tuple(field.name for field in fields(Settings))
+RUN_KEYS = tuple(field.name for field in fields(RunOptions))

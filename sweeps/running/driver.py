@@ -10,7 +10,7 @@ from typing import Any, Self
 from analysis.folder.reading import Seeds, seeds_of
 from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
-from sweeps.planning.run_options import Settings
+from sweeps.planning.run_options import RunOptions
 from sweeps.progress import Progress, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.executors import start_executor
@@ -38,7 +38,7 @@ class Failure:
 class Driver:
     """Owns the queue, the workers and every write. Workers start with the first game that must be played.
 
-        with Store(folder) as store, Driver(store, settings) as driver:
+        with Store(folder) as store, Driver(store, options) as driver:
             driver.request(matches, range(100))
             driver.wait()                       # or wait(until=lambda: driver.is_done(matches[0]))
             store.games([match.id for match in matches], range(100))
@@ -49,7 +49,7 @@ class Driver:
     def __init__(
         self,
         store: Store,
-        settings: Settings,
+        options: RunOptions,
         *,
         reproduce: Callable[[Match, int], str] | None = None,
     ) -> None:
@@ -59,8 +59,8 @@ class Driver:
         self.planned = 0  # What `total` will come to, if the caller knows: for the progress line.
         self.played = 0  # Games played, and the seconds that workers spent on them.
         self.seconds_playing = 0.0
-        self._settings, self._reproduce = settings, reproduce
-        self._queue = Queue(settings.batch)
+        self._options, self._reproduce = options, reproduce
+        self._queue = Queue(options.batch)
         self._pool: Pool | None = None
         self._matches: dict[str, tuple[Match, Proof, str]] = {}
         self._proofs: dict[str, tuple[Proof, str]] = {}
@@ -95,7 +95,7 @@ class Driver:
             gaps = [
                 gap
                 for part in asked
-                for gap in self.store.missing(match.id, part, traced=self._settings.trace)
+                for gap in self.store.missing(match.id, part, traced=self._options.trace)
             ]
             self.total += sum(map(len, asked))
             if gaps and match.id not in self._abandoned:
@@ -103,20 +103,20 @@ class Driver:
                 if match.id not in self._matches:
                     new.append(match)
         kinds = {match.id: kind_of(match) for match in new}
-        vouched = [match for match in matches if "fingerprint" in self.store.cells[match.id]]
-        self._prove({kinds[match.id]: match for match in new}, vouched)
+        fingerprinted = [match for match in matches if "fingerprint" in self.store.cells[match.id]]
+        self._prove({kinds[match.id]: match for match in new}, fingerprinted)
         for match in new:
             self._matches[match.id] = match, *self._proofs[kinds[match.id]]
         self._next_upkeep = 0
 
-    def _prove(self, kinds: dict[str, Match], vouched: list[Match]) -> None:
+    def _prove(self, kinds: dict[str, Match], fingerprinted: list[Match]) -> None:
         """Take the fingerprint of each new kind, from a cell whose fingerprint is stored if there is one."""
         kinds = {kind: match for kind, match in kinds.items() if kind not in self._proofs}
-        kinds |= {kind: match for match in vouched if (kind := kind_of(match)) in kinds}
+        kinds |= {kind: match for match in fingerprinted if (kind := kind_of(match)) in kinds}
         compile_matches(kinds.values())
         for kind, match in kinds.items():
             self._proofs[kind] = Proof(match, kind), fingerprint(match)
-            self.store.vouch(match.id, [release("pandemic-ai"), self._proofs[kind][1]])
+            self.store.record_fingerprint(match.id, [release("pandemic-ai"), self._proofs[kind][1]])
 
     @property
     def unfinished(self) -> int:
@@ -136,7 +136,7 @@ class Driver:
         if self.unfinished and self._pool is None:
             self._progress = Progress()
             self._exit.callback(self._progress.close)
-            self._pool = Pool(start_executor(self._settings))
+            self._pool = Pool(start_executor(self._options))
             self._exit.callback(self._close_pool)
         with self._signals.handled(held=True):
             while self._pool and self.unfinished and not (until and until()):
@@ -175,7 +175,7 @@ class Driver:
         while pool.has_idle and (task := self._queue.take(pool.size)):
             match, proof, expected = self._matches[task.lane.cell]
             seconds = self._queue.batch_seconds(pool.size)
-            batch = Batch(match, task.seeds, seconds, self._settings.trace, self._settings.time_limit)
+            batch = Batch(match, task.seeds, seconds, self._options.trace, self._options.time_limit)
             pool.start(Job(task, batch, proof, expected))
 
     def _record(self, job: Job, played: Played) -> None:
@@ -192,7 +192,7 @@ class Driver:
             self._queue.give_back(Task(lane, untried, attempts))
         if suspects:
             self._signals.check()  # A signal to the whole process group ends workers too, through no fault.
-            if len(suspects) == 1 and attempts >= self._settings.retries:
+            if len(suspects) == 1 and attempts >= self._options.retries:
                 self._queue.settle(lane, 1)
                 self._fail(Failure(self._matches[lane.cell][0], suspects[0], attempts + 1, played.fault))
             else:

@@ -26,7 +26,7 @@ def dry_run(sweep: Plan) -> None:
     summary = summary_of({match.id: match.parameters() for match in sweep.matches}, counts)
     left = [len(sweep.seeds[cell]) for cell in summary.index] - summary["games"]
     unmeasured = [match for match in sweep.matches if match.id not in counts]
-    probed = probe(unmeasured, sweep.settings.seeds, min(sweep.settings.time_limit, PROBE_SECONDS))
+    probed = probe(unmeasured, sweep.options.seeds, min(sweep.options.time_limit, PROBE_SECONDS))
     cost = summary["cpu_seconds"].fillna({cell: seconds for cell, (seconds, _) in probed.items()})
     marks = [">" if cell in probed and not probed[cell][1] else "" for cell in summary.index]
     figures = {

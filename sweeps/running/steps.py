@@ -27,7 +27,7 @@ def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
     with Store(sweep.out) as store:
         try:
-            with Driver(store, sweep.settings, reproduce=sweep.reproduce) as driver:
+            with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
                 work(driver)
             return 0
         except GameFailed as failure:

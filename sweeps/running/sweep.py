@@ -25,7 +25,7 @@ from sweeps.storage.store import Store, next_number, write_json
 
 def run_and_report(sweep: Plan) -> int:
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps about 50 MB more.
-    if sweep.settings.dry_run:
+    if sweep.options.dry_run:
         dry_run(sweep)
         return 0
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
@@ -44,7 +44,7 @@ def run_and_report(sweep: Plan) -> int:
                 write_report,
             )
 
-            print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.settings.seeds))
+            print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.options.seeds))
     sys.stdout.flush()
     print_failures(sweep.out, failures := _failures(sweep))
     return 1 if failures else 0
@@ -54,7 +54,7 @@ def run_for_frame(
     config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, object]
 ) -> pd.DataFrame:
     sweep = plan(os.fspath(config), as_words(overrides))
-    if sweep.settings.dry_run:
+    if sweep.options.dry_run:
         dry_run(sweep)
         return pd.DataFrame()
     compile_matches(sweep.matches)
@@ -70,7 +70,7 @@ def run_for_frame(
 
 
 def _play(sweep: Plan, store: Store) -> None:
-    with Driver(store, sweep.settings, reproduce=sweep.reproduce) as driver:
+    with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
         driver.request(sweep.matches, sweep.seeds)
         store.flush()
         _record_run(sweep)
@@ -93,7 +93,7 @@ def _record_run(sweep: Plan) -> None:
         "launch_folder": os.getcwd(),
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
         "config": sweep.config.values,
-        "settings": vars(sweep.settings),
+        "settings": vars(sweep.options),
         "cells": {cell: len(seeds) for cell, seeds in sweep.seeds.items()},
         "software": provenance.software(),
         "machine": provenance.machine(),

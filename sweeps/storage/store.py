@@ -186,7 +186,7 @@ class Store:
             self.cells = {cell: entry for cell, entry in self.cells.items() if cell not in others}
             self._catalogue_changed = True
 
-    def vouch(self, cell: str, fingerprint: list[str]) -> None:
+    def record_fingerprint(self, cell: str, fingerprint: list[str]) -> None:
         """Note a cell's [release, fingerprint]. Refuse one that shows code edited without a new version."""
         known = self.cells[cell].get("fingerprint", fingerprint)
         if known[0] == fingerprint[0] and known != fingerprint and self.tables["games"].seeds[cell]:

@@ -12,7 +12,7 @@ from pandemic.schema.params import Between, Share, build
 from pandemic.schema.seed_range import SEED_LIMIT, TUNING_SEEDS
 from sweeps.planning.config import SHIPPED, find_config, read_mapping
 from sweeps.planning.overrides import parse_value, split_words
-from sweeps.planning.run_options import Settings
+from sweeps.planning.run_options import RunOptions
 
 _MAX_GAMES = 20_000  # in a round, whose positions take about 0.2 MB a game in the driver
 _RUNNING = ("out", "executor", "workers", "address", "time_limit", "retries")
@@ -76,7 +76,7 @@ class Course:
         return json.loads(json.dumps([asdict(stage) for stage in self.stages]))
 
 
-def read_course(name: str, words: Sequence[str]) -> tuple[Course, Settings]:
+def read_course(name: str, words: Sequence[str]) -> tuple[Course, RunOptions]:
     path = find_config("course", name, SHIPPED / "train")
     values = read_mapping(path) | {key: parse_value(key, text) for key, text in split_words(words).items()}
     known = [*_RUNNING, *(field.name for field in fields(Course))]
@@ -86,4 +86,4 @@ def read_course(name: str, words: Sequence[str]) -> tuple[Course, Settings]:
     running = {"out": f"results/runs/train_{path.stem}"} | {
         key: values.pop(key) for key in _RUNNING if key in values
     }
-    return build(Course, values), build(Settings, running)
+    return build(Course, values), build(RunOptions, running)

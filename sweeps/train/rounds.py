@@ -13,7 +13,7 @@ from pandemic.kernels.native import Array
 from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
 from pandemic.positions.setting import Setting
-from sweeps.planning.run_options import Settings
+from sweeps.planning.run_options import RunOptions
 from sweeps.running.executors import start_executor
 from sweeps.running.pool import Job, Pool
 from sweeps.running.queue import Lane, Task
@@ -55,11 +55,11 @@ class Round:
 
 
 class Workers:
-    def __init__(self, settings: Settings, signals: Signals) -> None:
+    def __init__(self, options: RunOptions, signals: Signals) -> None:
         match = Match.from_config({"agent": "champion"})
         self._proof, self._fingerprint = Proof(match, kind_of(match)), fingerprint(match)
-        self._settings, self._signals = settings, signals
-        self._pool = Pool(start_executor(settings))
+        self._options, self._signals = options, signals
+        self._pool = Pool(start_executor(options))
 
     def close(self) -> None:
         self._pool.close()
@@ -79,7 +79,7 @@ class Workers:
         )
 
     def _job(self, weights: Weights, setting: Setting, style: Style, seeds: range) -> Job:
-        batch = SelfPlay(weights, setting, style, seeds, self._settings.time_limit)
+        batch = SelfPlay(weights, setting, style, seeds, self._options.time_limit)
         return Job(Task(Lane("self-play"), seeds), batch, self._proof, self._fingerprint)
 
     def _run(self, jobs: list[Job]) -> dict[int, Sampled]:
@@ -97,7 +97,7 @@ class Workers:
                     continue
                 self._signals.check()  # A signal to the whole process group ends workers too.
                 faults[seeds] += bool(played.fault)
-                if faults[seeds] > self._settings.retries:
+                if faults[seeds] > self._options.retries:
                     raise OSError(f"self-play failed on seeds {seeds[0]} to {seeds[-1]}: {played.fault}")
                 waiting.append(job)
             self._signals.check()

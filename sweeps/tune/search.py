@@ -114,9 +114,9 @@ def read_search(name: str, words: Sequence[str]) -> Search:
         sections=["space"],
     )
     values = sweep.config.values
-    out = sweep.settings.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
-    games = sweep.settings.games if "games" in values else CONFIRMATION_GAMES
-    sweep = replace(sweep, settings=replace(sweep.settings, out=out, games=games))
+    out = sweep.options.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
+    games = sweep.options.games if "games" in values else CONFIRMATION_GAMES
+    sweep = replace(sweep, options=replace(sweep.options, out=out, games=games))
     own = {key: values[key] for key in keys if key in values}
     if isinstance(own.get("cost"), str):
         own["cost"] = [own["cost"]]
@@ -150,7 +150,7 @@ def _check_sweep(sweep: Plan) -> None:
         )
     if len(sweep.matches) > MAX_SETTINGS:
         raise InputError(f"the grid has more than the limit of {MAX_SETTINGS} game settings")
-    if sweep.settings.seeds.stop > TUNING_SEEDS:
+    if sweep.options.seeds.stop > TUNING_SEEDS:
         raise InputError("seed + games must be at most 2^48: the search plays the seeds from there up")
 
 

@@ -48,7 +48,7 @@ class GameTrack:
     def confirm(self, winners: Sequence[Values]) -> list[Confirmation]:
         """Each winner against the starting point, on seeds that the race has not seen."""
         self._check_files()
-        seeds, column = self._search.sweep.settings.seeds, self._search.method.objective
+        seeds, column = self._search.sweep.options.seeds, self._search.method.objective
         agents = [self._cells(values) for values in ({}, *winners)]
         cells = [cell for agent in agents for cell in agent]
         self._driver.request(cells, seeds)

@@ -15,7 +15,7 @@ from pandemic.board import ALL_EVENTS
 from pandemic.engine.effects import apply
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import offers
-from pandemic.engine.position import DRAWS_PER_TURN, STATE, WON
+from pandemic.engine.position import DRAWS_PER_TURN, POSITION, WON
 from pandemic.interface.actions import Action
 from pandemic.interface.state import State
 from pandemic.kernels.jit import inlined, kernel
@@ -106,7 +106,7 @@ def _advise(brains: Array, states: Array, agendas: Array) -> int:
 
 @kernel
 def _spell_out(root: Record, edge: float, candidate: Record, agenda: Record) -> None:
-    state = on_stack(STATE)
+    state = on_stack(POSITION)
     copy_into(state, root)
     agenda.length, agenda.chance = 0, _stated_chance(candidate, edge)
     for action in candidate.line.actions[: candidate.line.length]:

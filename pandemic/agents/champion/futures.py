@@ -5,7 +5,7 @@ import numpy as np
 from pandemic.agents.champion.options import draw_cards
 from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.engine.deal import DEAL, sample_future
-from pandemic.engine.position import OVER, STATE, WON, cards_held, cards_to_cure, is_cured
+from pandemic.engine.position import OVER, POSITION, WON, cards_held, cards_to_cure, is_cured
 from pandemic.kernels.bits import count, only
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -42,7 +42,7 @@ def mean_after_draws(
     evaluation: Record, end: Record, futures: Record, draws: int, consolation: float
 ) -> float:
     """The mean value at the next decision. A lost game is worth the consolation times its progress."""
-    world, deal, total = on_stack(STATE), on_stack(DEAL), 0.0
+    world, deal, total = on_stack(POSITION), on_stack(DEAL), 0.0
     for _ in range(draws):
         copy_into(world, end)
         next_future(world, deal, futures)

@@ -8,7 +8,7 @@ import numpy as np
 from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.board import MAX_PLAYERS
 from pandemic.engine.deal import DEAL, sample_future
-from pandemic.engine.position import STATE
+from pandemic.engine.position import POSITION
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
 
@@ -19,7 +19,7 @@ GUESSES = record(count=np.int64, cards=(np.int64, (_GUESSES, MAX_PLAYERS)))
 
 @kernel
 def guess_hands(guesses: Record, view: Record, rng: Record) -> None:
-    world, deal = on_stack(STATE), on_stack(DEAL)
+    world, deal = on_stack(POSITION), on_stack(DEAL)
     guesses.count = _GUESSES if view.hidden_cards.any() else 0
     for guess in range(guesses.count):
         copy_into(world, view)
@@ -30,7 +30,7 @@ def guess_hands(guesses: Record, view: Record, rng: Record) -> None:
 
 @kernel
 def mean_over_guesses(guesses: Record, evaluation: Record, view: Record) -> float:
-    world, total = on_stack(STATE), 0.0
+    world, total = on_stack(POSITION), 0.0
     for guess in range(guesses.count):
         copy_into(world, view)
         for seat in range(MAX_PLAYERS):

@@ -13,7 +13,7 @@ from pandemic.agents.champion.hidden_hands import guess_hands
 from pandemic.agents.champion.options import draw_cards
 from pandemic.agents.champion.turn import LINE, MAX_WIDTH, line_to, play_line, position_of, search_turn
 from pandemic.engine.deal import DEAL
-from pandemic.engine.position import OVER, STATE
+from pandemic.engine.position import OVER, POSITION
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
 from pandemic.kernels.rng import random_word, stream, uniform
@@ -34,7 +34,7 @@ _HORIZON = len(_NOISE) - 1
 EFFORT = record(budget=np.int64, lines=np.int64)  # so many lines race to the end
 
 _CANDIDATE = record(
-    line=LINE, end=STATE, value=np.float64, score=np.float64, surprises=(np.float64, _HORIZON + 1)
+    line=LINE, end=POSITION, value=np.float64, score=np.float64, surprises=(np.float64, _HORIZON + 1)
 )
 CHOICE = record(
     count=np.int64,
@@ -100,7 +100,7 @@ def _race(turn: Record, evaluation: Record, effort: Record, rng: Record, choice:
 @kernel
 def _play_on(turn: Record, evaluation: Record, candidate: Record, horizon: int, futures: Record) -> None:
     """Adds the surprises of one future."""
-    world, deal, line, luck = on_stack(STATE), on_stack(DEAL), on_stack(LINE), on_stack(FUTURES)
+    world, deal, line, luck = on_stack(POSITION), on_stack(DEAL), on_stack(LINE), on_stack(FUTURES)
     copy_into(world, candidate.end)
     value, ahead = candidate.value, 0
     copy_into(luck, futures)

@@ -21,7 +21,7 @@ from pandemic.agents.learned.value import judge, learned, rounded
 from pandemic.agents.learned.weights import Weights
 from pandemic.engine.deal import DEAL
 from pandemic.engine.loop import MAX_DECISIONS, player_stream
-from pandemic.engine.position import OVER, STATE, WON
+from pandemic.engine.position import OVER, POSITION, WON
 from pandemic.engine.start import start_game
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record, single
@@ -32,7 +32,7 @@ MAX_RIVALS, _RIVAL_ENDS = 8, 4
 _MAX_SEARCHES = MAX_DECISIONS // 2
 
 # The first sample of a set gives the set's size and surprise. The others have a size of 0.
-SAMPLE = record(state=STATE, value=np.float32, surprise=np.float32, rivals=np.int32, search=np.int32)
+SAMPLE = record(state=POSITION, value=np.float32, surprise=np.float32, rivals=np.int32, search=np.int32)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Style:
 
 _STYLE = record(**Style.__annotations__)
 _GAME = record(
-    state=STATE,
+    state=POSITION,
     futures=FUTURES,
     searches=np.int64,
     taken=np.int64,  # samples
@@ -98,7 +98,7 @@ def _play_game(
 def _sample_ends(
     turn: Record, evaluation: Record, style: Record, chosen: int, game: Record, samples: Array
 ) -> None:
-    first, end, futures = game.taken, on_stack(STATE), on_stack(FUTURES)
+    first, end, futures = game.taken, on_stack(POSITION), on_stack(FUTURES)
     for rank in range(turn.end_count):
         if rank < _RIVAL_ENDS or rank == chosen:
             position_of(turn, turn.ends[rank], end)

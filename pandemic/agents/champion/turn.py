@@ -13,7 +13,7 @@ from pandemic.agents.learned.outlook import stir
 from pandemic.board import MAX_PLAYERS, NOWHERE
 from pandemic.engine.codes import PASS
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, STATE
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, POSITION
 from pandemic.kernels.bits import lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -33,7 +33,7 @@ _NODE = record(
     action=np.int32,
     ends=bool,  # the next thing is a card, or the game is won
 )
-_BRANCH = record(state=STATE, node=np.int32, children=np.int32)  # where its children end in `children`
+_BRANCH = record(state=POSITION, node=np.int32, children=np.int32)  # where its children end in `children`
 LINE = record(length=np.int64, actions=(np.int32, MAX_STEPS))
 
 # Most of its pages are never touched.
@@ -127,7 +127,7 @@ def _take_best(turn: Record, level: int) -> int:
 
 @kernel
 def _expand(turn: Record, evaluation: Record, root: Record, number: int, thorough: bool) -> None:
-    parent, menu, child = turn.expanded_count, on_stack(MENU), on_stack(STATE)
+    parent, menu, child = turn.expanded_count, on_stack(MENU), on_stack(POSITION)
     branch = turn.expanded[parent]
     if number:
         position_of(turn, number, branch.state)

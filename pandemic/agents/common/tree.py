@@ -23,7 +23,7 @@ VISIT = record(spread=np.float64, root_log=np.float64)  # by number of visits: 1
 TREE = record(nodes=np.int64, by_visits=np.int64, size=np.int64)
 
 
-def plant(simulations: int) -> tuple[Record, tuple[Array, ...]]:
+def allocate_tree(simulations: int) -> tuple[Record, tuple[Array, ...]]:
     """A tree for so many simulations, and the memory behind it. Pages that stay unused cost nothing."""
     # A simulation adds two nodes at most, and blocks that double take under four places for each node.
     nodes = np.empty(2 * _FIRST_BLOCK * simulations + 1, NODE)

@@ -7,7 +7,7 @@ from pandemic.engine.codes import DISCARD, encode
 from pandemic.engine.effects import apply
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, nth_action, offers
-from pandemic.engine.position import A_DISCARD, AN_ACTION, CHANCE, STATE, cards_held, colour_of, is_cured
+from pandemic.engine.position import A_DISCARD, AN_ACTION, CHANCE, POSITION, cards_held, colour_of, is_cured
 from pandemic.engine.suggestions import PLAN
 from pandemic.kernels.bits import lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
@@ -95,7 +95,7 @@ def adopt(agenda: Record, plan: Record) -> None:
 def take_next(agenda: Record, state: Record, menu: Record) -> int:
     if agenda.plan.length == 0:
         return by_default(state, menu)
-    action, after = agenda.plan.actions[agenda.played], on_stack(STATE)
+    action, after = agenda.plan.actions[agenda.played], on_stack(POSITION)
     copy_into(after, state)
     imagine(after, action)
     agenda.played += 1

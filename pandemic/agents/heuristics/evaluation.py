@@ -97,7 +97,7 @@ def _learned() -> Any:
     """Imported late, so that no other agent's compiled code goes stale with the network's."""
     import pandemic.agents.learned.weights
 
-    return pandemic.agents.champion
+    return pandemic.agents.learned
 
 
 def _names(text: str) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pandemic.board import NEIGHBOURS
 from pandemic.engine.position import (
-    STATE,
+    POSITION,
     WON,
     cards_held,
     cards_to_cure,
@@ -45,7 +45,7 @@ class Constants:
 
 CONSTANTS = record(as_run=bool, **{field.name: np.float64 for field in fields(Constants)})
 
-heuristic = callback(numba.float64(numba.from_dtype(STATE), numba.from_dtype(CONSTANTS)))
+heuristic = callback(numba.float64(numba.from_dtype(POSITION), numba.from_dtype(CONSTANTS)))
 
 
 @heuristic

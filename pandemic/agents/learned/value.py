@@ -22,7 +22,7 @@ from pandemic.agents.learned.inputs import (
 from pandemic.agents.learned.network import HEAD, HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
 from pandemic.agents.learned.outlook import OUTLOOK
 from pandemic.agents.learned.position_inputs import ROWS, describe
-from pandemic.engine.position import ONGOING, STATE, WON
+from pandemic.engine.position import ONGOING, POSITION, WON
 from pandemic.kernels.bits import count, lowest, only, when, without_lowest
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.lanes import (
@@ -67,7 +67,7 @@ def judge(network: Array) -> Array:
     return single(_JUDGE, network=address(network))
 
 
-@callback(numba.float64(numba.from_dtype(STATE), numba.from_dtype(_JUDGE)))
+@callback(numba.float64(numba.from_dtype(POSITION), numba.from_dtype(_JUDGE)))
 def learned(state: Record, judge: Record) -> float:
     if state.outcome != ONGOING:
         return 1.0 if state.outcome == WON else 0.0

@@ -25,7 +25,7 @@ from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.loop import chooser
-from pandemic.engine.position import A_DISCARD, CHANCE, OVER, STATE
+from pandemic.engine.position import A_DISCARD, CHANCE, OVER, POSITION
 from pandemic.errors import InputError, quote
 from pandemic.kernels.bits import has, only, when
 from pandemic.kernels.jit import inlined, kernel
@@ -143,7 +143,7 @@ def turns_to_mutate(plan: Record, horizon: int, rate: float, rng: Record) -> int
 @kernel
 def roll_out(brain: Record, root: Record, plan: Record, mutated: int, rng: Record) -> float:
     """Plays the plan on a fresh shuffle, mutating these turns on the way, and values where it ends."""
-    state, deal = on_stack(STATE), on_stack(DEAL)
+    state, deal = on_stack(POSITION), on_stack(DEAL)
     copy_into(state, root)
     sample_future(state, deal, rng)
     for turn in range(brain.horizon):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
-from pandemic.agents.common.tree import plant
+from pandemic.agents.common.tree import allocate_tree
 from pandemic.agents.teams import combined, montecarlo, tactics
 from pandemic.agents.teams.judging import HEURISTIC
 from pandemic.board import MAX_STATIONS
@@ -124,7 +124,7 @@ class MonteCarlo(_Judging):
     name = "montecarlo"
 
     def player(self, setting: Setting) -> Player:
-        tree, memory = plant(self.N)
+        tree, memory = allocate_tree(self.N)
         brain = single(
             montecarlo.BRAIN,
             tree=tree,

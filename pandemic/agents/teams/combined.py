@@ -15,7 +15,7 @@ from pandemic.agents.teams.tactics import (
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import AN_ACTION, STATE
+from pandemic.engine.position import AN_ACTION, POSITION
 from pandemic.engine.suggestions import ADVICE, PLAN, suggester
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -30,7 +30,7 @@ BRAIN = record(
 @kernel
 def _best_tactic(brain: Record, root: Record, rng: Record, plan: Record) -> tuple[int, float]:
     """Fills the plan, and returns its tactic and its value."""
-    state, menu, tried = on_stack(STATE), on_stack(MENU), on_stack(PLAN)
+    state, menu, tried = on_stack(POSITION), on_stack(MENU), on_stack(PLAN)
     chosen, best, best_value = BASE_TACTIC, -np.inf, 0.0
     for level in _LEVELS:
         copy_into(state, root)

@@ -8,7 +8,7 @@ from pandemic.agents.teams.tactics import chained
 from pandemic.board import MAX_PLAYERS, NEIGHBOURS, QUARANTINE_SPECIALIST
 from pandemic.engine.position import (
     OVER,
-    STATE,
+    POSITION,
     cards_held,
     cards_to_cure,
     cubes_on_board,
@@ -75,7 +75,7 @@ def evaluate(weights: Record, state: Record) -> float:
 @kernel
 def plan_value(weights: Record, root: Record, plan: Record) -> float:
     """Of the position that the plan leads to, or minus infinity if it is illegal."""
-    state = on_stack(STATE)
+    state = on_stack(POSITION)
     copy_into(state, root)
     for step in range(plan.length):
         if state.waiting == OVER:

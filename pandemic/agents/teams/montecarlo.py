@@ -13,7 +13,7 @@ from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import FIXED_LINES, MENU, count_actions, nth_action, open_menu
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, STATE
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION
 from pandemic.engine.suggestions import ADVICE, PLAN, suggester
 from pandemic.kernels.bits import only, when
 from pandemic.kernels.jit import inlined, kernel
@@ -77,7 +77,7 @@ def _play_out(brain: Record, state: Record, menu: Record, rng: Record) -> float:
 
 @kernel
 def _best_action(brain: Record, root: Record, rng: Record) -> int:
-    tree, state, menu = brain.tree, on_stack(STATE), on_stack(MENU)
+    tree, state, menu = brain.tree, on_stack(POSITION), on_stack(MENU)
     clear(tree)
     for _ in range(brain.N):
         copy_into(state, root)
@@ -91,7 +91,7 @@ def _best_action(brain: Record, root: Record, rng: Record) -> int:
 @kernel
 def _plan_turn(brain: Record, root: Record, rng: Record, plan: Record) -> float:
     """Searches anew for each action, and returns the heuristic value of where they lead."""
-    state = on_stack(STATE)
+    state = on_stack(POSITION)
     copy_into(state, root)
     plan.length = 0
     while state.waiting == AN_ACTION:

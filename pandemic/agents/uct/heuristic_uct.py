@@ -6,7 +6,7 @@ from pandemic.agents.agent import CompiledPlayer, Player
 from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.agents.uct.search import SEARCH, Uct, begin, conclude, descend, final_reward, reward_path
 from pandemic.engine.loop import chooser
-from pandemic.engine.position import OVER, STATE
+from pandemic.engine.position import OVER, POSITION
 from pandemic.kernels.native import Record, on_stack
 from pandemic.positions.setting import Setting
 
@@ -22,7 +22,7 @@ class HeuristicUct(Uct):
 
 @chooser(SEARCH)
 def _choose(search: Record, root: Record, menu: Record, rng: Record, note: Record) -> int:
-    leaf = on_stack(STATE)
+    leaf = on_stack(POSITION)
     begin(search, root, rng)
     for _ in range(search.N):
         descend(search, leaf, rng)

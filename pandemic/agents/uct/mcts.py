@@ -15,7 +15,7 @@ from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import chooser
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import CHANCE, OVER, STATE
+from pandemic.engine.position import CHANCE, OVER, POSITION
 from pandemic.kernels.bits import lowest, without_lowest
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record, single
@@ -46,7 +46,7 @@ class Mcts(Uct):
 
 @chooser(_BRAIN)
 def _choose(brain: Record, root: Record, menu: Record, rng: Record, note: Record) -> int:
-    search, leaf = brain.search, on_stack(STATE)
+    search, leaf = brain.search, on_stack(POSITION)
     begin(search, root, rng)
     for _ in range(search.N):
         descend(search, leaf, rng)
@@ -74,7 +74,7 @@ def _roll_out(brain: Record, state: Record, rng: Record) -> float:
 @kernel
 def _greedy_action(guide: Record, state: Record, menu: Record, rng: Record) -> int:
     """The action with the best position before any card is drawn; ties at random."""
-    after = on_stack(STATE)
+    after = on_stack(POSITION)
     best, best_value, ties = 0, -np.inf, 0
     for line in range(menu.lines):
         targets = menu.targets[line]

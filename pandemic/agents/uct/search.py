@@ -15,13 +15,13 @@ from pandemic.agents.common.tree import (
     CHANCE_NODE,
     TREE,
     add_child,
+    allocate_tree,
     back_up,
     back_up_expectimax,
     best_by_ucb1,
     bonus_factor,
     clear,
     node_at,
-    plant,
 )
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluating, evaluate
 from pandemic.engine.deal import DEAL, sample_future
@@ -30,7 +30,7 @@ from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import MAX_DECISIONS
 from pandemic.engine.menu import MENU, count_actions, nth_action
-from pandemic.engine.position import CHANCE, OVER, STATE, WON
+from pandemic.engine.position import CHANCE, OVER, POSITION, WON
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import (
     Array,
@@ -46,7 +46,7 @@ from pandemic.kernels.native import (
 from pandemic.kernels.rng import below
 from pandemic.schema.params import Between
 
-WORLD = record(state=STATE, deal=DEAL)  # a determinization; its state has the hidden hands filled in
+WORLD = record(state=POSITION, deal=DEAL)  # a determinization; its state has the hidden hands filled in
 
 SEARCH = record(
     tree=TREE,
@@ -79,7 +79,7 @@ class Uct(Evaluating):
 
     def search(self) -> tuple[Array, tuple[Array, ...]]:
         """The search record, and the memory behind it."""
-        tree, memory = plant(self.N)
+        tree, memory = allocate_tree(self.N)
         worlds, order = np.empty(self.K, WORLD), np.empty(2 * self.N + 1, np.int32)
         search = single(
             SEARCH,

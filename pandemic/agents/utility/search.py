@@ -8,7 +8,7 @@ from pandemic.engine import codes
 from pandemic.engine.codes import card_in, kind_of, seat_in, target_of
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, NOBODY, OVER, STATE
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, NOBODY, OVER, POSITION
 from pandemic.engine.suggestions import PLAN
 from pandemic.kernels.bits import lowest, only, without_lowest
 from pandemic.kernels.jit import inlined, kernel
@@ -19,7 +19,7 @@ FLYING, BUILDING, TREATING, OTHER = range(4)
 BIAS = record(factors=(np.float64, OTHER + 1))
 
 _FRAME = record(
-    state=STATE,
+    state=POSITION,
     menu=MENU,
     line=np.int64,
     score=np.float64,
@@ -130,7 +130,7 @@ def best_plan(outlook: Record, root: Record, bias: Record, plan: Record) -> floa
 def weigh_suggestion(outlook: Record, root: Record, bias: Record, plan: Record) -> float:
     """The utility of another's plan, or PRUNED if it is illegal. Its author may know more, so none of it is
     pruned: a flight counts as worth its card, and a doubtful station as nothing."""
-    state, utility = on_stack(STATE), 0.0
+    state, utility = on_stack(POSITION), 0.0
     copy_into(state, root)
     for step in range(plan.length):
         action = plan.actions[step]

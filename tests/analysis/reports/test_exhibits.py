@@ -13,7 +13,7 @@ from analysis.reports.metrics import WIN_RATE, gap
 from analysis.reports.results import evaluate, find
 from analysis.reports.rhea import example
 from analysis.reports.site import REPORTS
-from analysis.stats.named_cells import essence, resolve
+from analysis.stats.named_cells import playing_parameters, resolve
 from analysis.stats.published import published
 from pandemic import Game
 from pandemic.board import CITIES
@@ -75,7 +75,9 @@ def test_every_listed_exhibit_has_a_renderer_or_a_reason(without_games):
 
 def test_every_cell_that_an_exhibit_or_claim_asks_for_is_in_its_reports_sweep(without_games):
     result, games = without_games
-    played = {essence(match.parameters()) for match in plan(result.report.name, ["scale=paper"]).matches}
+    played = {
+        playing_parameters(match.parameters()) for match in plan(result.report.name, ["scale=paper"]).matches
+    }
     asked = {setting.replace("=authors", "=testbed") for setting, _ in games.asked if "=" in setting}
     assert len(asked) > 10
     assert [setting for setting in asked if resolve(setting) not in played] == []

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from pandemic import Game
-from pandemic.engine.position import STATE
+from pandemic.engine.position import POSITION
 from pandemic.rules import PRESETS
 from pandemic.server.state_json import read_position, write_position
 from tests.paths import RELEASED
@@ -26,7 +26,7 @@ def test_every_field_of_a_state_survives_the_wire():
                 copy = read_position(json.loads(json.dumps(write_position(state))), preset.rules)
                 state._packed["shuffles"] = 0
                 assert copy == state
-                varied |= {field for field in STATE.names if any(state._packed[field].tobytes())}
+                varied |= {field for field in POSITION.names if any(state._packed[field].tobytes())}
                 if game.over:
                     break
                 legal = game.legal_actions()
@@ -34,7 +34,7 @@ def test_every_field_of_a_state_survives_the_wire():
                 kind = "cure" if "cure" in kinds else rng.choice(kinds)
                 game.apply(rng.choice([action for action in legal if action.kind == kind]))
     # The first is dropped, and the second is set only while cards are being drawn.
-    assert set(STATE.names) - varied == {"shuffles", "forecasting"}
+    assert set(POSITION.names) - varied == {"shuffles", "forecasting"}
 
 
 @pytest.mark.parametrize("rules", ["official", "utility"])

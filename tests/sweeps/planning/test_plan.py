@@ -160,8 +160,8 @@ def test_a_file_builds_on_a_shipped_sweep_and_replaces_its_grid():
 
 
 def test_a_file_may_have_the_name_of_the_sweep_it_builds_on():
-    assert planned("defaults: [heuristic_uct]\ngames: 7", name="heuristic_uct.yaml").settings.games == 7
-    assert plan("heuristic_uct").settings.games == 100
+    assert planned("defaults: [heuristic_uct]\ngames: 7", name="heuristic_uct.yaml").options.games == 7
+    assert plan("heuristic_uct").options.games == 100
 
 
 def test_agent_files_beside_the_sweep_or_by_path():
@@ -171,7 +171,7 @@ def test_agent_files_beside_the_sweep_or_by_path():
     assert values(sweep, "agent", "agent.K", "agent.N") == [("heuristic_uct", 7, 80)]
     assert values(plan("single", ["agent=study/agent/tuned.yml"]), "agent.N") == [70]
     again = plan("single", shlex.split(sweep.reproduce(sweep.matches[0], 5))[3:])
-    assert (again.matches[0].id, again.settings.seeds) == (sweep.matches[0].id, range(5, 6))
+    assert (again.matches[0].id, again.options.seeds) == (sweep.matches[0].id, range(5, 6))
 
 
 def test_a_reproducing_command_keeps_lists_and_teams():
@@ -189,7 +189,7 @@ def test_scales_and_interpolation(monkeypatch):
     text = "games: 5\nout: ${oc.env:SCRATCH}/${agent.name}-${games}\nscales: {big: {games: 500}}"
     assert planned(text).out == Path("/scratch/heuristic_uct-5")
     assert planned(text, "scale=big", "agent=random").out == Path("/scratch/random-500")
-    assert planned(text, "scale=big", "games=9").settings.games == 9
+    assert planned(text, "scale=big", "games=9").options.games == 9
 
 
 def test_inside_another_hydra_application():

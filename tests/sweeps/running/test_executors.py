@@ -103,7 +103,7 @@ def test_failing_games_are_narrowed_down_and_never_count_as_losses(executor, lau
         assert failures[cell]["seed"] == bad
         assert re.search(trace, failures[cell]["traceback"])
         again = plan("single", shlex.split(failures[cell]["command"])[3:])
-        assert (again.matches[0].id, again.settings.seeds) == (cell, range(bad, bad + 1))
+        assert (again.matches[0].id, again.options.seeds) == (cell, range(bad, bad + 1))
 
 
 def test_a_broken_agent_is_retried_a_few_times_and_given_up():

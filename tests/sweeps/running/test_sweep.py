@@ -10,7 +10,7 @@ import pandas as pd
 import analysis
 import sweeps
 from sweeps.planning.plan import plan
-from sweeps.planning.run_options import Settings
+from sweeps.planning.run_options import RunOptions
 from sweeps.running.driver import Driver
 from sweeps.storage.store import Store
 
@@ -114,7 +114,7 @@ def test_a_new_behaviour_version_makes_new_cells(pandemic, monkeypatch):
 
 def test_one_driver_serves_overlapping_requests():
     a, b = plan("single", ["agent=random", "players=2,3"]).matches
-    with Store(Path("out")) as store, Driver(store, Settings(executor="serial", batch=2)) as driver:
+    with Store(Path("out")) as store, Driver(store, RunOptions(executor="serial", batch=2)) as driver:
         driver.request([a], range(5))
         driver.request([a, b], range(3, 40))
         driver.wait(until=lambda: driver.played > 0)
