@@ -7,7 +7,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from tests.sweeps.test_replay import RANDOM, SCENARIO, SEARCHER, store
 
 from analysis import load, summarize
 from analysis.render.sweep_report import write_report
@@ -15,6 +14,7 @@ from pandemic.board import CITIES, DISTANCES
 from pandemic.matches.match import Match
 from pandemic.server.served_game import Client
 from sweeps.storage.store import Store
+from tests.sweeps.cli.test_replay import RANDOM, SCENARIO, SEARCHER, store
 
 HOSTILE = "</script><img src=x onerror=alert(1)>{{7*7}}&amp;\"'"
 # One step from the last cure, so that random play wins on some seeds.
