@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import pandas as pd
 
-from analysis.folder.reading import Parameters
+from analysis.folder.records import Parameters
 
 
 def label_table(cells: Mapping[str, Parameters]) -> pd.DataFrame:

@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
-from analysis.folder.reading import read_catalogue
+from analysis.folder.names import FIGURE, GAMES, PAGE, REPLAYS, SUMMARY
+from analysis.folder.records import read_catalogue
 from analysis.render.figure import save_figure
 from analysis.render.labels import text
 from analysis.render.pages import render
@@ -34,16 +35,16 @@ def write_report(
 ) -> str:
     """Writes the table, figure and pages of a summary of the folder's games, and says where they are."""
     out.mkdir(parents=True, exist_ok=True)
-    table, figure, page = out / "summary.csv", out / "win_rate.png", out / "report.html"
+    table, figure, page = out / SUMMARY, out / FIGURE, out / PAGE
     write_csv(summary, table)
     save_figure(summary, figure)
 
     inside = (pc.field("seed") >= seeds.start) & (pc.field("seed") < seeds.stop)
-    firsts, paged = first_seeds(folder / "games", inside), set(summary.index[:cells_with_pages])
+    firsts, paged = first_seeds(folder / GAMES, inside), set(summary.index[:cells_with_pages])
     faults = _write_replays(
         folder, out, [(cell, seed) for (cell, _), seed in firsts.items() if cell in paged]
     )
-    written = {f"replays/{path.name}" for path in out.glob("replays/*.html")}  # by earlier reports too
+    written = {f"{REPLAYS}/{path.name}" for path in out.glob(f"{REPLAYS}/*.html")}  # by earlier reports too
 
     def example(cell: str, won: bool) -> dict[str, Any] | None:
         if (seed := firsts.get((cell, won))) is None:
@@ -75,7 +76,7 @@ def _write_replays(folder: Path, out: Path, games: list[Key]) -> Mapping[Key, st
     """Returns the reason for each game that got no page."""
     catalogue, values, faults = read_catalogue(folder), read_values(folder, games), {}
     patience = _PLAYING_SECONDS / max(1, len(games))
-    for game, row in read_games(folder / "games", games).items():
+    for game, row in read_games(folder / GAMES, games).items():
         if row.get("actions") is None and (row.get("cpu_seconds") or 0) > patience:
             continue
         try:
@@ -87,4 +88,4 @@ def _write_replays(folder: Path, out: Path, games: list[Key]) -> Mapping[Key, st
 
 
 def _replay_path(cell: str, seed: int) -> str:
-    return f"replays/{plain(cell)}-{seed}.html"
+    return f"{REPLAYS}/{plain(cell)}-{seed}.html"

@@ -7,16 +7,17 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder.reading import parts, read_part, scan
+from analysis.folder.datasets import parts, read_part, scan
+from analysis.folder.names import DECISIONS
 
 Key = tuple[str, int]  # a cell and a seed
 Row = dict[str, Any]
 
 
-def first_seeds(table: Path, wanted: pc.Expression) -> dict[tuple[str, bool], int]:
+def first_seeds(dataset: Path, wanted: pc.Expression) -> dict[tuple[str, bool], int]:
     """For each cell, the lowest seed among the wanted games that it won, and among those that it lost."""
     seeds: dict[tuple[str, bool], int] = {}
-    for rows in scan(table, ["cell", "seed", "won", "outcome"]):
+    for rows in scan(dataset, ["cell", "seed", "won", "outcome"]):
         groups = rows.filter(wanted).group_by(["cell", "won"], use_threads=False).aggregate([("seed", "min")])
         for group in groups.to_pylist():
             key, seed = (group["cell"], group["won"]), group["seed_min"]
@@ -24,22 +25,22 @@ def first_seeds(table: Path, wanted: pc.Expression) -> dict[tuple[str, bool], in
     return seeds
 
 
-def read_games(table: Path, keys: Collection[Key]) -> dict[Key, Row]:
-    return {key: rows[0] for key, rows in _rows(table, keys)}
+def read_games(dataset: Path, keys: Collection[Key]) -> dict[Key, Row]:
+    return {key: rows[0] for key, rows in _rows(dataset, keys)}
 
 
 def read_values(folder: Path, keys: Collection[Key]) -> dict[Key, list[float | None]]:
     """The agents' value for each decision, of those games that were traced."""
     return {
         key: [row["value"] for row in sorted(rows, key=lambda row: row["decision"])]
-        for key, rows in _rows(folder / "decisions", keys)
+        for key, rows in _rows(folder / DECISIONS, keys)
     }
 
 
-def _rows(table: Path, keys: Collection[Key]) -> Iterator[tuple[Key, list[Row]]]:
+def _rows(dataset: Path, keys: Collection[Key]) -> Iterator[tuple[Key, list[Row]]]:
     """Each game's rows, which all lie in one file. A file is read whole only if it has some."""
     missing = set(keys)
-    for path in parts(table):
+    for path in parts(dataset):
         if not missing:
             return
         games = read_part(path, ["cell", "seed"])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from analysis.folder.reading import RUN, Parameters, read_json
+from analysis.folder.records import Parameters, read_run
 from analysis.replay.finding import Row
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
@@ -79,8 +79,7 @@ def _find_setups(folder: Path, entry: Mapping[str, Any], given: str | None) -> s
             raise InputError("setups does not apply: this game had a random deal")
         return source
     places = [given or source]
-    if not given and (folder / RUN).is_file():
-        run = read_json(folder / RUN)
+    if not given and (run := read_run(folder)):
         # The authors' set-ups are stored under that name, without their path.
         typed = str(run["config"].get("setups")) if source == AUTHORS else source
         places.append(str(Path(run["launch_folder"], Path(typed).expanduser())))

@@ -8,15 +8,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder.reading import (
-    CANDIDATES,
-    CATALOGUE,
-    Parameters,
-    concatenate,
-    read_catalogue,
-    read_part,
-    scan,
-)
+from analysis.folder.datasets import concatenate, read_part, scan
+from analysis.folder.names import CANDIDATES, GAMES
+from analysis.folder.records import Parameters, read_parameters, result_folders
 from analysis.stats.named_cells import playing_parameters, resolve
 from pandemic.board import COLOURS, EVENTS
 from pandemic.interface.actions import KINDS
@@ -50,12 +44,8 @@ class Games:
     """Pools a result folder, or those in a folder. It notes what was asked for, to tell what is missing."""
 
     def __init__(self, folder: Path) -> None:
-        inner = [] if (folder / CATALOGUE).exists() else sorted(folder.glob(f"[!.]*/{CATALOGUE}"))
         self.folder = folder
-        catalogues = {
-            one: {cell: entry["parameters"] for cell, entry in read_catalogue(one).items()}
-            for one in [path.parent for path in inner] or [folder]
-        }
+        catalogues = {one: read_parameters(one) for one in result_folders(folder) or [folder]}
         # The league stands apart: its reference games lack columns that the exhibits read.
         self._league = next((one for one in catalogues if one.resolve().name == LEAGUE), None)
         self.league: dict[str, Parameters] = catalogues.pop(self._league) if self._league else {}
@@ -112,7 +102,7 @@ class Games:
 
     def _table(self, folder: Path) -> pa.Table:
         if folder not in self._tables:
-            self._tables[folder] = concatenate(list(scan(folder / "games", [*_LABELS, *_NUMBERS])))
+            self._tables[folder] = concatenate(list(scan(folder / GAMES, [*_LABELS, *_NUMBERS])))
         return self._tables[folder]
 
 

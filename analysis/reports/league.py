@@ -8,7 +8,7 @@ from textwrap import shorten
 import numpy as np
 from matplotlib.axes import Axes
 
-from analysis.folder.reading import Parameters
+from analysis.folder.records import Parameters
 from analysis.render.labels import label_table, text
 from analysis.render.style import COLOURS, logarithmic, percent
 from analysis.reports.estimates import Estimate

@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib as mpl
 import pandas as pd
 
-from analysis.folder.reading import Parameters
+from analysis.folder.records import Parameters
 from analysis.render.pages import render
 from analysis.render.style import STYLE
 from analysis.render.summary_table import write_csv

@@ -9,7 +9,9 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from analysis.folder.reading import Parameters, Seeds, read_catalogue, scan, within
+from analysis.folder.datasets import Seeds, scan, within
+from analysis.folder.names import GAMES
+from analysis.folder.records import Parameters, read_parameters
 from analysis.render.labels import label_table
 from analysis.stats.intervals import clustered
 from analysis.stats.published import published_win_rate
@@ -27,14 +29,14 @@ def summarize(folder: str | os.PathLike[str]) -> pd.DataFrame:
     """
     folder = Path(folder).expanduser()
     counts = tally(folder)  # Before the catalogue, which a live run writes ahead of the games.
-    cells = {cell: entry["parameters"] for cell, entry in read_catalogue(folder).items()}
+    cells = read_parameters(folder)
     return summary_of({cell: parameters for cell, parameters in cells.items() if cell in counts}, counts)
 
 
 def tally(folder: Path, seeds: Seeds | None = None) -> dict[str, list[list[float]]]:
     """For each cell and each of its set-ups: the number of games, then their sums. Reads a file at a time."""
     sums: dict[tuple[str, object], list[float]] = defaultdict(lambda: [0] * (1 + len(_SUMMED)))
-    for rows in scan(folder / "games", ["cell", "seed", "setup", *_SUMMED]):
+    for rows in scan(folder / GAMES, ["cell", "seed", "setup", *_SUMMED]):
         if seeds is not None:
             rows = within(rows, seeds)
         rows = rows.set_column(rows.column_names.index("won"), "won", rows["won"].cast(pa.int64()))

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 
+from analysis.folder.names import GAMES
 from sweeps.planning.plan import plan
 from sweeps.planning.run_options import RunOptions
 from sweeps.running.compiling import compile_matches
@@ -64,7 +65,7 @@ def million(games: int = 1_000_000) -> dict[str, float]:
         run = _sweep(out, *words, canned=True)
         resumed = _sweep(out, *words)
         started = time.monotonic()
-        rows, columns = pd.read_parquet(out / "games").shape
+        rows, columns = pd.read_parquet(out / GAMES).shape
         loaded = time.monotonic() - started
         fifth = len(run.memory) // 5
         return {

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 import pandas as pd
 
+from analysis.folder.names import COMPARISON
 from analysis.render.summary_table import print_table, write_csv
 from analysis.stats import paired, sequential
 from analysis.stats.paired import Difference
@@ -233,5 +234,5 @@ def _report(sweep: Plan, question: Question, answers: Sequence[Answer]) -> None:
         print(
             "To play on until the answer is known, use sequential=true: raising games gives false verdicts."
         )
-    write_csv(table, sweep.out / "comparison.csv")
+    write_csv(table, sweep.out / COMPARISON)
     print(f"\nGames: {sweep.out / 'games'}\nTable: {sweep.out / 'comparison.csv'}")

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from analysis.folder.reading import load
+from analysis.folder.datasets import load
+from analysis.folder.names import EXPORT
 from analysis.render.summary_table import write_csv
 from pandemic.errors import InputError
 from pandemic.interface.actions import Action
@@ -15,7 +16,7 @@ def main(words: list[str]) -> int:
     folders, out = folders_and_out(words)
     if len(folders) != 1:
         raise InputError(usage("export"))
-    games, out = load(folders[0]), out or folders[0] / "games.csv"
+    games, out = load(folders[0]), out or folders[0] / EXPORT
     if games.empty:
         raise InputError(f"{folders[0]} has no games yet")
     if out.suffix.casefold() != ".csv":

@@ -1,11 +1,12 @@
 """`pandemic merge`: joins result folders, and keeps each game once."""
 
-from analysis.folder.reading import TABLES, read_catalogue, scan
+from analysis.folder.datasets import scan
+from analysis.folder.names import DATASETS, DECISIONS, GAMES, SUPERSEDED
+from analysis.folder.records import read_catalogue, read_failures
 from pandemic.errors import InputError
 from sweeps.cli import usage
 from sweeps.cli.words import folders_and_out
 from sweeps.progress import counted
-from sweeps.storage.failures import read_failures
 from sweeps.storage.store import Store
 
 
@@ -22,14 +23,14 @@ def main(words: list[str]) -> int:
                 if "fingerprint" in entry:
                     store.record_fingerprint(cell, entry["fingerprint"])
             store.flush()
-            added = dict.fromkeys(TABLES, 0)
-            for name in ("decisions", "games", "superseded"):
+            added = dict.fromkeys(DATASETS, 0)
+            for name in (DECISIONS, GAMES, SUPERSEDED):
                 for rows in scan(folder / name):
                     if not store.cells.keys() >= set(rows["cell"].unique().to_pylist()):
                         raise InputError(f"{folder} has games of cells that its catalogue lacks")
-                    added[name] += store.tables[name].append(rows)
+                    added[name] += store.datasets[name].append(rows)
             for failure in read_failures(folder):
                 store.add_failure(failure)
-            print(f"{folder}: {counted(added['games'], 'new game')}")
-        print(f"{out}: {counted(sum(map(len, store.tables['games'].seeds.values())), 'game')}")
+            print(f"{folder}: {counted(added[GAMES], 'new game')}")
+        print(f"{out}: {counted(sum(map(len, store.datasets[GAMES].seeds.values())), 'game')}")
     return 0

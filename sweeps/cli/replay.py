@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 import pyarrow.compute as pc
 
-from analysis.folder.reading import Parameters, read_catalogue
+from analysis.folder.names import GAMES, SUPERSEDED
+from analysis.folder.records import Parameters, read_catalogue
 from analysis.render.labels import label_table, text
 from analysis.render.replay_page import title, write_page
 from analysis.replay.finding import Key, first_seeds, read_games, read_values
@@ -99,19 +100,19 @@ def _means(typed: str, value: object) -> bool:
 
 
 def _find(folder: Path, cells: Mapping[str, Parameters], watching: Watching) -> tuple[Path, Key]:
-    """The table that has the game, and the game: of those that fit, the one with the lowest seed."""
+    """The dataset that has the game, and the game: of those that fit, the one with the lowest seed."""
     wanted = pc.field("cell").isin(list(cells)) if cells else pc.scalar(False)
     if watching.seed is not None:
         wanted &= pc.field("seed") == watching.seed
     if watching.outcome:
         wanted &= ~pc.field("won") if watching.outcome == "lost" else pc.field("outcome") == watching.outcome
-    for table in (folder / "games", folder / "superseded"):
-        seeds = first_seeds(table, wanted)
+    for dataset in (folder / GAMES, folder / SUPERSEDED):
+        seeds = first_seeds(dataset, wanted)
         found = {cell for cell, _ in seeds}
         if len(found) > 1:
             raise _several({cell: cells[cell] for cell in cells if cell in found})
         if found:
-            return table, (found.pop(), min(seeds.values()))
+            return dataset, (found.pop(), min(seeds.values()))
     asked = [f"{key}={value}" for key in ("seed", "outcome") if (value := getattr(watching, key)) is not None]
     such = f" with {' and '.join(asked)}" if asked else ""
     raise InputError(f"{folder} has no game{such} in the chosen cells")

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from analysis.folder.reading import CATALOGUE, REFERENCE, Parameters
+from analysis.folder.names import REFERENCE, REPORTS
+from analysis.folder.records import Parameters, is_result_folder, read_failures
 from analysis.render.summary_table import print_summary, print_table
 from analysis.render.sweep_report import write_report
 from analysis.reports.formats import points
@@ -18,7 +19,7 @@ from sweeps.cli import usage
 from sweeps.cli.words import folders_and_out
 from sweeps.planning.config import SHIPPED, read_mapping
 from sweeps.progress import say
-from sweeps.storage.failures import print_failures, read_failures
+from sweeps.running.failures import print_failures
 
 
 def main(words: list[str]) -> int:
@@ -26,10 +27,10 @@ def main(words: list[str]) -> int:
     if len(folders) > 1:
         raise InputError(usage("report"))
     folder = folders[0] if folders else REFERENCE
-    is_one_sweep = (folder / CATALOGUE).exists()
+    is_one_sweep = is_result_folder(folder)
     if is_one_sweep:
         _report_sweep(folder, out or folder)
-    out = out or (folder if folders else Path("results")) / "reports"
+    out = out or (folder if folders else Path("results")) / REPORTS
     results = write_site(folder, out, _named_agents())
     if not is_one_sweep:
         _print_tallies(results)

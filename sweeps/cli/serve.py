@@ -6,6 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from analysis.folder.names import GAMES
+from analysis.folder.records import read_failures
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.schema.params import build, plain
@@ -17,7 +19,6 @@ from sweeps.planning.cells import Cells
 from sweeps.progress import counted, say
 from sweeps.running import compiling
 from sweeps.running.signals import Interrupted, Signals
-from sweeps.storage.failures import read_failures
 from sweeps.storage.store import Store
 
 _GAME_DEFAULTS = {"rules": "teams", "suggestions": True}  # as on Voloudakis's server
@@ -75,7 +76,7 @@ def _house(game: Mapping[str, Any]) -> tuple[Match, list[int]]:
 def _unused_seeds(store: Store, first: int) -> Iterator[int]:
     """Skips the deals that the folder has seen: the store would take a second game on one for a copy."""
     forfeited = {failure["seed"] for failure in read_failures(store.folder)}
-    stored = store.tables["games"].seeds
+    stored = store.datasets[GAMES].seeds
     for seed in count(first):
         if seed not in forfeited and not any(seeds.count(range(seed, seed + 1)) for seeds in stored.values()):
             yield seed % SEED_LIMIT

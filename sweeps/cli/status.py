@@ -1,14 +1,14 @@
 """`pandemic status`: the progress and table of a folder's latest run, live or dead."""
 
-from analysis.folder.reading import RUN, read_catalogue, read_json
+from analysis.folder.records import read_catalogue, read_failures, read_run
+from analysis.folder.status import is_live
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import summarize, summary_of, tally
 from pandemic.errors import InputError
 from sweeps.cli import usage
 from sweeps.cli.words import folders_and_out
 from sweeps.progress import counted
-from sweeps.storage.failures import print_failures, read_failures
-from sweeps.storage.store import is_live
+from sweeps.running.failures import print_failures
 
 
 def main(words: list[str]) -> int:
@@ -17,7 +17,7 @@ def main(words: list[str]) -> int:
         raise InputError(usage("status"))
     (folder,) = folders
     live = is_live(folder)
-    run = read_json(folder / RUN) if (folder / RUN).is_file() else None
+    run = read_run(folder)
     catalogue = read_catalogue(folder)
     if run is None:  # Merged shards, or the games of a table server.
         summary = summarize(folder)

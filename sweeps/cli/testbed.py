@@ -11,7 +11,7 @@ import yaml
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from analysis.folder.reading import CANDIDATES
+from analysis.folder.names import CANDIDATES
 from pandemic.board import CARDS, members
 from pandemic.engine.deal import PLAYER_SHUFFLE
 from pandemic.errors import InputError

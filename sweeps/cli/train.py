@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from analysis.folder.names import WEIGHTS
 from pandemic.agents.champion.learner import Learner
 from pandemic.agents.champion.self_play import Style, self_play
 from pandemic.agents.heuristics.evaluation import LEARNED
@@ -23,9 +24,8 @@ from sweeps.planning.overrides import command_line, is_override
 from sweeps.progress import counted, duration, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.signals import Signals, stopped
-from sweeps.storage.parquet import replacing
-from sweeps.storage.store import lock_folder
-from sweeps.train.checkpoint import WEIGHTS, Checkpoint, read_checkpoint
+from sweeps.storage.files import lock_folder, replacing
+from sweeps.train.checkpoint import Checkpoint, read_checkpoint
 from sweeps.train.course import Course, Stage, read_course
 from sweeps.train.curve import write_curve
 from sweeps.train.rounds import Round, Workers

@@ -3,6 +3,7 @@
 import statistics
 from pathlib import Path
 
+from analysis.folder.names import EARLIER_SEARCHES, SEARCH
 from pandemic.errors import InputError
 from sweeps.cli import usage
 from sweeps.planning.overrides import command_line, is_override
@@ -11,10 +12,10 @@ from sweeps.running.driver import Driver
 from sweeps.running.dry_run import PROBE_SECONDS, probe
 from sweeps.running.steps import check_column, run_steps
 from sweeps.storage import provenance
-from sweeps.storage.store import next_number
+from sweeps.storage.files import next_number
 from sweeps.tune.proposals import Proposer
 from sweeps.tune.race import ON_FRONT, Race
-from sweeps.tune.record import RECORD, Record, read_record
+from sweeps.tune.record import Record, read_record
 from sweeps.tune.report import PRODUCTS, write_report
 from sweeps.tune.search import Search, read_search
 from sweeps.tune.track import GameTrack
@@ -62,7 +63,7 @@ def _race(search: Search, track: GameTrack, record: Record) -> None:
             )
             raise InputError(
                 f"this search would now propose other candidates than it did. Finish it with {then}, "
-                f"or remove {search.sweep.out / RECORD} to begin anew"
+                f"or remove {search.sweep.out / SEARCH} to begin anew"
             )
         if len(race.candidates) > len(earlier) or generation is None:
             record.candidates = race.candidates
@@ -82,9 +83,9 @@ def _proposer(search: Search) -> Proposer:
 
 
 def _set_aside(out: Path) -> Path:
-    earlier = out / "earlier_searches"
+    earlier = out / EARLIER_SEARCHES
     (target := earlier / next_number(earlier)).mkdir()
-    for name in (*PRODUCTS, RECORD):
+    for name in (*PRODUCTS, SEARCH):
         if (out / name).exists():
             (out / name).rename(target / name)
     return target

@@ -9,14 +9,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from analysis.folder.names import GAMES, ORIGIN
 from pandemic.matches.match import Match
 from pandemic.positions.setup_files import AUTHORS
 from sweeps.planning.plan import Plan
 from sweeps.reference.counts import FIRST_GAMES
 from sweeps.storage import provenance
-from sweeps.storage.store import Store, write_json
+from sweeps.storage.files import write_json
+from sweeps.storage.store import Store
 
-ORIGIN = "origin.json"
 DIGITS, TIMING_DIGITS = 4, 2  # Significant ones.
 
 _ALWAYS = "seed|setup|won|outcome|cures|outbreaks|turns|decisions|cpu_seconds|actions"
@@ -63,7 +64,7 @@ class Archive(Store):
 
     def stored(self, cell: str) -> int:
         """The games up to the first that is missing."""
-        seeds = next(iter(self.tables["games"].seeds[cell]), range(0))
+        seeds = next(iter(self.datasets[GAMES].seeds[cell]), range(0))
         return 0 if seeds.start else len(seeds)
 
     def extend(self, played: Store, counts: Mapping[str, int]) -> None:
@@ -78,14 +79,14 @@ class Archive(Store):
             # The moves of a game would give away a set-up that is not ours to ship.
             wanted = set() if match.setting.source == AUTHORS else {False, True} - shown.get(match.id, set())
             self.add(match.id, _with_examples(games, wanted))
-        self.tables["games"].seal()
+        self.datasets[GAMES].seal()
         self.flush()
         write_json(self.folder / ORIGIN, self._origin())
 
     def _shown(self) -> dict[str, set[bool]]:
         """For each cell, whether the games that have their actions were won."""
         shown: dict[str, set[bool]] = {}
-        for rows in self.tables["games"].read(self.cells, ["cell", "won", "actions"]):
+        for rows in self.datasets[GAMES].read(self.cells, ["cell", "won", "actions"]):
             for row in rows.filter(rows["actions"].is_valid()).to_pylist():
                 shown.setdefault(row["cell"], set()).add(row["won"])
         return shown

@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, Self
 
-from analysis.folder.reading import Seeds, seeds_of
+from analysis.folder.datasets import Seeds, seeds_of
+from analysis.folder.names import GAMES
 from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
 from sweeps.planning.run_options import RunOptions
@@ -208,7 +209,7 @@ class Driver:
         record["command"] = self._reproduce(failure.match, failure.seed) if self._reproduce else None
         self.store.add_failure(record)
         self._failed[cell] += 1
-        stored = len(self.store.tables["games"].seeds[cell])
+        stored = len(self.store.datasets[GAMES].seeds[cell])
         hopeless = self._failed[cell] >= GIVE_UP_AFTER and self._failed[cell] > max(
             stored, self._queue.lanes[cell].games
         )

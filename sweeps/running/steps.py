@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from analysis.folder.records import read_failures
 from analysis.render.labels import text
 from analysis.stats.paired import numbers
 from pandemic.errors import InputError
@@ -12,8 +13,8 @@ from pandemic.schema.params import as_text
 from sweeps.planning.plan import Plan
 from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
+from sweeps.running.failures import print_failures
 from sweeps.running.signals import stopped
-from sweeps.storage.failures import print_failures, read_failures
 from sweeps.storage.store import Store
 
 

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 import pandas as pd
 import pyarrow as pa
 
-from analysis.folder.reading import RUN
+from analysis.folder.names import GAMES
+from analysis.folder.records import Run, read_failures
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import summary_of, tally
 from sweeps.planning.overrides import as_words
@@ -17,10 +18,10 @@ from sweeps.progress import counted, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
 from sweeps.running.dry_run import dry_run
+from sweeps.running.failures import print_failures
 from sweeps.running.signals import stopped
 from sweeps.storage import provenance
-from sweeps.storage.failures import print_failures, read_failures
-from sweeps.storage.store import Store, next_number, write_json
+from sweeps.storage.store import Store
 
 
 def run_and_report(sweep: Plan) -> int:
@@ -37,7 +38,7 @@ def run_and_report(sweep: Plan) -> int:
             store.discard()
             return stopped(stop, "The games above", sweep.out, sweep.command)
         summary = _print_table(sweep)
-        print(f"\nGames:  {sweep.out / 'games'}")
+        print(f"\nGames:  {sweep.out / GAMES}")
         if summary["games"].any():
             from analysis.render.sweep_report import (  # Matplotlib is slow to import.
                 AFTER_A_SWEEP,
@@ -73,7 +74,7 @@ def _play(sweep: Plan, store: Store) -> None:
     with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
         driver.request(sweep.matches, sweep.seeds)
         store.flush()
-        _record_run(sweep)
+        store.record_run(_describe_run(sweep))
         fewest, *others = sorted(set(map(len, sweep.seeds.values())))
         games = f"{fewest:,} to {others[-1]:,} games" if others else counted(fewest, "game")
         size = f"{counted(len(sweep.matches), 'cell')} of {games}"
@@ -82,13 +83,8 @@ def _play(sweep: Plan, store: Store) -> None:
         driver.wait()
 
 
-def _record_run(sweep: Plan) -> None:
-    """Describe this run for `status`, and keep the description of the one before."""
-    latest = sweep.out / RUN
-    if latest.exists():
-        earlier = sweep.out / "earlier_runs"
-        (earlier / f"{next_number(earlier)}.json").write_bytes(latest.read_bytes())
-    run = {
+def _describe_run(sweep: Plan) -> Run:
+    return {
         "command": sweep.command,
         "launch_folder": os.getcwd(),
         "started": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -98,7 +94,6 @@ def _record_run(sweep: Plan) -> None:
         "software": provenance.software(),
         "machine": provenance.machine(),
     }
-    write_json(latest, run)
 
 
 def _print_table(sweep: Plan) -> pd.DataFrame:

@@ -1,15 +1,12 @@
-"""A folder of Parquet files that only ever holds whole files, and each (cell, seed) once.
+"""Writes a dataset, so that it only ever holds whole files, and each (cell, seed) once.
 
 New rows go into the last file, which is replaced in one step until it is full. No file name vanishes during a
 run, so a reader needs no lock, and there is never anything to compact.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pyarrow as pa
@@ -17,33 +14,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from analysis.folder.reading import concatenate, parts, read_part, unify
+from analysis.folder.datasets import concatenate, parts, read_part, unify
+from analysis.folder.names import PART_PREFIX, SCHEMA
 from pandemic.errors import InputError
+from sweeps.storage.files import PARTIAL, replacing
 from sweeps.storage.seed_sets import SeedSet, ranges_of
 
 FULL_ROWS = 10_000
-# pandas takes a folder's columns from the file that sorts first, so an empty one there lists them all.
-SCHEMA_FILE = "0-schema.parquet"
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file so that a crash or a full disk leaves either the old one or the new one."""
-    partial = path.with_name(f".{path.name}.partial")  # Readers skip dot-files.
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def by_cell(rows: pa.Table) -> Iterator[tuple[str, NDArray[np.intp], NDArray[np.int64]]]:
-    """Each cell of a table, with the positions and seeds of its rows."""
+    """Each cell among the rows, with the positions and seeds of its rows."""
     if len(rows):
         cells = rows["cell"].combine_chunks().dictionary_encode()
         codes, seeds = cells.indices.to_numpy(), rows["seed"].to_numpy()
@@ -52,7 +33,7 @@ def by_cell(rows: pa.Table) -> Iterator[tuple[str, NDArray[np.intp], NDArray[np.
             yield cell, positions, seeds[positions]
 
 
-class ParquetFolder:
+class DatasetWriter:
     def __init__(self, path: Path, on_damage: Callable[[Path], None]) -> None:
         """Index the folder, checking every file. `on_damage` must take a damaged one out of it."""
         self.path = path
@@ -62,10 +43,10 @@ class ParquetFolder:
         self._schema_is_written = False
         self._number = 0
         self._last: pa.Table | None = None  # The rows of the last file, while it has room.
-        for leftover in path.glob(".*.partial"):
+        for leftover in path.glob(f".*{PARTIAL}"):
             leftover.unlink()
         for part in parts(path):
-            number = part.stem.removeprefix("part-")
+            number = part.stem.removeprefix(PART_PREFIX)
             self._number = max(self._number, int(number) if number.isdigit() else 0)
             try:
                 rows = read_part(part)
@@ -122,7 +103,7 @@ class ParquetFolder:
             self._files.pop(cell, None)
 
     def _part(self) -> Path:
-        return self.path / f"part-{self._number:06}.parquet"
+        return self.path / f"{PART_PREFIX}{self._number:06}.parquet"
 
     def _parts_of(self, cells: Collection[str]) -> list[Path]:
         return sorted({part for cell in cells for part in self._files.get(cell, ())})
@@ -141,7 +122,7 @@ class ParquetFolder:
 
     def _write_schema(self) -> None:
         self.path.mkdir(exist_ok=True)
-        self._rewrite(self.path / SCHEMA_FILE, self._schema.empty_table())
+        self._rewrite(self.path / SCHEMA, self._schema.empty_table())
         self._schema_is_written = True
 
     @staticmethod

@@ -2,24 +2,34 @@
 
 from __future__ import annotations
 
-import fcntl
-import json
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder.reading import CATALOGUE, FORMAT, TABLES, Seeds, concatenate, read_catalogue, within
+from analysis.folder.datasets import Seeds, concatenate, within
+from analysis.folder.names import (
+    CATALOGUE,
+    DAMAGED,
+    DATASETS,
+    DECISIONS,
+    EARLIER_RUNS,
+    FAILURES,
+    FORMAT,
+    GAMES,
+    RUN,
+    SUPERSEDED,
+)
+from analysis.folder.records import Run, is_result_folder, read_catalogue, read_failures
 from pandemic.errors import InputError
 from sweeps.progress import say
-from sweeps.storage.failures import FAILURES, read_failures
-from sweeps.storage.parquet import ParquetFolder, replacing
+from sweeps.storage.files import lock_folder, next_number, write_json
+from sweeps.storage.parquet import DatasetWriter
 from sweeps.storage.seed_sets import SeedSet
 
 if TYPE_CHECKING:
@@ -27,51 +37,10 @@ if TYPE_CHECKING:
 
 FLUSH_SECONDS = 2.0
 FLUSH_ROWS = 10_000
-_LOCK = ".lock"
-
-
-def is_live(folder: Path) -> bool:
-    """Whether some process is writing to the folder."""
-    try:
-        with (folder / _LOCK).open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    except FileNotFoundError:
-        pass
-    return False
-
-
-def lock_folder(folder: Path) -> TextIO:
-    """Makes the folder, and keeps other writers out until the result is closed or its holder dies."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / _LOCK).open("a")
-    except OSError as error:
-        raise InputError(f"out: cannot write to {folder}: {error.strerror}") from None
-    for _ in range(10):  # `is_live` takes the lock for an instant.
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return lock
-        time.sleep(0.05)
-    lock.close()
-    raise InputError(f"another run is writing to {folder}; wait for it, or choose another out=")
-
-
-def write_json(path: Path, content: object, indent: int | None = None) -> None:
-    with replacing(path) as file:
-        file.write(json.dumps(content, default=str, indent=indent).encode())
-
-
-def next_number(folder: Path) -> str:
-    """For one more entry in a folder of numbered ones, which is made if need be."""
-    folder.mkdir(exist_ok=True)
-    taken = (int(entry.stem) for entry in folder.iterdir() if entry.stem.isdecimal())
-    return f"{max(taken, default=0) + 1:04}"
 
 
 class _Waiting:
-    """Rows on their way to one table, each game once."""
+    """Rows on their way to one dataset, each game once."""
 
     def __init__(self) -> None:
         self.rows = 0
@@ -92,9 +61,9 @@ class _Waiting:
 
     def labelled(self, parameters: Callable[[str], Mapping[str, Any]]) -> pa.Table:
         """All the rows, with each one's cell and that cell's parameters in front."""
-        settings = [{"cell": cell, **parameters(cell)} for cell in self._seeds]
-        keys = dict.fromkeys(key for setting in settings for key in setting)
-        labels = pa.table({key: _column([setting.get(key) for setting in settings]) for key in keys})
+        described = [{"cell": cell, **parameters(cell)} for cell in self._seeds]
+        keys = dict.fromkeys(key for own in described for key in own)
+        labels = pa.table({key: _column([own.get(key) for own in described]) for key in keys})
         position = {cell: i for i, cell in enumerate(self._seeds)}
         cells, sizes = zip(*self._batches, strict=True)
         labels = labels.take(np.repeat([position[cell] for cell in cells], sizes))
@@ -112,19 +81,19 @@ class Store:
         self.folder = folder
         if folder.exists() and not folder.is_dir():
             raise InputError(f"out: {folder} is a file, not a folder")
-        if not (folder / CATALOGUE).exists() and any((folder / name).exists() for name in TABLES):
+        if not is_result_folder(folder) and any((folder / name).exists() for name in DATASETS):
             raise InputError(f"out: {folder} has games but no {CATALOGUE}; restore it, or choose another")
         self._lock = lock_folder(folder)
         try:
-            self.cells = read_catalogue(folder) if (folder / CATALOGUE).exists() else {}
+            self.cells = read_catalogue(folder) if is_result_folder(folder) else {}
             self._failures = {
                 (failure["cell"], failure["seed"]): failure for failure in read_failures(folder)
             }
-            self.tables = {name: ParquetFolder(folder / name, self._set_aside) for name in TABLES}
+            self.datasets = {name: DatasetWriter(folder / name, self._set_aside) for name in DATASETS}
         except BaseException:
             self._lock.close()
             raise
-        self._catalogue_changed = not (folder / CATALOGUE).exists()
+        self._catalogue_changed = not is_result_folder(folder)
         self._failures_changed = False
         self._waiting: dict[str, _Waiting] = defaultdict(_Waiting)
         self._flushed = time.monotonic()
@@ -145,7 +114,7 @@ class Store:
         self._catalogue_changed = self._failures_changed = False
 
     def _set_aside(self, part: Path) -> None:
-        target = self.folder / "damaged" / f"{part.parent.name}-{part.stem}-{time.time_ns()}.parquet"
+        target = self.folder / DAMAGED / f"{part.parent.name}-{part.stem}-{time.time_ns()}.parquet"
         target.parent.mkdir(exist_ok=True)
         part.rename(target)
         say(f"{part} is damaged. It was moved to {target}, and its games count as unplayed.")
@@ -163,16 +132,16 @@ class Store:
         }
         self.describe(entries)
         settings = {entry["setting"] for entry in entries.values()}
-        games = self.tables["games"]
+        games = self.datasets[GAMES]
         stale = [
             cell
             for cell, entry in self.cells.items()
             if entry["setting"] in settings and cell not in entries and games.seeds.get(cell)
         ]
         if stale:
-            moved = sum(self.tables["superseded"].append(rows) for rows in games.read(stale))
+            moved = sum(self.datasets[SUPERSEDED].append(rows) for rows in games.read(stale))
             games.drop(stale)
-            say(f"{moved:,} games of another behaviour version were moved to {self.folder / 'superseded'}.")
+            say(f"{moved:,} games of another behaviour version were moved to {self.folder / SUPERSEDED}.")
 
     def describe(self, entries: Mapping[str, dict[str, Any]]) -> None:
         new = {cell: entry for cell, entry in entries.items() if cell not in self.cells}
@@ -182,14 +151,14 @@ class Store:
     def keep_only(self, cells: Collection[str]) -> None:
         """Delete the games and descriptions of all other cells."""
         if others := self.cells.keys() - set(cells):
-            self.tables["games"].drop(others)
+            self.datasets[GAMES].drop(others)
             self.cells = {cell: entry for cell, entry in self.cells.items() if cell not in others}
             self._catalogue_changed = True
 
     def record_fingerprint(self, cell: str, fingerprint: list[str]) -> None:
         """Note a cell's [release, fingerprint]. Refuse one that shows code edited without a new version."""
         known = self.cells[cell].get("fingerprint", fingerprint)
-        if known[0] == fingerprint[0] and known != fingerprint and self.tables["games"].seeds[cell]:
+        if known[0] == fingerprint[0] and known != fingerprint and self.datasets[GAMES].seeds[cell]:
             raise InputError(
                 f"the games of cell {cell} in {self.folder} come from code that plays differently; "
                 "raise the version of the rule or agent that changed, or choose another out="
@@ -198,18 +167,25 @@ class Store:
             self.cells[cell]["fingerprint"] = fingerprint
             self._catalogue_changed = True
 
+    def record_run(self, run: Run) -> None:
+        """Describe the latest run, and keep the description of the one before."""
+        latest, earlier = self.folder / RUN, self.folder / EARLIER_RUNS
+        if latest.exists():
+            (earlier / f"{next_number(earlier)}.json").write_bytes(latest.read_bytes())
+        write_json(latest, run)
+
     def missing(self, cell: str, seeds: range, *, traced: bool = False) -> list[range]:
         """The seeds whose game, or with `traced` whose decisions, have not been flushed."""
-        names = ("games", "decisions") if traced else ("games",)
-        return list(SeedSet(gap for name in names for gap in self.tables[name].seeds[cell].missing(seeds)))
+        names = (GAMES, DECISIONS) if traced else (GAMES,)
+        return list(SeedSet(gap for name in names for gap in self.datasets[name].seeds[cell].missing(seeds)))
 
     def add(self, cell: str, games: pa.Table, decisions: pa.Table | None = None) -> None:
         """Take rows of a registered cell, as `Match.play` or `Match.play_traced` gives them."""
         if cell not in self.cells:
             raise KeyError(f"cell {cell} is not registered")
-        self._waiting["games"].add(cell, games)
+        self._waiting[GAMES].add(cell, games)
         if decisions is not None:
-            self._waiting["decisions"].add(cell, decisions)
+            self._waiting[DECISIONS].add(cell, decisions)
 
     def add_failure(self, failure: dict[str, Any]) -> None:
         """Record a game that could not be played. The record goes once the game is stored."""
@@ -217,7 +193,7 @@ class Store:
         self._failures_changed = True
 
     def flush_if_due(self) -> None:
-        if self._waiting["games"].rows >= FLUSH_ROWS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
+        if self._waiting[GAMES].rows >= FLUSH_ROWS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
             self.flush()
 
     def flush(self) -> None:
@@ -225,15 +201,15 @@ class Store:
         if self._catalogue_changed:
             write_json(self.folder / CATALOGUE, {"format": FORMAT, "cells": self.cells})
             self._catalogue_changed = False
-        if self._waiting["decisions"].rows:
-            self.tables["decisions"].append(self._waiting["decisions"].labelled(lambda cell: {}))
-        if self._waiting["games"].rows:
-            self.tables["games"].append(
-                self._waiting["games"].labelled(lambda cell: self.cells[cell]["parameters"])
+        if self._waiting[DECISIONS].rows:
+            self.datasets[DECISIONS].append(self._waiting[DECISIONS].labelled(lambda cell: {}))
+        if self._waiting[GAMES].rows:
+            self.datasets[GAMES].append(
+                self._waiting[GAMES].labelled(lambda cell: self.cells[cell]["parameters"])
             )
         self._waiting.clear()
         pa.default_memory_pool().release_unused()
-        stored = self.tables["games"].seeds
+        stored = self.datasets[GAMES].seeds
         unsolved = {
             key: f for key, f in self._failures.items() if stored[key[0]].missing(range(key[1], key[1] + 1))
         }
@@ -246,7 +222,7 @@ class Store:
         """The stored games of some cells on some seeds, ordered by cell (as given) and seed."""
         self.flush()
         wanted = None if columns is None else list(dict.fromkeys(["cell", "seed", *columns]))
-        rows = concatenate([within(rows, seeds) for rows in self.tables["games"].read(cells, wanted)])
+        rows = concatenate([within(rows, seeds) for rows in self.datasets[GAMES].read(cells, wanted)])
         if not len(rows):
             return rows
         order = pc.index_in(rows["cell"], pa.array(list(cells)))

@@ -8,13 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from analysis.folder.names import CHECKPOINT, WEIGHTS
+from analysis.folder.records import check_format
 from pandemic.agents.champion.learner import Learner
 from pandemic.agents.learned.weights import Weights
 from pandemic.errors import InputError
-from sweeps.storage.parquet import replacing
+from sweeps.storage.files import replacing
 
 FORMAT = 1
-CHECKPOINT, WEIGHTS = "checkpoint.npz", "weights.npz"
 
 
 @dataclass
@@ -38,8 +39,7 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
         return None
     try:
         with np.load(path, allow_pickle=False) as stored:
-            if stored["format"] > FORMAT:
-                raise InputError(f"{path} has format {stored['format']}: upgrade pandemic-ai to read it")
+            check_format(path, stored["format"].item(), FORMAT)
             notes, playing = json.loads(str(stored["notes"])), Weights(stored["playing"].tobytes())
             return Checkpoint(
                 notes["origin"], Learner.restored(stored), playing, notes["stages"], notes["curve"]

@@ -5,14 +5,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from analysis.folder.reading import read_json
+from analysis.folder.names import SEARCH
+from analysis.folder.records import check_format, read_json
 from analysis.stats.paired import Difference
 from pandemic.errors import InputError
-from sweeps.storage.store import write_json
+from sweeps.storage.files import write_json
 from sweeps.tune.surface import Candidate
 
 FORMAT = 1
-RECORD = "search.json"
 
 
 @dataclass(frozen=True)
@@ -36,17 +36,16 @@ class Record:
         return json.dumps(self.search) == json.dumps(search)  # The order of the space counts.
 
     def save(self, folder: Path) -> None:
-        write_json(folder / RECORD, {"format": FORMAT, **asdict(self)})
+        write_json(folder / SEARCH, {"format": FORMAT, **asdict(self)})
 
 
 def read_record(folder: Path) -> Record | None:
-    path = folder / RECORD
+    path = folder / SEARCH
     if not path.exists():
         return None
     stored = read_json(path)
     try:
-        if stored["format"] not in range(1, FORMAT + 1):
-            raise InputError(f"{path} has format {stored['format']}: upgrade pandemic-ai to read it")
+        check_format(path, stored["format"], FORMAT)
         candidates = [Candidate(**candidate) for candidate in stored["candidates"]]
         confirmations = [
             Confirmation(one["start"], one["winner"], Difference(**one["gain"]))

@@ -10,7 +10,7 @@ import yaml
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table, write_csv
 from sweeps.running.steps import cell_names
-from sweeps.storage.parquet import replacing
+from sweeps.storage.files import replacing
 from sweeps.tune.record import Confirmation, Record
 from sweeps.tune.search import Search
 from sweeps.tune.surface import Candidate

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from analysis.folder.reading import REFERENCE
+from analysis.folder.names import REFERENCE
 from analysis.reports.site import REPORTS, write_site
 from sweeps.cli import main
 

@@ -10,9 +10,11 @@ import pyarrow as pa
 import pytest
 
 import analysis
+from analysis.folder.status import is_live
 from pandemic import InputError
 from sweeps.storage import parquet
-from sweeps.storage.store import Store, is_live, next_number
+from sweeps.storage.files import next_number
+from sweeps.storage.store import Store
 
 OUT = Path("out")
 

@@ -1,30 +1,19 @@
-"""The layout of a result folder, and how to read one. docs/sweeps.md describes the format."""
+"""Reads the Parquet files of a result folder, and checks them."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from analysis.folder.names import DATASETS, GAMES, PART_PREFIX
+from analysis.folder.records import read_catalogue
 from pandemic.errors import InputError, unknown
 
-FORMAT = 1
-CATALOGUE = "cells.json"
-RUN = "run.json"
-CANDIDATES = "candidates.parquet"  # What `pandemic testbed` chose from.
-TABLES = ("games", "decisions", "superseded")
-
-_HERE = Path(__file__).resolve().parents[1]
-# The games behind the reports, a result folder for each: in a wheel, or in a checkout.
-REFERENCE = _HERE / "reference" if (_HERE / "reference").is_dir() else _HERE.parent / "results" / "reference"
-
-Parameters = dict[str, Any]
 Seeds = range | Mapping[str, range]  # For all cells, or for each by its id.
 
 
@@ -41,30 +30,9 @@ def within(rows: pa.Table, seeds: Seeds) -> pa.Table:
     return rows.filter((start <= seed) & (seed < stop))
 
 
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is damaged: {error}") from None
-
-
-def read_catalogue(folder: Path) -> dict[str, dict[str, Any]]:
-    """The `parameters`, `setting` and `versions` of each cell, by the cell's id."""
-    path = folder / CATALOGUE
-    if not path.is_file():
-        cause = f"it has no {CATALOGUE}" if folder.is_dir() else "there is no such folder"
-        raise InputError(f"{folder} is not a result folder: {cause}")
-    catalogue = read_json(path)
-    if not isinstance(catalogue, dict) or not {"format", "cells"} <= catalogue.keys():
-        raise InputError(f"{path} is not the catalogue of a result folder")
-    if catalogue["format"] not in range(1, FORMAT + 1):
-        raise InputError(f"{folder} has format {catalogue['format']}: upgrade pandemic-ai to read it")
-    return dict(catalogue["cells"])
-
-
-def parts(table: Path) -> list[Path]:
-    """The files that hold a table's rows, oldest first."""
-    return sorted(table.glob("part-*.parquet"))
+def parts(dataset: Path) -> list[Path]:
+    """The files that hold a dataset's rows, oldest first."""
+    return sorted(dataset.glob(f"{PART_PREFIX}*.parquet"))
 
 
 def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
@@ -79,8 +47,8 @@ def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
         raise InputError(f"{path} is damaged ({cause}); run its sweep again to replay its games") from None
 
 
-def scan(table: Path, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
-    return (read_part(path, columns) for path in parts(table))
+def scan(dataset: Path, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+    return (read_part(path, columns) for path in parts(dataset))
 
 
 def unify(schemas: Iterable[pa.Schema]) -> pa.Schema:
@@ -112,11 +80,11 @@ def concatenate(tables: Sequence[pa.Table]) -> pa.Table:
 
 
 def load(
-    folder: str | os.PathLike[str], table: str = "games", *, columns: Sequence[str] | None = None
+    folder: str | os.PathLike[str], table: str = GAMES, *, columns: Sequence[str] | None = None
 ) -> pd.DataFrame:
     """The rows of a result folder of any release: `games`, `decisions` or `superseded` games."""
-    if table not in TABLES:
-        raise unknown("table", table, TABLES)
+    if table not in DATASETS:
+        raise unknown("table", table, DATASETS)
     read_catalogue(folder := Path(folder).expanduser())
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         rows = concatenate(list(threads.map(lambda part: read_part(part, columns), parts(folder / table))))

@@ -1,0 +1,31 @@
+"""The version of the result format, and the name of everything that a result folder may hold."""
+
+from pathlib import Path
+
+FORMAT = 1
+
+CATALOGUE = "cells.json"
+RUN, EARLIER_RUNS = "run.json", "earlier_runs"
+FAILURES = "failures.json"
+LOCK = ".lock"
+
+# A dataset is a folder of Parquet files, its parts. Superseded games are of other behaviour versions.
+DATASETS = GAMES, DECISIONS, SUPERSEDED = "games", "decisions", "superseded"
+PART_PREFIX = "part-"
+# pandas takes a dataset's columns from the file that sorts first, so an empty one there lists them all.
+SCHEMA = "0-schema.parquet"
+DAMAGED = "damaged"  # Parts that failed their checksums.
+
+# Made from the games.
+SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"
+COMPARISON, EXPORT, REPORTS = "comparison.csv", "games.csv", "reports"
+
+# These two have format versions of their own.
+SEARCH, EARLIER_SEARCHES = "search.json", "earlier_searches"
+CHECKPOINT, WEIGHTS = "checkpoint.npz", "weights.npz"
+
+_HERE = Path(__file__).resolve().parents[1]
+# The games behind the reports, a result folder for each: in a wheel, or in a checkout.
+REFERENCE = _HERE / "reference" if (_HERE / "reference").is_dir() else _HERE.parent / "results" / "reference"
+ORIGIN = "origin.json"  # How a reference folder was made.
+CANDIDATES = "candidates.parquet"  # What `pandemic testbed` chose from.

@@ -1,0 +1,48 @@
+"""How far a folder's latest run has come, and whether it is still being written."""
+
+import fcntl
+from pathlib import Path
+from typing import NamedTuple
+
+from analysis.folder.datasets import scan, within
+from analysis.folder.names import GAMES, LOCK
+from analysis.folder.records import Run
+
+
+class Status(NamedTuple):
+    live: bool
+    done: int
+    total: int | None  # None if no run says how many games there are to be
+
+    @property
+    def state(self) -> str:
+        if self.total is None:
+            return "Being written" if self.live else "Stored"
+        return "Running" if self.live else "Finished" if self.done == self.total else "Stopped"
+
+
+def read_status(folder: Path, run: Run | None) -> Status:
+    """Counts the stored games of the run, or all of them if there is no run."""
+    live = is_live(folder)  # First, or a run that ends during the count would look stopped.
+    stored = scan(folder / GAMES, ["cell", "seed"])
+    if run is None:
+        return Status(live, sum(map(len, stored)), None)
+    seeds = planned_seeds(run)
+    return Status(live, sum(len(within(rows, seeds)) for rows in stored), sum(run["cells"].values()))
+
+
+def planned_seeds(run: Run) -> dict[str, range]:
+    first = run["settings"]["seed"]
+    return {cell: range(first, first + games) for cell, games in run["cells"].items()}
+
+
+def is_live(folder: Path) -> bool:
+    """Whether some process is writing to the folder."""
+    try:
+        with (folder / LOCK).open() as lock:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    except FileNotFoundError:
+        pass
+    return False
