@@ -1,8 +1,8 @@
-"""An agent is a frozen dataclass of parameters. Its player sits at the table and chooses."""
+"""An agent is a frozen dataclass of parameters. Its player takes a seat in a game and chooses."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, runtime_checkable
+from typing import Any, ClassVar, Literal, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from pandemic.kernels.jit import Callback, kernel
 from pandemic.kernels.native import Array, address, duplicate, on_stack, single
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Scalar, changes, flatten
+
+Variant = Literal["as_run", "as_printed"]  # as the authors' program does it, or as their text says
 
 
 class Player(Protocol):

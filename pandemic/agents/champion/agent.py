@@ -44,9 +44,19 @@ class Advice:
 
 @dataclass(frozen=True)
 class Champion(Evaluating):
+    """The strongest agent: it searches whole turns with a value learned in self-play.
+
+    It is this project's own, and plays every preset, role and event.
+    """
+
     heuristic: Heuristic = LEARNED
+    """What values a position: `learned`, a `FILE.npz` from `pandemic train`, or any other heuristic (see
+    `pandemic list heuristics`)."""
     budget: Annotated[int, Between(1, 10**8)] = 15_000
+    """About how many positions it values for a decision. Up to 2,000, it looks no further than the next card;
+    the rest goes to playing its best lines on for some turns."""
     events: bool = True
+    """Whether it plays event cards. If false, it holds them but never plays them."""
 
     name = "champion"
 

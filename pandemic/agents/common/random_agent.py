@@ -25,6 +25,11 @@ _BRAIN = record(unused=np.int8)
 
 @dataclass(frozen=True)
 class Random(Agent):
+    """Picks a kind of action at random, and then an action of that kind.
+
+    From Evan Neill's thesis (2020). It always cures when it can, unless the board is close to a loss.
+    """
+
     name = "random"
 
     def player(self, setting: Setting) -> Player:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import numpy as np
 
-from pandemic.agents.agent import Agent
+from pandemic.agents.agent import Agent, Variant
 from pandemic.agents.heuristics import neill, sfikas
 from pandemic.agents.heuristics.neill import CONSTANTS, Constants
 from pandemic.engine.position import ONGOING, WON
@@ -126,12 +126,23 @@ class Evaluating(Agent):
     """The parameters that every agent with a heuristic has."""
 
     heuristic: Heuristic = "preconditions+informed_loss"
-    weight: Share = 2 / 3  # of the first heuristic in a compound
-    wrapper: Wrapper = "plain"  # with w or p a win is worth 1; a loss is worth 0 with w, and less with p
-    loss_factor: Share = 0.1  # the part of a lost game's value that p keeps
-    variant: Literal["as_run", "as_printed"] = "as_run"
+    """What values a position: a name from `pandemic list heuristics`, your own `file.py:function`, or two of
+    them as `a+b`."""
+    weight: Share = 2 / 3
+    """The share of the first heuristic: `a+b` is weight * a + (1 - weight) * b (alpha in Neill's thesis)."""
+    wrapper: Wrapper = "plain"
+    """What a finished game is worth. `plain` leaves that to the heuristic. With `w` a win is 1 and a loss is
+    0. With `p` a win is 1 and a loss is `loss_factor` times the heuristic's value. Inside the tree of `mcts`
+    and `heuristic_uct`, `plain` acts as `w`."""
+    loss_factor: Share = 0.1
+    """The share of its value that a lost game keeps with `wrapper=p` (C_p in Sfikas and Liapis)."""
+    variant: Variant = "as_run"
+    """Whether heuristics follow their authors' programs (`as_run`) or texts (`as_printed`). As run,
+    `loss_proximity` ignores the cubes, `informed_loss` counts only `constants.full_city`, `f_oA` divides its
+    bonus by 4, and a colour has one more cube in `f_ca`, `f_cm` and `f_cp`."""
     constants: Constants = Constants()
-    params: Annotated[Any, _by_name] = ()  # of the user's heuristics
+    params: Annotated[Any, _by_name] = ()
+    """Values for the parameters of your own heuristic, each given as `params.NAME`."""
 
     def __post_init__(self) -> None:
         """Checks the params, and drops those at their defaults, so that naming one makes no new cell."""

@@ -31,16 +31,28 @@ class Constants:
     """The defaults are the thesis's values."""
 
     cure: Weight = 0.25
+    """What each cure is worth in `subgoals` and `preconditions`."""
     cards: Weight = 0.15
+    """In `preconditions`, an uncured disease is worth this times the best hand's share of a cure."""
     at_station: Weight = 0.05
+    """What `preconditions` adds when the player with the cards for a cure is at a station."""
     near_station: Weight = 0.025
+    """What `preconditions` adds when that player is one drive from a station."""
     outbreak_scale: Scale = 8.0
+    """How many outbreaks bring `loss_proximity` down to 0."""
     cube_scale: Scale = 25.0
+    """How many cubes of one colour bring `loss_proximity` down to 0. Only with `variant=as_printed`."""
     full_city: Weight = 1.0
+    """The danger that `informed_loss` counts for a city with 3 cubes of a colour."""
     full_neighbour: Weight = 0.5
+    """The danger added to such a city for each neighbour that has 3 too. Only with `variant=as_printed`."""
     spent_city: Weight = 0.5
+    """The whole danger of a city with 3 cubes if its infection card is discarded and no epidemic is left.
+    Only with `variant=as_printed`; as run, it has none."""
     cube: Weight = 0.25
+    """The danger of each cube in a city with 1 or 2 of that colour. Only with `variant=as_printed`."""
     danger_scale: Scale = 12.0
+    """How much danger brings `informed_loss` down to 0: its value is 1 - danger / danger_scale."""
 
 
 CONSTANTS = record(as_run=bool, **{field.name: np.float64 for field in fields(Constants)})
@@ -50,17 +62,20 @@ heuristic = callback(numba.float64(numba.from_dtype(POSITION), numba.from_dtype(
 
 @heuristic
 def win_loss(state: Record, constants: Record) -> float:
+    """1 if the game is won, and else 0 (Neill)."""
     return 1.0 if state.outcome == WON else 0.0
 
 
 @heuristic
 def subgoals(state: Record, constants: Record) -> float:
+    """A fixed amount for each cure (Neill)."""
     return constants.cure * count(state.cured)
 
 
 @heuristic
 def preconditions(state: Record, constants: Record) -> float:
-    """Algorithm 11: the cures, and for each other disease the best hand and its nearness to a station."""
+    """The cures, the best hand for each other disease, and a full hand's nearness to a station (Neill)."""
+    # The thesis's algorithm 11.
     value = 0.0
     for colour in range(4):
         if is_cured(state, colour):
@@ -83,7 +98,8 @@ def preconditions(state: Record, constants: Record) -> float:
 
 @heuristic
 def loss_proximity(state: Record, constants: Record) -> float:
-    """As run, an integer division made the cubes count for nothing."""
+    """Falls from 1 to 0 as the outbreaks near a loss; as printed, also as a colour's cubes do (Neill)."""
+    # As run, an integer division made the cubes count for nothing.
     nearness = state.outbreaks / constants.outbreak_scale
     if not constants.as_run:
         nearness = max(nearness, most_cubes(state) / constants.cube_scale)
@@ -92,7 +108,8 @@ def loss_proximity(state: Record, constants: Record) -> float:
 
 @heuristic
 def informed_loss(state: Record, constants: Record) -> float:
-    """Algorithm 12. As run, it added up in integers, and only the full cities counted."""
+    """Falls from 1 to 0 as more cities have 3 cubes; as printed, all cubes and chains count too (Neill)."""
+    # The thesis's algorithm 12. As run, it added up in integers, and only the full cities counted.
     spent = when(epidemics_left(state) == 0, state.infection_discard)
     danger = 0.0
     for colour in range(4):

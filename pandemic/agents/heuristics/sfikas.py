@@ -12,12 +12,14 @@ _CURE_BONUS = 0.3
 
 @heuristic
 def cures(state: Record, constants: Record) -> float:
+    """Cures / 4 (Sfikas and Liapis)."""
     return count(state.cured) / 4
 
 
 @heuristic
 def cure_ability(state: Record, constants: Record) -> float:
-    """As printed, the bonus is not averaged over the diseases, and the value can pass 1."""
+    """(The best hands' mean share of a cure + 0.3 * cures / 4) / 1.3 (Sfikas and Liapis)."""
+    # As printed, the bonus is not averaged over the diseases, and the value can pass 1.
     parts = 0
     for colour in range(4):
         parts += ability(state, colour)
@@ -34,6 +36,7 @@ def _supply(state: Record, constants: Record, placed: int) -> float:
 
 @heuristic
 def mean_supply(state: Record, constants: Record) -> float:
+    """The mean of the four colours' shares of cubes off the board (Sfikas and Liapis)."""
     total = 0.0
     for colour in range(4):
         total += _supply(state, constants, cubes_on_board(state, colour))
@@ -42,11 +45,13 @@ def mean_supply(state: Record, constants: Record) -> float:
 
 @heuristic
 def least_supply(state: Record, constants: Record) -> float:
+    """The least of the four colours' shares of cubes off the board (Sfikas and Liapis)."""
     return _supply(state, constants, most_cubes(state))
 
 
 @heuristic
 def supply_product(state: Record, constants: Record) -> float:
+    """The product of the four colours' shares of cubes off the board (Sfikas and Liapis)."""
     product = 1.0
     for colour in range(4):
         product *= _supply(state, constants, cubes_on_board(state, colour))
@@ -55,4 +60,5 @@ def supply_product(state: Record, constants: Record) -> float:
 
 @heuristic
 def outbreaks_left(state: Record, constants: Record) -> float:
+    """1 - outbreaks / the outbreak limit (Sfikas and Liapis)."""
     return max(0.0, 1.0 - state.outbreaks / state.rules.outbreak_limit)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, cast
 
 import numpy as np
 
-from pandemic.agents.agent import Agent, CompiledPlayer, Player
+from pandemic.agents.agent import Agent, CompiledPlayer, Player, Variant
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluating, Heuristic, Wrapper, evaluate
 from pandemic.agents.rhea.genes import (
     AFTER_DRAW,
@@ -60,13 +60,29 @@ def _rates(value: Any, key: str) -> str:
 
 @dataclass(frozen=True)
 class Rhea(Evaluating, Scripted):
+    """Evolves a plan for the next few turns, starting from the plan of hpa.
+
+    The rolling-horizon evolutionary algorithm of Sfikas and Liapis (2020, 2021).
+    """
+
     heuristic: Heuristic | None = None  # type: ignore[assignment]
+    """What values the position where a plan ends: a name from `pandemic list heuristics`, your own
+    `file.py:function`, or two of them as `a+b`. Null means `f_oA+f_cp`, or `f_oA+f_cm` with
+    `variant=as_printed`."""
     weight: Share = 0.5
     wrapper: Wrapper = "p"
+    variant: Variant = "as_run"
+    """Whether its policies and heuristics follow the authors' programs (`as_run`) or their texts
+    (`as_printed`). See `hpa` for the policies, and `heuristic_uct` for the heuristics."""
     generations: Annotated[int, Between(0, 1_000_000)] = 100
+    """How many mutated copies it tries for each plan. A copy replaces the plan if its value is higher."""
     repetitions: Annotated[int, Between(1, 10_000)] = 5
-    horizon: Annotated[int, Between(1, MAX_HORIZON)] = 5  # in turns, this one included
+    """A plan's value is its mean over this many shuffles of the hidden cards."""
+    horizon: Annotated[int, Between(1, MAX_HORIZON)] = 5
+    """How many turns a plan covers, this one included."""
     mutation: Annotated[Any, _rates] = "1to0.5"
+    """The chance that each turn of a plan is mutated. Give one rate, as `0.5`, or the rates of the first and
+    the last generation, as `1to0.5`."""
 
     name = "rhea"
 

@@ -1,11 +1,11 @@
 """The hierarchical policy agent and the random-order one, and how any agent plays out a macro."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 
-from pandemic.agents.agent import Agent, CompiledPlayer, Player
+from pandemic.agents.agent import Agent, CompiledPlayer, Player, Variant
 from pandemic.agents.rhea.genes import (
     BEGINS_MACRO,
     GENOME,
@@ -34,9 +34,15 @@ _BRAIN = record(mind=MIND, random_order=bool)
 class Scripted(Agent):
     """The parameters of the policies."""
 
-    variant: Literal["as_run", "as_printed"] = "as_run"
+    variant: Variant = "as_run"
+    """Whether it follows the authors' program (`as_run`) or their papers (`as_printed`). They differ in
+    details of curing, sharing, discarding, the Medic and the Operations Expert."""
     max_stations: Annotated[int, Between(1, MAX_STATIONS)] = 6
-    station_gap: Annotated[int, Between(1, 9)] = 3  # the fewest steps from a new station to any other
+    """It plans a station only while there are fewer than this. The default is from the authors' program; the
+    2020 paper says 5, and the 2021 paper 6."""
+    station_gap: Annotated[int, Between(1, 9)] = 3
+    """The fewest drives from a planned station to any other. The default is from the authors' program; the
+    2020 paper says 4, and the 2021 paper 1."""
 
     def mind(self) -> Array:
         limits = {"max_stations": self.max_stations, "station_gap": self.station_gap}
@@ -45,6 +51,11 @@ class Scripted(Agent):
 
 @dataclass(frozen=True)
 class Hpa(Scripted):
+    """Follows fixed priorities: cure, treat 3 cubes, share, build, treat fewer.
+
+    The hierarchical policy agent of Sfikas and Liapis (2020, 2021), and their baseline.
+    """
+
     name = "hpa"
 
     def player(self, setting: Setting) -> Player:
@@ -53,6 +64,11 @@ class Hpa(Scripted):
 
 @dataclass(frozen=True)
 class Rpa(Scripted):
+    """As hpa, but tries curing, treating, sharing and building in a random order.
+
+    The random-order policy agent of Sfikas and Liapis (2020, 2021).
+    """
+
     name = "rpa"
 
     def player(self, setting: Setting) -> Player:

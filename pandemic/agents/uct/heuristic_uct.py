@@ -13,6 +13,11 @@ from pandemic.positions.setting import Setting
 
 @dataclass(frozen=True)
 class HeuristicUct(Uct):
+    """Tree search (UCT) that values each new position by a heuristic.
+
+    From Evan Neill's thesis (2020). It builds a new tree for each decision.
+    """
+
     name = "heuristic_uct"
 
     def player(self, setting: Setting) -> Player:

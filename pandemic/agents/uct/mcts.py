@@ -28,10 +28,21 @@ _BRAIN = record(search=SEARCH, guide=EVALUATION, greedy=bool, epsilon=np.float64
 
 @dataclass(frozen=True)
 class Mcts(Uct):
+    """Monte Carlo tree search that plays each new position out to the game's end.
+
+    From Evan Neill's thesis (2020). It builds a new tree for each decision.
+    """
+
     heuristic: Heuristic = "preconditions"
+    """What values the end of a rollout: a name from `pandemic list heuristics`, your own `file.py:function`,
+    or two of them as `a+b`."""
     rollout: Literal["random", "greedy"] = "random"
+    """How a rollout moves. `random` moves as the random agent does. `greedy` takes the action whose next
+    position is best by `rollout_heuristic`, and breaks ties at random."""
     rollout_heuristic: Heuristic = "preconditions+informed_loss"
+    """The heuristic that a greedy rollout follows. It is named as `heuristic` is."""
     epsilon: Share = 0.1
+    """The chance that a greedy rollout makes a random move instead (epsilon in the thesis)."""
 
     name = "mcts"
 

@@ -68,9 +68,16 @@ SEARCH = record(
 @dataclass(frozen=True)
 class Uct(Evaluating):
     K: Annotated[int, Between(1, 1000)] = 3
+    """How many random orders of the hidden cards a search samples (determinizations, K in the thesis)."""
     N: Annotated[int, Between(1, 5_000_000)] = 1000
+    """How many simulations it runs for each decision (N in the thesis). Each follows one of the K orders."""
     exploration: Annotated[float, Between(0, 100)] = math.sqrt(2)
+    """How much the search favours actions that it has seldom tried. It is the c in UCB1's score, mean + c *
+    sqrt(ln(parent's visits) / visits)."""
     selection: Literal["expectimax", "ucb1"] = "expectimax"
+    """How the action is chosen after the search. `expectimax` values a node by its best child if all its
+    actions were tried, and else by its mean reward, and takes the plain average over the K orders. `ucb1`
+    takes the highest UCB1 score, bonus included."""
 
     searches = True
 

@@ -19,7 +19,11 @@ _BRAIN = record(unused=np.int8)
 
 @dataclass(frozen=True)
 class Baseline(Agent):
-    """Cures or treats where it stands, and otherwise drives to the nearest of the worst cities."""
+    """Cures or treats where it stands, or else drives towards the worst cities.
+
+    It stands in for the example agent of Kallinteris, Misokalos and Orfanoudakis (2019), which their report
+    does not describe.
+    """
 
     name = "baseline"
 
