@@ -4,14 +4,16 @@ A shuffle gives each card a random key, and the top card of any set is the one w
 never changes during play, and two games on one deal meet the same cards as far as their play allows.
 """
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.engine.keys import CARD_BITS, KEYS, fill_keys, least_key
-from pandemic.engine.position import MAX_EPIDEMICS
+from pandemic.engine.position import MAX_EPIDEMICS, Piles, Position
 from pandemic.kernels.bits import only
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, record
-from pandemic.kernels.rng import pick, random_word
+from pandemic.kernels.rng import Rng, pick, random_word
 
 # Shuffle 0 is the first infection deck, and shuffle k follows the k-th epidemic.
 EXHAUSTED_SHUFFLE = MAX_EPIDEMICS + 1
@@ -24,20 +26,21 @@ DEAL = record(
     keys=(np.int32, (PLAYER_SHUFFLE + 1, KEYS)),
     epidemics=np.int64,  # their places in the player deck, counted from the bottom
 )
+Deal = NewType("Deal", Record)
 
 
 @inlined
-def top_card(deal: Record, shuffle: int, cards: int) -> int:
+def top_card(deal: Deal, shuffle: int, cards: int) -> int:
     return least_key(deal.keys[shuffle], cards, 0) & _CARD
 
 
 @inlined
-def bottom_card(deal: Record, shuffle: int, cards: int) -> int:
+def bottom_card(deal: Deal, shuffle: int, cards: int) -> int:
     return least_key(deal.keys[shuffle], cards, _REVERSED) & _CARD ^ _CARD
 
 
 @kernel
-def shuffle_decks(deal: Record, piles: Record, rng: Record) -> None:
+def shuffle_decks(deal: Deal, piles: Piles, rng: Rng) -> None:
     """Draws a whole deal that fits the piles."""
     for shuffle in range(PLAYER_SHUFFLE + 1):
         fill_keys(deal.keys[shuffle], random_word(rng))
@@ -50,7 +53,7 @@ def shuffle_decks(deal: Record, piles: Record, rng: Record) -> None:
 
 
 @inlined
-def deal_card(state: Record, deal: Record, seat: int) -> int:
+def deal_card(state: Position, deal: Deal, seat: int) -> int:
     card = top_card(deal, PLAYER_SHUFFLE, state.unseen)
     state.unseen ^= only(card)
     state.hands[seat] |= only(card)
@@ -58,7 +61,7 @@ def deal_card(state: Record, deal: Record, seat: int) -> int:
 
 
 @kernel
-def sample_future(state: Record, deal: Record, rng: Record) -> None:
+def sample_future(state: Position, deal: Deal, rng: Rng) -> None:
     """Fills the deal with an order that fits all that is public, and the state's hidden hands with cards."""
     shuffle_decks(deal, state.piles, rng)
     for seat in range(state.players):

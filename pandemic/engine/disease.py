@@ -5,6 +5,7 @@ from pandemic.engine.position import (
     LOST_TO_CUBES,
     LOST_TO_OUTBREAKS,
     NOBODY,
+    Position,
     colour_of,
     cubes_on_board,
     is_cured,
@@ -12,13 +13,12 @@ from pandemic.engine.position import (
 )
 from pandemic.kernels.bits import has, lowest, only, when
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 EPIDEMIC_CUBES = 3
 
 
 @inlined
-def add_cubes(state: Record, cities: int, colour: int) -> None:
+def add_cubes(state: Position, cities: int, colour: int) -> None:
     """Adds a cube to each of the cities that has room for one."""
     state.cubes[colour, 2] |= state.cubes[colour, 1] & cities
     state.cubes[colour, 1] |= state.cubes[colour, 0] & cities
@@ -26,20 +26,20 @@ def add_cubes(state: Record, cities: int, colour: int) -> None:
 
 
 @inlined
-def remove_cube(state: Record, city: int, colour: int) -> None:
+def remove_cube(state: Position, city: int, colour: int) -> None:
     state.cubes[colour, 0] &= state.cubes[colour, 1] | ~only(city)
     state.cubes[colour, 1] &= state.cubes[colour, 2] | ~only(city)
     state.cubes[colour, 2] &= ~only(city)
 
 
 @inlined
-def clear_cubes(state: Record, city: int, colour: int) -> None:
+def clear_cubes(state: Position, city: int, colour: int) -> None:
     for level in range(3):
         state.cubes[colour, level] &= ~only(city)
 
 
 @inlined
-def treat(state: Record, seat: int, colour: int) -> None:
+def treat(state: Position, seat: int, colour: int) -> None:
     if state.roles[seat] == MEDIC or (is_cured(state, colour) and state.rules.treat_clears_cured):
         clear_cubes(state, state.cities[seat], colour)
     else:
@@ -47,7 +47,7 @@ def treat(state: Record, seat: int, colour: int) -> None:
 
 
 @kernel
-def medic_sweep(state: Record) -> None:
+def medic_sweep(state: Position) -> None:
     """The Medic removes the cubes of cured diseases from his city, at no cost."""
     medic = state.seat_of[MEDIC]
     if medic != NOBODY and state.rules.medic_clears_cured:
@@ -57,7 +57,7 @@ def medic_sweep(state: Record) -> None:
 
 
 @inlined
-def protected(state: Record, colour: int, by_epidemic: bool) -> int:
+def protected(state: Position, colour: int, by_epidemic: bool) -> int:
     """The cities where no cube of the colour may be placed."""
     cities = 0
     medic, specialist = state.seat_of[MEDIC], state.seat_of[QUARANTINE_SPECIALIST]
@@ -73,7 +73,7 @@ def protected(state: Record, colour: int, by_epidemic: bool) -> int:
 
 
 @inlined
-def infect(state: Record, city: int, cubes: int) -> None:
+def infect(state: Position, city: int, cubes: int) -> None:
     """Resolves an infection card. A game lost to cubes shows those that it lacked on the board."""
     colour = colour_of(city)
     safe = protected(state, colour, cubes == EPIDEMIC_CUBES)
@@ -91,7 +91,7 @@ def infect(state: Record, city: int, cubes: int) -> None:
 
 
 @kernel
-def _outbreak(state: Record, origin: int, colour: int, safe: int) -> None:
+def _outbreak(state: Position, origin: int, colour: int, safe: int) -> None:
     specialist = state.seat_of[QUARANTINE_SPECIALIST]
     if specialist != NOBODY:  # even a partial quarantine keeps out an outbreak's cubes
         safe |= NEIGHBOURS[state.cities[specialist]] | only(state.cities[specialist])

@@ -6,17 +6,16 @@ from pandemic.engine.codes import EVENT_CARD, card_in, kind_of, seat_in, target_
 from pandemic.engine.disease import medic_sweep, treat
 from pandemic.engine.flow import settle
 from pandemic.engine.infection_deck import put_on_top
-from pandemic.engine.position import ALL_CURED, CHANCE, NOBODY, WON, active_seat, cards_to_cure
+from pandemic.engine.position import ALL_CURED, CHANCE, NOBODY, WON, Position, active_seat, cards_to_cure
 from pandemic.kernels.bits import count, has, lowest_few, only, when
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 # After these actions the game may wait for something other than the next action.
 _MAY_INTERRUPT = mask((codes.CURE, codes.GIVE, codes.TAKE))
 
 
 @kernel
-def apply(state: Record, action: int) -> None:
+def apply(state: Position, action: int) -> None:
     """Plays a legal action. If the game then waits for CHANCE, `flow.advance` goes on from there."""
     kind, target = kind_of(action), target_of(action)
     if kind < codes.AIRLIFT:
@@ -42,13 +41,13 @@ def apply(state: Record, action: int) -> None:
 
 
 @inlined
-def _discard(state: Record, seat: int, cards: int) -> None:
+def _discard(state: Position, seat: int, cards: int) -> None:
     state.hands[seat] ^= cards
     state.player_discard |= cards
 
 
 @inlined
-def _move(state: Record, pawn: int, city: int) -> None:
+def _move(state: Position, pawn: int, city: int) -> None:
     if state.rules.prune_moves:
         state.came_from[pawn] = state.cities[pawn]
     state.cities[pawn] = city
@@ -57,12 +56,12 @@ def _move(state: Record, pawn: int, city: int) -> None:
 
 
 @inlined
-def _build(state: Record, city: int, moved_from: int) -> None:
+def _build(state: Position, city: int, moved_from: int) -> None:
     state.stations = (state.stations | only(city)) & ~only(moved_from)
 
 
 @inlined
-def _travel(state: Record, action: int) -> None:
+def _travel(state: Position, action: int) -> None:
     kind, city, seat = kind_of(action), target_of(action), active_seat(state)
     pawn = seat if seat_in(action) == NOBODY else seat_in(action)
     fare = when(kind == codes.DIRECT_FLIGHT, only(city))
@@ -75,7 +74,7 @@ def _travel(state: Record, action: int) -> None:
 
 
 @inlined
-def _act_in_place(state: Record, action: int) -> None:
+def _act_in_place(state: Position, action: int) -> None:
     kind, target, seat = kind_of(action), target_of(action), active_seat(state)
     state.came_from[seat] = NOWHERE
     if kind == codes.TREAT:
@@ -95,7 +94,7 @@ def _act_in_place(state: Record, action: int) -> None:
 
 
 @kernel
-def _cure(state: Record, colour: int) -> None:
+def _cure(state: Position, colour: int) -> None:
     state.cured |= only(colour)
     medic_sweep(state)
     if state.cured == ALL_CURED:
@@ -107,7 +106,7 @@ def _cure(state: Record, colour: int) -> None:
 
 
 @inlined
-def _offer_for_cure(state: Record, cards: int) -> None:
+def _offer_for_cure(state: Position, cards: int) -> None:
     """Spends the cards if they are just enough. If not, the player keeps one at a time until they are."""
     state.cure_cards = cards
     if count(cards) == cards_to_cure(state, state.active):
@@ -116,7 +115,7 @@ def _offer_for_cure(state: Record, cards: int) -> None:
 
 
 @kernel
-def _play_event(state: Record, action: int) -> None:
+def _play_event(state: Position, action: int) -> None:
     kind, target = kind_of(action), target_of(action)
     card = only(EVENT_CARD + kind)
     state.stored_event &= ~card  # a stored event leaves the game
@@ -135,7 +134,7 @@ def _play_event(state: Record, action: int) -> None:
 
 
 @kernel
-def _put_back(state: Record, city: int) -> None:
+def _put_back(state: Position, city: int) -> None:
     """Returns a forecast card to the top of the deck. The last one needs no decision."""
     put_on_top(state, only(city), 0)
     state.forecast ^= only(city)

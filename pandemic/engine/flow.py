@@ -1,7 +1,7 @@
 """The order of play: what the game waits for next, and the steps that cards decide."""
 
 from pandemic.board import MAX_PLAYERS, NOWHERE
-from pandemic.engine.deal import deal_card
+from pandemic.engine.deal import Deal, deal_card
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
 from pandemic.engine.infection_deck import draw_bottom, draw_top, reshuffle_discards
 from pandemic.engine.legal import playable_events
@@ -18,18 +18,18 @@ from pandemic.engine.position import (
     NOBODY,
     ONGOING,
     OVER,
+    Position,
     active_seat,
     infection_rate,
 )
 from pandemic.kernels.bits import count, has, only
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 FORECAST_CARDS = 6
 
 
 @inlined
-def settle(state: Record) -> None:
+def settle(state: Position) -> None:
     """Finds what the game waits for, and who decides it."""
     state.decider, discarder = state.active, _must_discard(state)
     if state.outcome != ONGOING:
@@ -51,7 +51,7 @@ def settle(state: Record) -> None:
 
 
 @inlined
-def _must_discard(state: Record) -> int:
+def _must_discard(state: Position) -> int:
     for seat in range(MAX_PLAYERS):
         if count(state.hands[seat]) > state.rules.hand_limit:
             between_draws = state.draws_left == 1 and not state.rules.discard_each_draw
@@ -60,14 +60,14 @@ def _must_discard(state: Record) -> int:
 
 
 @kernel
-def advance(state: Record, deal: Record) -> None:
+def advance(state: Position, deal: Deal) -> None:
     """Draws and resolves cards until someone has a decision or the game is over."""
     while state.waiting == CHANCE:
         next_card(state, deal)
 
 
 @inlined
-def next_card(state: Record, deal: Record) -> None:
+def next_card(state: Position, deal: Deal) -> None:
     """One step of chance."""
     if state.forecasting:
         _show_forecast(state, deal)
@@ -84,14 +84,14 @@ def next_card(state: Record, deal: Record) -> None:
 
 
 @kernel
-def _show_forecast(state: Record, deal: Record) -> None:
+def _show_forecast(state: Position, deal: Deal) -> None:
     while state.stack_count and count(state.forecast) < FORECAST_CARDS:
         state.forecast |= only(draw_top(state, deal))
     state.forecasting = False
 
 
 @inlined
-def _draw_player_card(state: Record, deal: Record) -> None:
+def _draw_player_card(state: Position, deal: Deal) -> None:
     piles = state.piles
     if piles.cards < (1 if state.rules.lose_on_empty_deck else state.draws_left):
         state.outcome = LOST_TO_DECK
@@ -111,7 +111,7 @@ def _draw_player_card(state: Record, deal: Record) -> None:
 
 
 @kernel
-def _epidemic(state: Record, deal: Record) -> None:
+def _epidemic(state: Position, deal: Deal) -> None:
     """Increase and infect. Intensify is a step of its own, as Resilient Population may come before it."""
     state.epidemics += 1
     city = draw_bottom(state, deal)
@@ -123,7 +123,7 @@ def _epidemic(state: Record, deal: Record) -> None:
 
 
 @inlined
-def _infect_city(state: Record, deal: Record) -> None:
+def _infect_city(state: Position, deal: Deal) -> None:
     if state.quiet_night and state.infections_done == 0:
         state.quiet_night = False
         _next_turn(state)
@@ -138,7 +138,7 @@ def _infect_city(state: Record, deal: Record) -> None:
 
 
 @inlined
-def _next_turn(state: Record) -> None:
+def _next_turn(state: Position) -> None:
     state.active = state.active + 1 if state.active + 1 < state.players else 0
     state.turn += 1
     state.actions_left = ACTIONS_PER_TURN

@@ -1,13 +1,13 @@
 """The infection deck: a stack of sets, each in the hidden order of the shuffle that made it."""
 
-from pandemic.engine.deal import EXHAUSTED_SHUFFLE, bottom_card, top_card
+from pandemic.engine.deal import EXHAUSTED_SHUFFLE, Deal, bottom_card, top_card
+from pandemic.engine.position import Position
 from pandemic.kernels.bits import only
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 
 @inlined
-def put_on_top(state: Record, cards: int, shuffle: int) -> None:
+def put_on_top(state: Position, cards: int, shuffle: int) -> None:
     if cards:
         state.stacks[state.stack_count] = cards
         state.shuffles[state.stack_count] = shuffle
@@ -15,13 +15,13 @@ def put_on_top(state: Record, cards: int, shuffle: int) -> None:
 
 
 @kernel
-def reshuffle_discards(state: Record, shuffle: int) -> None:
+def reshuffle_discards(state: Position, shuffle: int) -> None:
     put_on_top(state, state.infection_discard, shuffle)
     state.infection_discard = 0
 
 
 @inlined
-def draw_top(state: Record, deal: Record) -> int:
+def draw_top(state: Position, deal: Deal) -> int:
     if state.stack_count == 0:  # only in long games with few epidemics; the rulebook is silent
         reshuffle_discards(state, EXHAUSTED_SHUFFLE)
     top = state.stack_count - 1 & 31
@@ -32,7 +32,7 @@ def draw_top(state: Record, deal: Record) -> int:
 
 
 @kernel
-def draw_bottom(state: Record, deal: Record) -> int:
+def draw_bottom(state: Position, deal: Deal) -> int:
     if state.stack_count == 0:
         reshuffle_discards(state, EXHAUSTED_SHUFFLE)
     city = bottom_card(deal, state.shuffles[0], state.stacks[0])

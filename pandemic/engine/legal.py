@@ -13,7 +13,7 @@ from pandemic.board import (
 )
 from pandemic.engine import codes
 from pandemic.engine.codes import EVENT_CARD, encode, with_card, with_seat
-from pandemic.engine.menu import FIXED_LINES, add_line, open_menu, set_line
+from pandemic.engine.menu import FIXED_LINES, Menu, add_line, open_menu, set_line
 from pandemic.engine.position import (
     A_CARD_TO_KEEP,
     A_CARD_TO_PUT_BACK,
@@ -21,6 +21,7 @@ from pandemic.engine.position import (
     ACTIONS_PER_TURN,
     AN_ACTION,
     AN_EVENT,
+    Position,
     active_seat,
     cards_to_cure,
     city_of,
@@ -30,7 +31,6 @@ from pandemic.engine.position import (
 )
 from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 _NO_TARGET = 1  # the targets of an action that has none
 _AIRLIFT = 1 << EVENT_CARD + codes.AIRLIFT
@@ -38,7 +38,7 @@ _RESILIENT_POPULATION = 1 << EVENT_CARD + codes.RESILIENT_POPULATION
 
 
 @kernel
-def fill_menu(state: Record, menu: Record) -> None:
+def fill_menu(state: Position, menu: Menu) -> None:
     """Lists the legal actions: none when the game is over or waits for a card."""
     events = playable_events(state) if state.waiting <= AN_EVENT else 0
     if state.waiting == AN_ACTION:
@@ -59,7 +59,7 @@ def fill_menu(state: Record, menu: Record) -> None:
 
 
 @inlined
-def playable_events(state: Record) -> int:
+def playable_events(state: Position) -> int:
     """The event cards that may be played now, if the game waits for an action, a discard or an event."""
     events = events_held(state) & ~when(state.infection_discard == 0, _RESILIENT_POPULATION)
     if state.intensifying:
@@ -72,13 +72,13 @@ def playable_events(state: Record) -> int:
 
 
 @inlined
-def _has_just_moved(state: Record, pawn: int) -> bool:
+def _has_just_moved(state: Position, pawn: int) -> bool:
     """Never true without pruning, as only pruning records where a pawn came from."""
     return state.came_from[pawn] != NOWHERE
 
 
 @inlined
-def _worth_a_card(state: Record, pawn: int) -> int:
+def _worth_a_card(state: Position, pawn: int) -> int:
     """Where a flight that spends a card may take the pawn."""
     city = city_of(state, pawn)
     pruned = only(state.came_from[pawn]) | when(state.rules.prune_moves, NEIGHBOURS[city])
@@ -86,7 +86,7 @@ def _worth_a_card(state: Record, pawn: int) -> int:
 
 
 @inlined
-def _destinations(state: Record, pawn: int, hand: int) -> tuple[int, int, int, int]:
+def _destinations(state: Position, pawn: int, hand: int) -> tuple[int, int, int, int]:
     """Where a drive, and a direct, a charter and a shuttle flight, may take a pawn."""
     city, onward, far = city_of(state, pawn), ~only(state.came_from[pawn]), _worth_a_card(state, pawn)
     return (
@@ -98,12 +98,12 @@ def _destinations(state: Record, pawn: int, hand: int) -> tuple[int, int, int, i
 
 
 @inlined
-def _stations_to_move(state: Record) -> int:
+def _stations_to_move(state: Position) -> int:
     return state.stations if count(state.stations) == MAX_STATIONS else only(NOWHERE)
 
 
 @inlined
-def _list_actions(state: Record, menu: Record) -> None:
+def _list_actions(state: Position, menu: Menu) -> None:
     seat = active_seat(state)
     city, hand, role = city_of(state, seat), state.hands[seat], state.roles[seat]
     at_station = has_station(state, city)
@@ -143,7 +143,7 @@ def _list_actions(state: Record, menu: Record) -> None:
 
 
 @inlined
-def _company(state: Record, seat: int) -> int:
+def _company(state: Position, seat: int) -> int:
     """The other seats in the same city. An empty seat is NOWHERE."""
     seats = 0
     for other in range(4):
@@ -152,14 +152,14 @@ def _company(state: Record, seat: int) -> int:
 
 
 @inlined
-def shareable(state: Record, giver: int) -> int:
+def shareable(state: Position, giver: int) -> int:
     """The cards that may pass from this hand to another player in the same city."""
     here = only(state.cities[giver])
     return state.hands[giver] & (here | when(state.roles[giver] == RESEARCHER, ALL_CITIES))
 
 
 @inlined
-def _add_shares(state: Record, menu: Record, company: int) -> None:
+def _add_shares(state: Position, menu: Menu, company: int) -> None:
     offered = shareable(state, active_seat(state))
     for other in range(state.players):
         add_line(menu, with_seat(encode(codes.GIVE, 0), other), when(has(company, other), offered))
@@ -169,7 +169,7 @@ def _add_shares(state: Record, menu: Record, company: int) -> None:
 
 
 @kernel
-def _add_operations_flights(state: Record, menu: Record) -> None:
+def _add_operations_flights(state: Position, menu: Menu) -> None:
     cards = state.hands[state.active] & ALL_CITIES
     while cards:
         head = with_card(encode(codes.OPERATIONS_FLIGHT, 0), lowest(cards))
@@ -178,7 +178,7 @@ def _add_operations_flights(state: Record, menu: Record) -> None:
 
 
 @kernel
-def _add_dispatches(state: Record, menu: Record) -> None:
+def _add_dispatches(state: Position, menu: Menu) -> None:
     occupied = 0
     for pawn in range(state.players):
         occupied |= only(state.cities[pawn])
@@ -192,7 +192,7 @@ def _add_dispatches(state: Record, menu: Record) -> None:
 
 
 @kernel
-def _add_events(state: Record, menu: Record, events: int) -> None:
+def _add_events(state: Position, menu: Menu, events: int) -> None:
     kinds = events >> EVENT_CARD
     if has(kinds, codes.AIRLIFT):
         for pawn in range(state.players):

@@ -1,16 +1,16 @@
 """The referee's compiled step, and a whole game between compiled players."""
 
-from typing import Any
+from typing import Any, NewType
 
 import numba
 import numpy as np
 
-from pandemic.engine.deal import DEAL
+from pandemic.engine.deal import DEAL, Deal
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.menu import MENU, offers
-from pandemic.engine.position import CHANCE, OVER, POSITION, view_from
+from pandemic.engine.menu import MENU, Menu, offers
+from pandemic.engine.position import CHANCE, OVER, POSITION, Position, view_from
 from pandemic.engine.start import FIRST_PLAYER_STREAM, start_game
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.native import Array, Record, array_at, call, on_stack, record
@@ -28,6 +28,7 @@ PLAYER = record(
     suggest=np.int64,  # the address of its `advice.suggester`, or 0
     advice=np.int64,  # where in its brain it keeps the others' suggestions, or 0
 )
+PlayerRecord = NewType("PlayerRecord", Record)
 
 # One decision. The referee writes the first two fields; a player may fill in the others.
 NOTE = record(
@@ -40,6 +41,7 @@ NOTE = record(
     excess_visits=np.float64,
     tree_depth=np.int64,
 )
+Note = NewType("Note", Record)
 
 
 def chooser(brain: np.dtype) -> Any:
@@ -52,7 +54,7 @@ def chooser(brain: np.dtype) -> Any:
 
 
 @inlined
-def step(state: Record, deal: Record, menu: Record, action: int) -> bool:
+def step(state: Position, deal: Deal, menu: Menu, action: int) -> bool:
     """Plays the action if the menu offers it, and draws cards up to the next decision."""
     if not offers(menu, action):
         return False
@@ -68,7 +70,7 @@ def player_stream(seed: int, number: int) -> np.uint64:
 
 
 @kernel
-def seat_player(player: Record, position: np.uint64) -> None:
+def seat_player(player: PlayerRecord, position: np.uint64) -> None:
     """Starts a game with no memory of the last one."""
     player.rng.position = position
     brain = array_at(player.brain, np.uint8, player.brain_size)
@@ -84,12 +86,12 @@ def seat_players(players: Array, seed: int) -> None:
 
 
 @inlined
-def ask(player: Record, view: Record, menu: Record, note: Record) -> int:
+def ask(player: PlayerRecord, view: Position, menu: Menu, note: Note) -> int:
     return call(player.choose, np.int64, (player.brain, view, menu, player.rng, note))
 
 
 @inlined
-def decide(state: Record, deal: Record, players: Array, menu: Record, view: Record, note: Record) -> bool:
+def decide(state: Position, deal: Deal, players: Array, menu: Menu, view: Position, note: Note) -> bool:
     """Asks the seat that must decide, and plays its answer if it is legal."""
     note.seat, note.value, note.visits = state.decider, np.nan, 0
     fill_menu(state, menu)
@@ -102,7 +104,7 @@ def decide(state: Record, deal: Record, players: Array, menu: Record, view: Reco
 
 
 @kernel
-def play_game(setups: Array, seed: int, players: Array, state: Record, notes: Array) -> int:
+def play_game(setups: Array, seed: int, players: Array, state: Position, notes: Array) -> int:
     """Plays with one player for each seat or one for all, and returns the number of decisions.
 
     An illegal action stops the game before it is over, and is the last of the notes.

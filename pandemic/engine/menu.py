@@ -4,13 +4,15 @@ Listing, counting, checking and sampling all read this one form. In the action p
 fixed lines, which may be empty: line k is of kind k, up to CURE. All other lines are added after them.
 """
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.engine.codes import CURE, TARGET, encode, kind_of, target_of
 from pandemic.kernels.bits import count, has, lowest, nth, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, record
-from pandemic.kernels.rng import below
+from pandemic.kernels.rng import Rng, below
 
 FIXED_LINES = CURE + 1
 _MAX_LINES = 96  # 48 of them for an Operations Expert who holds every city card
@@ -23,23 +25,24 @@ MENU = record(
     targets=(np.int64, _MAX_LINES),
     heads=(np.int32, _MAX_LINES),
 )
+Menu = NewType("Menu", Record)
 
 
 @inlined
-def open_menu(menu: Record, lines: int, kinds: int) -> None:
+def open_menu(menu: Menu, lines: int, kinds: int) -> None:
     """Starts a menu, with its fixed lines or with none."""
     menu.lines, menu.kinds, menu.added_kinds = lines, kinds, 0
 
 
 @inlined
-def set_line(menu: Record, kind: int, targets: int) -> int:
+def set_line(menu: Menu, kind: int, targets: int) -> int:
     """Writes a fixed line, and returns the set of its kind if it has any target."""
     menu.heads[kind], menu.targets[kind] = encode(kind, 0), targets
     return when(targets != 0, only(kind))
 
 
 @inlined
-def add_line(menu: Record, head: int, targets: int) -> None:
+def add_line(menu: Menu, head: int, targets: int) -> None:
     line, kind = menu.lines & 127, when(targets != 0, only(kind_of(head)))
     menu.lines += targets != 0  # so the next line overwrites an empty one
     menu.kinds |= kind
@@ -48,7 +51,7 @@ def add_line(menu: Record, head: int, targets: int) -> None:
 
 
 @inlined
-def offers(menu: Record, action: int) -> bool:
+def offers(menu: Menu, action: int) -> bool:
     if 0 <= kind_of(action) < FIXED_LINES and has(menu.kinds & ~menu.added_kinds, kind_of(action)):
         head = encode(kind_of(action), 0)
         return (action & ~TARGET == head) & has(menu.targets[kind_of(action)], target_of(action))
@@ -59,7 +62,7 @@ def offers(menu: Record, action: int) -> bool:
 
 
 @kernel
-def count_actions(menu: Record) -> int:
+def count_actions(menu: Menu) -> int:
     total = 0
     for line in range(menu.lines):
         total += count(menu.targets[line])
@@ -67,7 +70,7 @@ def count_actions(menu: Record) -> int:
 
 
 @kernel
-def nth_action(menu: Record, index: int) -> int:
+def nth_action(menu: Menu, index: int) -> int:
     line = 0
     while index >= count(menu.targets[line]):
         index -= count(menu.targets[line])
@@ -76,7 +79,7 @@ def nth_action(menu: Record, index: int) -> int:
 
 
 @inlined
-def random_of_kind(menu: Record, kind: int, rng: Record) -> int:
+def random_of_kind(menu: Menu, kind: int, rng: Rng) -> int:
     """A uniform action of a kind that is on offer."""
     if not has(menu.added_kinds, kind):
         return encode(kind, nth(menu.targets[kind], below(rng, count(menu.targets[kind]))))
@@ -84,7 +87,7 @@ def random_of_kind(menu: Record, kind: int, rng: Record) -> int:
 
 
 @kernel
-def _random_of_many_lines(menu: Record, kind: int, rng: Record) -> int:
+def _random_of_many_lines(menu: Menu, kind: int, rng: Rng) -> int:
     actions = 0
     for line in range(menu.lines):
         actions += when(kind_of(menu.heads[line]) == kind, count(menu.targets[line]))
@@ -97,7 +100,7 @@ def _random_of_many_lines(menu: Record, kind: int, rng: Record) -> int:
 
 
 @kernel
-def list_actions(menu: Record, actions: Array) -> int:
+def list_actions(menu: Menu, actions: Array) -> int:
     """Writes the actions into an array of MAX_ACTIONS, and returns how many there are."""
     total = 0
     for line in range(menu.lines):

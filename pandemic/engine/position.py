@@ -1,5 +1,7 @@
 """A position: all that the players may know, in one record. Copying it is the forward model."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import (
@@ -65,6 +67,7 @@ RULES = record(
 
 # The player deck from the bottom up. Sizes count the epidemic cards.
 PILES = record(count=_Small, cards=_Small, sizes=(_Small, MAX_EPIDEMICS), epidemics=(_Small, MAX_EPIDEMICS))
+Piles = NewType("Piles", Record)
 
 POSITION = record(
     hands=(_Set, MAX_PLAYERS),
@@ -104,6 +107,7 @@ POSITION = record(
     operations_flight_used=bool,
     rules=RULES,
 )
+Position = NewType("Position", Record)
 
 
 def pack(rules: Rules) -> Array:
@@ -126,12 +130,12 @@ def pack(rules: Rules) -> Array:
 
 # The masks in the next three change nothing, but spare each index that follows Numba's check for a sign.
 @inlined
-def active_seat(state: Record) -> int:
+def active_seat(state: Position) -> int:
     return state.active & 3
 
 
 @inlined
-def city_of(state: Record, seat: int) -> int:
+def city_of(state: Position, seat: int) -> int:
     return state.cities[seat] & 63
 
 
@@ -141,33 +145,33 @@ def colour_of(city: int) -> int:
 
 
 @inlined
-def has_station(state: Record, city: int) -> bool:
+def has_station(state: Position, city: int) -> bool:
     return has(state.stations, city)
 
 
 @inlined
-def is_cured(state: Record, colour: int) -> bool:
+def is_cured(state: Position, colour: int) -> bool:
     return has(state.cured, colour)
 
 
 @inlined
-def is_eradicated(state: Record, colour: int) -> bool:
+def is_eradicated(state: Position, colour: int) -> bool:
     return has(state.cured & state.rules.eradicable, colour) and state.cubes[colour, 0] == 0
 
 
 @inlined
-def cubes_in(state: Record, city: int, colour: int) -> int:
+def cubes_in(state: Position, city: int, colour: int) -> int:
     levels = state.cubes[colour]
     return has(levels[0], city) + has(levels[1], city) + has(levels[2], city)
 
 
 @inlined
-def cubes_on_board(state: Record, colour: int) -> int:
+def cubes_on_board(state: Position, colour: int) -> int:
     return count(state.cubes[colour, 0]) + count(state.cubes[colour, 1]) + count(state.cubes[colour, 2])
 
 
 @inlined
-def most_cubes(state: Record) -> int:
+def most_cubes(state: Position) -> int:
     """The cubes on the board of the colour that is nearest to running out."""
     most = 0
     for colour in range(4):
@@ -176,17 +180,17 @@ def most_cubes(state: Record) -> int:
 
 
 @inlined
-def cards_held(state: Record, seat: int, colour: int) -> int:
+def cards_held(state: Position, seat: int, colour: int) -> int:
     return count(state.hands[seat] & OF_COLOUR[colour])
 
 
 @inlined
-def cards_to_cure(state: Record, seat: int) -> int:
+def cards_to_cure(state: Position, seat: int) -> int:
     return state.rules.cards_to_cure - (state.roles[seat] == SCIENTIST)
 
 
 @inlined
-def curable(state: Record, seat: int) -> int:
+def curable(state: Position, seat: int) -> int:
     """The uncured colours for which the seat holds enough cards, wherever it stands."""
     colours, needed = 0, cards_to_cure(state, seat)
     for colour in range(4):
@@ -195,18 +199,18 @@ def curable(state: Record, seat: int) -> int:
 
 
 @inlined
-def events_held(state: Record) -> int:
+def events_held(state: Position) -> int:
     hands = state.hands
     return (hands[0] | hands[1] | hands[2] | hands[3] | state.stored_event) & ALL_EVENTS
 
 
 @inlined
-def infection_rate(state: Record) -> int:
+def infection_rate(state: Position) -> int:
     return state.rules.infection_rates[state.epidemics]
 
 
 @inlined
-def epidemics_left(state: Record) -> int:
+def epidemics_left(state: Position) -> int:
     left = 0
     for pile in range(MAX_EPIDEMICS):
         left += state.piles.epidemics[pile]
@@ -214,7 +218,7 @@ def epidemics_left(state: Record) -> int:
 
 
 @kernel
-def view_from(state: Record, seat: int, view: Record) -> None:
+def view_from(state: Position, seat: int, view: Position) -> None:
     """Copies what a seat may see. Hidden hands join the unseen cards, and only their sizes remain."""
     copy_into(view, state)
     if state.rules.hidden_hands:
@@ -224,7 +228,7 @@ def view_from(state: Record, seat: int, view: Record) -> None:
 
 
 @kernel
-def hide_hand(state: Record, seat: int) -> None:
+def hide_hand(state: Position, seat: int) -> None:
     state.unseen |= state.hands[seat]
     state.hidden_cards[seat] += count(state.hands[seat])
     state.hands[seat] = 0

@@ -1,16 +1,18 @@
 """From a set-up and a seed to the first decision."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import ALL_CITIES, POPULATIONS
-from pandemic.engine.deal import PLAYER_SHUFFLE, deal_card, shuffle_decks, top_card
+from pandemic.engine.deal import PLAYER_SHUFFLE, Deal, deal_card, shuffle_decks, top_card
 from pandemic.engine.flow import advance, settle
 from pandemic.engine.keys import KEYS
-from pandemic.engine.position import NOBODY, PILES, POSITION, colour_of
+from pandemic.engine.position import NOBODY, PILES, POSITION, Position, colour_of
 from pandemic.kernels.bits import only, when
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record
-from pandemic.kernels.rng import RNG, pick, stream
+from pandemic.kernels.rng import RNG, Rng, pick, stream
 
 UNRANKED = 2**31 - 1
 DEAL_STREAM, SEAT_STREAM, FIRST_PLAYER_STREAM = range(3)  # the purposes of a seed's random streams
@@ -26,10 +28,11 @@ SETUP = record(
     epidemics=np.int64,
     shuffled_piles=PILES,
 )
+Setup = NewType("Setup", Record)
 
 
 @kernel
-def start_game(setups: Array, seed: int, state: Record, deal: Record) -> None:
+def start_game(setups: Array, seed: int, state: Position, deal: Deal) -> None:
     setup = setups[seed % len(setups)]
     copy_into(state, setup.state)
     rng = on_stack(RNG)
@@ -48,7 +51,7 @@ def start_game(setups: Array, seed: int, state: Record, deal: Record) -> None:
 
 
 @kernel
-def _take_seats(setup: Record, state: Record, rng: Record) -> None:
+def _take_seats(setup: Setup, state: Position, rng: Rng) -> None:
     pool = setup.role_pool
     if pool:
         for seat in range(state.players):
@@ -61,7 +64,7 @@ def _take_seats(setup: Record, state: Record, rng: Record) -> None:
 
 
 @kernel
-def _lay_table(setup: Record, state: Record, deal: Record) -> None:
+def _lay_table(setup: Setup, state: Position, deal: Deal) -> None:
     deck = ALL_CITIES
     for cubes in (3, 3, 3, 2, 2, 2, 1, 1, 1):
         city = top_card(deal, 0, deck)

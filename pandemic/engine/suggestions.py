@@ -1,22 +1,24 @@
 """Suggestions: before a turn's first action, each other seat may offer the active one a plan."""
 
-from typing import Any
+from typing import Any, NewType
 
 import numba
 import numpy as np
 
 from pandemic.board import MAX_PLAYERS
 from pandemic.engine.deal import DEAL
-from pandemic.engine.loop import decide, seat_players
+from pandemic.engine.loop import PlayerRecord, decide, seat_players
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION, hide_hand
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION, Position, hide_hand
 from pandemic.engine.start import start_game
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.native import Array, Record, call, copy_into, on_stack, record, record_at
 from pandemic.kernels.rng import RNG
 
 PLAN = record(length=np.int32, actions=(np.int32, ACTIONS_PER_TURN))
+Plan = NewType("Plan", Record)
 ADVICE = record(plans=(PLAN, MAX_PLAYERS))  # by seat; nothing has checked that they are legal
+Suggestions = NewType("Suggestions", Record)
 
 
 def suggester(brain: np.dtype) -> Any:
@@ -26,7 +28,7 @@ def suggester(brain: np.dtype) -> Any:
 
 
 @kernel
-def adviser_view(state: Record, seat: int, view: Record) -> None:
+def adviser_view(state: Position, seat: int, view: Position) -> None:
     """Copies what a seat may see while it suggests: its own hand and the active player's."""
     copy_into(view, state)
     for other in range(state.players):
@@ -35,20 +37,20 @@ def adviser_view(state: Record, seat: int, view: Record) -> None:
 
 
 @inlined
-def ask_for_plan(player: Record, view: Record, seat: int, plan: Record) -> None:
+def ask_for_plan(player: PlayerRecord, view: Position, seat: int, plan: Plan) -> None:
     plan.length = 0
     if player.suggest:
         call(player.suggest, np.int64, (player.brain, view, seat, player.rng, plan))
 
 
 @inlined
-def tell(player: Record, advice: Record) -> None:
+def tell(player: PlayerRecord, advice: Suggestions) -> None:
     if player.advice:
         copy_into(record_at(player.advice, ADVICE, 0), advice)
 
 
 @kernel
-def _advise(state: Record, players: Array) -> None:
+def _advise(state: Position, players: Array) -> None:
     advice, view = on_stack(ADVICE), on_stack(POSITION)
     for seat in range(MAX_PLAYERS):
         advice.plans[seat].length = 0
@@ -59,7 +61,7 @@ def _advise(state: Record, players: Array) -> None:
 
 
 @kernel
-def play_advised_game(setups: Array, seed: int, players: Array, state: Record, notes: Array) -> int:
+def play_advised_game(setups: Array, seed: int, players: Array, state: Position, notes: Array) -> int:
     """As `loop.play_game`, with a player for each seat and suggestions between them."""
     deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(POSITION)
     start_game(setups, seed, state, deal)

@@ -11,13 +11,13 @@ from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import step
 from pandemic.engine.menu import MENU
 from pandemic.engine.position import ONGOING, OUTCOMES
-from pandemic.envs.observation import OBSERVATION, SIZE, observe
+from pandemic.envs.observation import OBSERVATION, SIZE, Observation, observe
 from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.interface.actions import Action, all_actions
 from pandemic.interface.game import Game
 from pandemic.kernels.bits import lowest, without_lowest
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Array, Record, on_stack, record_at
+from pandemic.kernels.native import Array, on_stack, record_at
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import convert
 from pandemic.schema.seed_range import SEED_LIMIT, TUNING_SEEDS, Seed
@@ -99,7 +99,7 @@ class Episode:
 
 
 @inlined
-def _fields(observation: Array) -> Record:
+def _fields(observation: Array) -> Observation:
     return record_at(np.int64(observation.ctypes.data), OBSERVATION, 0)
 
 

@@ -1,5 +1,7 @@
 """What one seat sees, as a vector of numbers from 0 to 1. It never changes: models depend on it."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import CARDS, CITIES, COLOURS, EVENTS, FIRST_EVENT, MAX_PLAYERS, ROLES
@@ -9,6 +11,7 @@ from pandemic.engine.position import (
     MAX_EPIDEMICS,
     POSITION,
     WAITING,
+    Position,
     infection_rate,
     is_eradicated,
     view_from,
@@ -44,6 +47,7 @@ _SHAPES: dict[str, int | tuple[int, int]] = {
     **dict.fromkeys(("infections_done", "quiet_night", "operations_flight_used"), 1),
 }
 OBSERVATION = record(**{name: (np.float32, shape) for name, shape in _SHAPES.items()})
+Observation = NewType("Observation", Record)
 SIZE = OBSERVATION.itemsize // 4
 
 # Where each field lies in the vector.
@@ -64,7 +68,7 @@ def _mark(places: Array, members: int, value: float) -> None:
 
 
 @kernel
-def observe(whole: Record, seat: int, seen: Record) -> None:
+def observe(whole: Position, seat: int, seen: Observation) -> None:
     """Fills a record of zeros."""
     state = on_stack(POSITION)
     view_from(whole, seat, state)
@@ -84,7 +88,7 @@ def observe(whole: Record, seat: int, seen: Record) -> None:
 
 
 @inlined
-def _observe_board(state: Record, seen: Record) -> None:
+def _observe_board(state: Position, seen: Observation) -> None:
     for colour in range(4):
         for level in range(3):
             _mark(seen.cubes[colour], state.cubes[colour, level], (level + 1) / 3)
@@ -97,7 +101,7 @@ def _observe_board(state: Record, seen: Record) -> None:
 
 
 @inlined
-def _observe_players(state: Record, seen: Record) -> None:
+def _observe_players(state: Position, seen: Observation) -> None:
     for seat in range(state.players):
         seen.roles[seat, state.roles[seat]] = seen.locations[seat, state.cities[seat]] = 1.0
         _mark(seen.hands[seat], state.hands[seat], 1.0)
@@ -106,7 +110,7 @@ def _observe_players(state: Record, seen: Record) -> None:
 
 
 @inlined
-def _observe_decks(state: Record, seen: Record) -> None:
+def _observe_decks(state: Position, seen: Observation) -> None:
     _mark(seen.unseen_cards, state.unseen, 1.0)
     _mark(seen.player_discard, state.player_discard, 1.0)
     for place in range(state.piles.count):

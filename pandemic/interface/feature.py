@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from inspect import signature
 from numbers import Integral
-from typing import Any, cast
+from typing import Any, NewType, cast
 
 import numba
 import numpy as np
@@ -13,10 +13,11 @@ from numba.core.errors import TypingError
 from pandemic.engine.position import POSITION
 from pandemic.interface.state import State
 from pandemic.kernels.jit import Function, _Kernel
-from pandemic.kernels.native import record
+from pandemic.kernels.native import Record, record
 
 # What a compiled heuristic gets. `state.cured` must be an error there, not a private mask.
 SEALED = record(_packed=POSITION)
+Sealed = NewType("Sealed", Record)
 SEALED_TYPE = numba.from_dtype(SEALED)
 
 NUMBERS = 'cities, colours and roles are numbers here, such as city_named("Paris"), BLUE and MEDIC'

@@ -8,8 +8,19 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-Record = Any  # a row of a structured array; kernels pass it by reference
 Array = np.ndarray
+
+
+class Record:
+    """A row of a structured array, which kernels pass by reference. Only type checkers use this class.
+
+    Each record type has a name for signatures beside it, as in `Menu = NewType("Menu", Record)`.
+    """
+
+    def __getattr__(self, field: str) -> Any: ...
+    def __setattr__(self, field: str, value: Any) -> None: ...
+    def __getitem__(self, field: str) -> Any: ...
+    def __setitem__(self, field: str, value: Any) -> None: ...
 
 
 def record(**fields: Any) -> np.dtype:

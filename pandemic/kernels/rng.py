@@ -1,5 +1,7 @@
 """Random streams: the SplitMix64 hash (Steele, Lea and Flood), iterated. The same on every machine."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.kernels.bits import count, nth
@@ -7,6 +9,7 @@ from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Record, record
 
 RNG = record(position=np.uint64)
+Rng = NewType("Rng", Record)
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 
@@ -25,7 +28,7 @@ def stream(seed: int, purpose: int) -> np.uint64:
 
 
 @inlined
-def random_word(rng: Record) -> np.uint64:
+def random_word(rng: Rng) -> np.uint64:
     """The word was mixed a call ago, so a decision never waits for it. Start a stream at a random word."""
     word = rng.position
     rng.position = _mix(word + _STEP)
@@ -33,17 +36,17 @@ def random_word(rng: Record) -> np.uint64:
 
 
 @inlined
-def below(rng: Record, bound: int) -> int:
+def below(rng: Rng, bound: int) -> int:
     """A uniform integer from 0 to `bound - 1`, for bounds far below 2^32."""
     return np.int64(random_word(rng) >> np.uint64(32)) * bound >> 32  # type: ignore[return-value]
 
 
 @inlined
-def uniform(rng: Record) -> float:
+def uniform(rng: Rng) -> float:
     return np.int64(random_word(rng) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined
-def pick(rng: Record, members: int) -> int:
+def pick(rng: Rng, members: int) -> int:
     """A uniform member of a set that is not empty."""
     return nth(members, below(rng, count(members)))

@@ -1,5 +1,7 @@
 """A game's row of results. It is measured on a replay, so that playing never pays for it."""
 
+from typing import NewType
+
 import numpy as np
 import pyarrow as pa
 
@@ -13,6 +15,7 @@ from pandemic.engine.position import (
     OUTCOMES,
     POSITION,
     WON,
+    Position,
     cubes_on_board,
     events_held,
     is_cured,
@@ -44,6 +47,7 @@ MEASURES = record(
     **dict.fromkeys(_BRANCHING, np.float64),
     **{field: (np.int32, len(words)) for field, (_, words) in _GROUPS.items()},
 )
+Measures = NewType("Measures", Record)
 
 _SPREAD = ("min", "max", "mean", "sd")
 _SEARCH = {
@@ -111,7 +115,7 @@ def measure(setups: Array, seed: int, notes: Array, rows: Array, number: int) ->
 
 
 @kernel
-def _before(state: Record, row: Record, decision: int, kind: int) -> None:
+def _before(state: Position, row: Measures, decision: int, kind: int) -> None:
     row.actions[kind] += 1
     for event in range(len(EVENTS)):
         if row.held_at[event] == _NEVER and has(events_held(state), FIRST_EVENT + event):
@@ -121,7 +125,7 @@ def _before(state: Record, row: Record, decision: int, kind: int) -> None:
 
 
 @kernel
-def _after(state: Record, row: Record, decision: int) -> None:
+def _after(state: Position, row: Measures, decision: int) -> None:
     for colour in range(len(COLOURS)):
         if row.cured_at[colour] == _NEVER and is_cured(state, colour):
             row.cured_at[colour] = decision
@@ -130,7 +134,7 @@ def _after(state: Record, row: Record, decision: int) -> None:
 
 
 @kernel
-def _at_end(state: Record, row: Record) -> None:
+def _at_end(state: Position, row: Measures) -> None:
     row.outcome, row.cures, row.outbreaks, row.turns = (
         state.outcome,
         count(state.cured),

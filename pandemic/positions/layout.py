@@ -18,10 +18,19 @@ from pandemic.board import (
 )
 from pandemic.engine.flow import FORECAST_CARDS
 from pandemic.engine.keys import CARD_BITS
-from pandemic.engine.position import ACTIONS_PER_TURN, DRAWS_PER_TURN, MAX_EPIDEMICS, MAX_STACKS, PILES, pack
-from pandemic.engine.start import SETUP, UNRANKED
+from pandemic.engine.position import (
+    ACTIONS_PER_TURN,
+    DRAWS_PER_TURN,
+    MAX_EPIDEMICS,
+    MAX_STACKS,
+    PILES,
+    Piles,
+    Position,
+    pack,
+)
+from pandemic.engine.start import SETUP, UNRANKED, Setup
 from pandemic.errors import InputError
-from pandemic.kernels.native import Array, Record, single
+from pandemic.kernels.native import Array, single
 from pandemic.positions.scenario import EPIDEMIC, Pile, Scenario
 from pandemic.rules import Rules
 
@@ -99,7 +108,7 @@ def _player_cards(rules: Rules) -> int:
     return ALL_CITIES | mask(FIRST_EVENT + EVENTS.index(event) for event in rules.events)
 
 
-def _place_cubes(state: Record, rules: Rules, scenario: Scenario) -> None:
+def _place_cubes(state: Position, rules: Rules, scenario: Scenario) -> None:
     totals = dict.fromkeys(COLOURS, 0)
     for city, colour, cubes in scenario.cubes:
         state["cubes"][COLOURS.index(colour), :cubes] |= cards_named([city])
@@ -131,7 +140,7 @@ def _after_draws(piles: list[Pile], cards: int, epidemics: int) -> list[Pile] | 
     return [top, *piles[1:]] if 0 <= epidemics <= cards and 0 <= top.epidemics <= top.cards else None
 
 
-def _packed(piles: list[Pile]) -> Record:
+def _packed(piles: list[Pile]) -> Piles:
     packed = single(PILES, count=len(piles), cards=sum(pile.cards for pile in piles))[0]
     for place, pile in enumerate(reversed(piles)):
         packed["sizes"][place], packed["epidemics"][place] = pile.cards, pile.epidemics
@@ -159,7 +168,7 @@ def _piles_of(scenario: Scenario, rules: Rules, cards: int, epidemics: int) -> l
     return piles
 
 
-def _stack_player_deck(setup: Record, rules: Rules, scenario: Scenario, epidemics: int) -> None:
+def _stack_player_deck(setup: Setup, rules: Rules, scenario: Scenario, epidemics: int) -> None:
     state, in_play = setup["state"], _player_cards(rules)
     for card in (*scenario.cards_out(), *scenario.player_order):
         if card != EPIDEMIC and not cards_named([card]) & in_play:
@@ -182,7 +191,7 @@ def _stack_player_deck(setup: Record, rules: Rules, scenario: Scenario, epidemic
     setup["shuffled_piles"] = _packed(piles)
 
 
-def _stack_infection_deck(setup: Record, scenario: Scenario, epidemics: int) -> None:
+def _stack_infection_deck(setup: Setup, scenario: Scenario, epidemics: int) -> None:
     state = setup["state"]
     state["infection_discard"] = cards_named(scenario.infection_discard)
     bottom = ALL_CITIES & ~cards_named(scenario.infections_placed())

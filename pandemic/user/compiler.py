@@ -18,13 +18,13 @@ from numba.core.errors import NumbaWarning
 from pandemic import features
 from pandemic.engine.position import POSITION
 from pandemic.errors import InputError, quote
-from pandemic.interface.feature import SEALED_TYPE
+from pandemic.interface.feature import SEALED_TYPE, Sealed
 from pandemic.interface.state import State
 from pandemic.kernels.jit import Callback
-from pandemic.kernels.native import Array, Record, address, copy_into, record_at, single
+from pandemic.kernels.native import Array, address, copy_into, record_at, single
 from pandemic.user import faults
 from pandemic.user.extract import Namespace, find_function
-from pandemic.user.faults import ARGUMENTS, FAULT
+from pandemic.user.faults import ARGUMENTS, FAULT, Arguments
 from pandemic.user.heuristic import Number, UserHeuristic
 
 _SIGNATURE = numba.float64(SEALED_TYPE, numba.from_dtype(ARGUMENTS))
@@ -35,7 +35,7 @@ _compiled = numba.njit(
 _heuristic: Any = None  # each copy of `_entry` has its own
 
 
-def _entry(state: Record, arguments: Record) -> float:
+def _entry(state: Sealed, arguments: Arguments) -> float:
     try:
         value = _heuristic(state, arguments.values)
     except Exception:

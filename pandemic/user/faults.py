@@ -2,16 +2,18 @@
 
 import threading
 from collections.abc import Callable
+from typing import NewType
 
 import numpy as np
 
 from pandemic.engine.position import POSITION
-from pandemic.kernels.native import Array, duplicate, record, single
+from pandemic.kernels.native import Array, Record, duplicate, record, single
 
 MAX_PARAMETERS = 64
 
 # What a user's heuristic is called with: its number in `explainers`, and the address of a FAULT.
 ARGUMENTS = record(number=np.int64, fault=np.int64, values=(np.float64, MAX_PARAMETERS))
+Arguments = NewType("Arguments", Record)
 FAULT = record(failed=bool, arguments=ARGUMENTS, state=POSITION)
 
 # For each heuristic loaded, what turns its fault into an exception.

@@ -1,26 +1,26 @@
 """The champion at the table: it chooses a line for the turn, and follows it while nothing else happens."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, NewType
 
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
-from pandemic.agents.champion.lookahead import CHOICE, EFFORT, choose_line
+from pandemic.agents.champion.lookahead import CHOICE, EFFORT, Candidate, choose_line
 from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.evaluation import EVALUATION, LEARNED, Evaluating, Heuristic
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.effects import apply
-from pandemic.engine.loop import chooser
-from pandemic.engine.menu import offers
-from pandemic.engine.position import DRAWS_PER_TURN, POSITION, WON
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu, offers
+from pandemic.engine.position import DRAWS_PER_TURN, POSITION, WON, Position
 from pandemic.interface.actions import Action
 from pandemic.interface.state import State
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, address, copy_into, on_stack, record, record_at, single
-from pandemic.kernels.rng import RNG, stream
+from pandemic.kernels.rng import RNG, Rng, stream
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between
 
@@ -32,8 +32,10 @@ _EDGES = {360: 0.0, 2000: 0.026, 15_000: 0.1}
 _AGENDA = record(
     length=np.int64, actions=(np.int32, 2 * MAX_STEPS), keys=(np.int64, 2 * MAX_STEPS), chance=np.float64
 )
+_Agenda = NewType("_Agenda", Record)
 # `turn` is the address of a TURN.
 _BRAIN = record(evaluation=EVALUATION, effort=EFFORT, turn=np.int64, edge=np.float64, agenda=_AGENDA)
+_Brain = NewType("_Brain", Record)
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ class Champion(Evaluating):
 
 
 @chooser(_BRAIN)
-def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def _choose(brain: _Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     agenda, key = brain.agenda, position_key(state)
     if by_rule(state) != NO_ACTION:
         return by_rule(state)
@@ -115,7 +117,7 @@ def _advise(brains: Array, states: Array, agendas: Array) -> int:
 
 
 @kernel
-def _spell_out(root: Record, edge: float, candidate: Record, agenda: Record) -> None:
+def _spell_out(root: Position, edge: float, candidate: Candidate, agenda: _Agenda) -> None:
     state = on_stack(POSITION)
     copy_into(state, root)
     agenda.length, agenda.chance = 0, _stated_chance(candidate, edge)
@@ -128,7 +130,7 @@ def _spell_out(root: Record, edge: float, candidate: Record, agenda: Record) -> 
 
 
 @inlined
-def _stated_chance(candidate: Record, edge: float) -> float:
+def _stated_chance(candidate: Candidate, edge: float) -> float:
     if candidate.end.outcome == WON:
         return 1.0
     score = min(max(candidate.score, 0.0), 0.9999)

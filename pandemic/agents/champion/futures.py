@@ -1,11 +1,13 @@
 """Sampled draws after a move. Two moves that get the same stream meet the same cards."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.champion.options import draw_cards
-from pandemic.agents.heuristics.evaluation import evaluate
-from pandemic.engine.deal import DEAL, sample_future
-from pandemic.engine.position import OVER, POSITION, WON, cards_held, cards_to_cure, is_cured
+from pandemic.agents.heuristics.evaluation import Evaluation, evaluate
+from pandemic.engine.deal import DEAL, Deal, sample_future
+from pandemic.engine.position import OVER, POSITION, WON, Position, cards_held, cards_to_cure, is_cured
 from pandemic.kernels.bits import count, only
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -15,6 +17,7 @@ _GOLDEN = 0.6180339887498949  # steps of this size fill an interval evenly, howe
 
 # The next epidemic is most of the luck, so it goes evenly round its pile, from a uniform point.
 FUTURES = record(rng=RNG, point=np.float64)
+Futures = NewType("Futures", Record)
 
 
 @inlined
@@ -23,7 +26,7 @@ def next_point(point: float) -> float:
 
 
 @kernel
-def next_future(state: Record, deal: Record, futures: Record) -> None:
+def next_future(state: Position, deal: Deal, futures: Futures) -> None:
     """As `sample_future`."""
     sample_future(state, deal, futures.rng)
     futures.point = next_point(futures.point)
@@ -39,7 +42,7 @@ def next_future(state: Record, deal: Record, futures: Record) -> None:
 
 @kernel
 def mean_after_draws(
-    evaluation: Record, end: Record, futures: Record, draws: int, consolation: float
+    evaluation: Evaluation, end: Position, futures: Futures, draws: int, consolation: float
 ) -> float:
     """The mean value at the next decision. A lost game is worth the consolation times its progress."""
     world, deal, total = on_stack(POSITION), on_stack(DEAL), 0.0
@@ -53,7 +56,7 @@ def mean_after_draws(
 
 
 @inlined
-def _progress(state: Record) -> float:
+def _progress(state: Position) -> float:
     cures = 1.0 * count(state.cured)
     for colour in range(4):
         nearest = 0.0

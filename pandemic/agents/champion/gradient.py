@@ -1,5 +1,7 @@
 """The network in floats, forward and back."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.champion.self_play import MAX_RIVALS
@@ -11,11 +13,12 @@ from pandemic.agents.learned.inputs import (
     ONE,
     PLANS,
     SEATS,
+    Inputs,
     amount_of,
     entries_in,
     row_of,
 )
-from pandemic.agents.learned.network import HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
+from pandemic.agents.learned.network import HIDDEN, KINDS, UNITS, WIDTH, Network, log_odds_from, logistic
 from pandemic.agents.learned.outlook import OUTLOOK
 from pandemic.agents.learned.position_inputs import describe
 from pandemic.engine.position import CHANCE
@@ -25,6 +28,7 @@ from pandemic.kernels.native import Array, Record, on_stack, record
 
 # What a pass through the network leaves for the way back.
 _LAYERS = record(sums=(np.float32, (GROUPS, WIDTH)), pooled=(np.float32, KINDS * WIDTH), units=UNITS)
+_Layers = NewType("_Layers", Record)
 _PASSES = record(inputs=(INPUTS, MAX_RIVALS), layers=(_LAYERS, MAX_RIVALS), log_odds=(np.float64, MAX_RIVALS))
 
 # How much more the differences between rivals count than their mean: at the ends of lines, and before them.
@@ -76,7 +80,7 @@ def _shift(log_odds: Array, mean: float) -> float:
 
 
 @kernel
-def _forward(network: Record, inputs: Record, layers: Record) -> float:
+def _forward(network: Network, inputs: Inputs, layers: _Layers) -> float:
     for group in range(GROUPS):
         sums = zeros(np.float32, WIDTH)
         for entry in inputs.entries[group, : entries_in(inputs, group)]:
@@ -97,7 +101,7 @@ def _forward(network: Record, inputs: Record, layers: Record) -> float:
 
 
 @inlined
-def _units(layers: Record, group: int) -> Lanes:
+def _units(layers: _Layers, group: int) -> Lanes:
     return most(load(layers.sums, group, WIDTH), 0)
 
 
@@ -107,7 +111,7 @@ def _add(array: Array, row: int, lanes: Lanes) -> None:
 
 
 @kernel
-def _backward(network: Record, inputs: Record, layers: Record, error: float, gradient: Record) -> None:
+def _backward(network: Network, inputs: Inputs, layers: _Layers, error: float, gradient: Network) -> None:
     slopes = on_stack(_LAYERS)
     first, second = load(layers.units.first, 0, HIDDEN), load(layers.units.second, 0, HIDDEN)
     _add(gradient.head.output, 0, first * error)
@@ -136,7 +140,9 @@ def _backward(network: Record, inputs: Record, layers: Record, error: float, gra
 
 
 @inlined
-def _to_rows(inputs: Record, layers: Record, group: int, rival: int, slope: Lanes, gradient: Record) -> None:
+def _to_rows(
+    inputs: Inputs, layers: _Layers, group: int, rival: int, slope: Lanes, gradient: Network
+) -> None:
     """A unit learns only where it was above 0 and above that of its rival, if that is another group."""
     bound = _units(layers, rival) * (rival != group)
     slope = where_above(load(layers.sums, group, WIDTH), bound, slope)

@@ -3,22 +3,26 @@
 The rules then allow no sharing, so a guess holds for a whole turn.
 """
 
+from typing import NewType
+
 import numpy as np
 
-from pandemic.agents.heuristics.evaluation import evaluate
+from pandemic.agents.heuristics.evaluation import Evaluation, evaluate
 from pandemic.board import MAX_PLAYERS
 from pandemic.engine.deal import DEAL, sample_future
-from pandemic.engine.position import POSITION
+from pandemic.engine.position import POSITION, Position
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
+from pandemic.kernels.rng import Rng
 
 _GUESSES = 32
 
 GUESSES = record(count=np.int64, cards=(np.int64, (_GUESSES, MAX_PLAYERS)))
+Guesses = NewType("Guesses", Record)
 
 
 @kernel
-def guess_hands(guesses: Record, view: Record, rng: Record) -> None:
+def guess_hands(guesses: Guesses, view: Position, rng: Rng) -> None:
     world, deal = on_stack(POSITION), on_stack(DEAL)
     guesses.count = _GUESSES if view.hidden_cards.any() else 0
     for guess in range(guesses.count):
@@ -29,7 +33,7 @@ def guess_hands(guesses: Record, view: Record, rng: Record) -> None:
 
 
 @kernel
-def mean_over_guesses(guesses: Record, evaluation: Record, view: Record) -> float:
+def mean_over_guesses(guesses: Guesses, evaluation: Evaluation, view: Position) -> float:
     world, total = on_stack(POSITION), 0.0
     for guess in range(guesses.count):
         copy_into(world, view)

@@ -6,17 +6,20 @@ out. A line's score is its value plus its mean surprises, each shrunk by how noi
 the lines is dropped at even shares of the budget.
 """
 
+from typing import NewType
+
 import numpy as np
 
-from pandemic.agents.champion.futures import FUTURES, mean_after_draws, next_future, next_point
+from pandemic.agents.champion.futures import FUTURES, Futures, mean_after_draws, next_future, next_point
 from pandemic.agents.champion.hidden_hands import guess_hands
 from pandemic.agents.champion.options import draw_cards
-from pandemic.agents.champion.turn import LINE, MAX_WIDTH, line_to, play_line, position_of, search_turn
+from pandemic.agents.champion.turn import LINE, MAX_WIDTH, Turn, line_to, play_line, position_of, search_turn
+from pandemic.agents.heuristics.evaluation import Evaluation
 from pandemic.engine.deal import DEAL
-from pandemic.engine.position import OVER, POSITION
+from pandemic.engine.position import OVER, POSITION, Position
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
-from pandemic.kernels.rng import random_word, stream, uniform
+from pandemic.kernels.rng import Rng, random_word, stream, uniform
 
 GREEDY = 2000  # evaluations; up to this budget the search ends with the turn
 
@@ -32,21 +35,24 @@ _NOISE = np.array([0.3, 1.2, 5, 9, 13, 17, 21, 25, 29])
 _HORIZON = len(_NOISE) - 1
 
 EFFORT = record(budget=np.int64, lines=np.int64)  # so many lines race to the end
+Effort = NewType("Effort", Record)
 
-_CANDIDATE = record(
+CANDIDATE = record(
     line=LINE, end=POSITION, value=np.float64, score=np.float64, surprises=(np.float64, _HORIZON + 1)
 )
+Candidate = NewType("Candidate", Record)
 CHOICE = record(
     count=np.int64,
     order=(np.int64, 1 << _HALVINGS),
     samples=(np.int64, _HORIZON + 1),
-    candidates=(_CANDIDATE, 1 << _HALVINGS),
+    candidates=(CANDIDATE, 1 << _HALVINGS),
 )
+Choice = NewType("Choice", Record)
 
 
 @kernel
 def choose_line(
-    turn: Record, evaluation: Record, root: Record, effort: Record, rng: Record, choice: Record
+    turn: Turn, evaluation: Evaluation, root: Position, effort: Effort, rng: Rng, choice: Choice
 ) -> None:
     """Fills the choice with lines, and orders them best first."""
     width = min(effort.budget, GREEDY + effort.budget // 50) // _EVALUATIONS_A_WIDTH
@@ -66,7 +72,7 @@ def choose_line(
 
 
 @kernel
-def _race(turn: Record, evaluation: Record, effort: Record, rng: Record, choice: Record) -> None:
+def _race(turn: Turn, evaluation: Evaluation, effort: Effort, rng: Rng, choice: Choice) -> None:
     best = choice.candidates[0].value
     doubt = 2 * np.sqrt(max(best * (1 - best), 0.0))  # a game that is all but decided needs little thought
     budget, started = (effort.budget - GREEDY) * doubt, turn.evaluations
@@ -98,7 +104,9 @@ def _race(turn: Record, evaluation: Record, effort: Record, rng: Record, choice:
 
 
 @kernel
-def _play_on(turn: Record, evaluation: Record, candidate: Record, horizon: int, futures: Record) -> None:
+def _play_on(
+    turn: Turn, evaluation: Evaluation, candidate: Candidate, horizon: int, futures: Futures
+) -> None:
     """Adds the surprises of one future."""
     world, deal, line, luck = on_stack(POSITION), on_stack(DEAL), on_stack(LINE), on_stack(FUTURES)
     copy_into(world, candidate.end)
@@ -125,7 +133,7 @@ def _play_on(turn: Record, evaluation: Record, candidate: Record, horizon: int, 
 
 
 @inlined
-def _sort(choice: Record, count: int) -> None:
+def _sort(choice: Choice, count: int) -> None:
     order, candidates = choice.order, choice.candidates
     for end in range(1, count):
         for place in range(end, 0, -1):

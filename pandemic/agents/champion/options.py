@@ -4,10 +4,12 @@ from pandemic.agents.common.turns import NO_ACTION
 from pandemic.board import ALL_CITIES, FIRST_EVENT, MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
 from pandemic.engine import codes
 from pandemic.engine.codes import EVENT_CARD, card_in, encode, kind_of, seat_in
+from pandemic.engine.deal import Deal
 from pandemic.engine.disease import protected
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu, playable_events
+from pandemic.engine.menu import Menu
 from pandemic.engine.position import (
     A_CARD_TO_KEEP,
     A_CARD_TO_PUT_BACK,
@@ -17,6 +19,7 @@ from pandemic.engine.position import (
     AN_EVENT,
     CHANCE,
     NOBODY,
+    Position,
     active_seat,
     cards_held,
     city_of,
@@ -27,13 +30,12 @@ from pandemic.engine.position import (
 )
 from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 _AIRLIFT, _GRANT, _QUIET_NIGHT, _FORECAST = (1 << FIRST_EVENT + event for event in range(4))
 
 
 @kernel
-def list_options(state: Record, menu: Record, thorough: bool, shunned: int) -> None:
+def list_options(state: Position, menu: Menu, thorough: bool, shunned: int) -> None:
     """The menu without what is seldom or never best. Unless thorough, long flights go to sights only."""
     fill_menu(state, menu)
     seat, events = active_seat(state), _timely_events(state) & ~shunned
@@ -59,7 +61,7 @@ def list_options(state: Record, menu: Record, thorough: bool, shunned: int) -> N
 
 
 @inlined
-def _timely_events(state: Record) -> int:
+def _timely_events(state: Position) -> int:
     """The events that gain from being played now. Any other can wait until more is known."""
     events = playable_events(state)
     if state.waiting == A_DISCARD:
@@ -75,7 +77,7 @@ def _timely_events(state: Record) -> int:
 
 
 @kernel
-def _sights(state: Record, pawn: int, thorough: bool) -> int:
+def _sights(state: Position, pawn: int, thorough: bool) -> int:
     """Where a pawn has something to do: the worst cities, stations, teammates, and cards to share."""
     if thorough:
         return ALL_CITIES
@@ -92,7 +94,7 @@ def _sights(state: Record, pawn: int, thorough: bool) -> int:
 
 
 @inlined
-def _is_fare(state: Record, card: int, thorough: bool) -> bool:
+def _is_fare(state: Position, card: int, thorough: bool) -> bool:
     """An Operations flight spends the least useful card or, if thorough, the first of any colour."""
     hand, fare, least = state.hands[state.active], NOBODY, 99
     if thorough:
@@ -105,7 +107,7 @@ def _is_fare(state: Record, card: int, thorough: bool) -> bool:
 
 
 @inlined
-def _airlifts(state: Record, pawn: int, thorough: bool) -> int:
+def _airlifts(state: Position, pawn: int, thorough: bool) -> int:
     if state.waiting == AN_EVENT:
         return _sights(state, pawn, thorough) if state.roles[pawn] == QUARANTINE_SPECIALIST else 0
     guards = state.roles[pawn] == QUARANTINE_SPECIALIST and not state.rules.events_any_time
@@ -116,7 +118,7 @@ def _airlifts(state: Record, pawn: int, thorough: bool) -> int:
 
 
 @inlined
-def _grants(state: Record, thorough: bool) -> int:
+def _grants(state: Position, thorough: bool) -> int:
     seat = active_seat(state)
     if state.waiting == A_DISCARD or not state.rules.events_any_time:
         return ALL_CITIES
@@ -128,7 +130,7 @@ def _grants(state: Record, thorough: bool) -> int:
 
 
 @inlined
-def by_rule(state: Record) -> int:
+def by_rule(state: Position) -> int:
     """The decision, if it needs no search."""
     if state.waiting == AN_EVENT and not _timely_events(state):
         return encode(codes.CONTINUE, 0)
@@ -140,7 +142,7 @@ def by_rule(state: Record) -> int:
 
 
 @kernel
-def _worst_city(state: Record, cities: int) -> int:
+def _worst_city(state: Position, cities: int) -> int:
     """The one whose card is best kept for a flight, or drawn last from the infection deck."""
     worst = 0
     while cities:
@@ -153,7 +155,7 @@ def _worst_city(state: Record, cities: int) -> int:
 
 
 @kernel
-def play(state: Record, action: int) -> None:
+def play(state: Position, action: int) -> None:
     """Plays a legal action, and those that follow from it."""
     while action != NO_ACTION:
         apply(state, action)
@@ -161,7 +163,7 @@ def play(state: Record, action: int) -> None:
 
 
 @inlined
-def following(state: Record, last: int) -> int:
+def following(state: Position, last: int) -> int:
     """A decision by rule, or another pass: one pass ends the turn, where the rules let it."""
     return (
         last if last == codes.PASS and state.actions_left and not state.rules.prune_moves else by_rule(state)
@@ -169,7 +171,7 @@ def following(state: Record, last: int) -> int:
 
 
 @kernel
-def draw_cards(state: Record, deal: Record) -> None:
+def draw_cards(state: Position, deal: Deal) -> None:
     """Goes on to the next decision that needs a search."""
     while state.waiting == CHANCE:
         advance(state, deal)

@@ -10,18 +10,28 @@ Hands are open here under any rules, as the champion values hidden ones by deali
 """
 
 from dataclasses import asdict, dataclass
+from typing import NewType
 
 import numpy as np
 
 from pandemic.agents.champion.futures import FUTURES, mean_after_draws
 from pandemic.agents.champion.options import by_rule, draw_cards, play
-from pandemic.agents.champion.turn import LINE, TURN, back_up, line_to, play_line, position_of, search_turn
-from pandemic.agents.heuristics.evaluation import EVALUATION, set_term
+from pandemic.agents.champion.turn import (
+    LINE,
+    TURN,
+    Turn,
+    back_up,
+    line_to,
+    play_line,
+    position_of,
+    search_turn,
+)
+from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, set_term
 from pandemic.agents.learned.value import judge, learned, rounded
 from pandemic.agents.learned.weights import Weights
 from pandemic.engine.deal import DEAL
 from pandemic.engine.loop import MAX_DECISIONS, player_stream
-from pandemic.engine.position import OVER, POSITION, WON
+from pandemic.engine.position import OVER, POSITION, WON, Position
 from pandemic.engine.start import start_game
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record, single
@@ -45,6 +55,7 @@ class Style:
 
 
 _STYLE = record(**Style.__annotations__)
+_StyleRecord = NewType("_StyleRecord", Record)
 _GAME = record(
     state=POSITION,
     futures=FUTURES,
@@ -53,6 +64,7 @@ _GAME = record(
     gains=(np.float64, _MAX_SEARCHES),  # from the end that was played to its mean after the draws
     finds=(np.float64, _MAX_SEARCHES),  # from the value of a search's root to that of its best end
 )
+_GameRecord = NewType("_GameRecord", Record)
 
 
 def self_play(weights: Weights, setting: Setting, style: Style, seeds: range) -> tuple[Array, int]:
@@ -96,7 +108,7 @@ def _play_game(
 
 @kernel
 def _sample_ends(
-    turn: Record, evaluation: Record, style: Record, chosen: int, game: Record, samples: Array
+    turn: Turn, evaluation: Evaluation, style: _StyleRecord, chosen: int, game: _GameRecord, samples: Array
 ) -> None:
     first, end, futures = game.taken, on_stack(POSITION), on_stack(FUTURES)
     for rank in range(turn.end_count):
@@ -111,7 +123,7 @@ def _sample_ends(
 
 
 @kernel
-def _sample_branches(turn: Record, game: Record, samples: Array) -> None:
+def _sample_branches(turn: Turn, game: _GameRecord, samples: Array) -> None:
     """The root, and an even sample of the others."""
     back_up(turn)
     first = game.taken
@@ -127,7 +139,7 @@ def _sample_branches(turn: Record, game: Record, samples: Array) -> None:
 
 
 @inlined
-def _keep(game: Record, samples: Array, first: int, state: Record, value: float) -> None:
+def _keep(game: _GameRecord, samples: Array, first: int, state: Position, value: float) -> None:
     sample = samples[game.taken]
     copy_into(sample.state, state)
     sample.value, sample.surprise, sample.rivals, sample.search = value, 0.0, 0, game.searches
@@ -136,7 +148,7 @@ def _keep(game: Record, samples: Array, first: int, state: Record, value: float)
 
 
 @inlined
-def _add_surprises(style: Record, game: Record, samples: Array) -> None:
+def _add_surprises(style: _StyleRecord, game: _GameRecord, samples: Array) -> None:
     search, later = game.searches - 1, 0.0
     for number in range(game.taken - 1, -1, -1):
         while search > samples[number].search:

@@ -4,16 +4,18 @@ Positions with as many actions left form a level, and the best few of each level
 knows how many actions are left, so it can rank positions in the middle of a turn.
 """
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.champion.hidden_hands import GUESSES, mean_over_guesses
 from pandemic.agents.champion.options import list_options, play
-from pandemic.agents.heuristics.evaluation import evaluate
+from pandemic.agents.heuristics.evaluation import Evaluation, evaluate
 from pandemic.agents.learned.outlook import stir
 from pandemic.board import MAX_PLAYERS, NOWHERE
 from pandemic.engine.codes import PASS
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, POSITION
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, POSITION, Position
 from pandemic.kernels.bits import lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -35,6 +37,7 @@ _NODE = record(
 )
 _BRANCH = record(state=POSITION, node=np.int32, children=np.int32)  # where its children end in `children`
 LINE = record(length=np.int64, actions=(np.int32, MAX_STEPS))
+Line = NewType("Line", Record)
 
 # Most of its pages are never touched.
 TURN = record(
@@ -52,16 +55,17 @@ TURN = record(
     nodes=(_NODE, _NODES),
     expanded=(_BRANCH, _EXPANDED),
 )
+Turn = NewType("Turn", Record)
 
 
 @inlined
-def position_key(state: Record) -> int:
+def position_key(state: Position) -> int:
     """A hash of all that can differ within a turn."""
     return _table_key(state) + state.waiting + 8 * state.actions_left
 
 
 @inlined
-def _table_key(state: Record) -> int:
+def _table_key(state: Position) -> int:
     """Without what the game waits for and the actions left, for which its lowest bits are free."""
     acting = state.actions_left > 0
     small = ((state.turn * 4 + state.draws_left) * 16 + state.infections_done) * 16 + state.cured
@@ -80,7 +84,7 @@ def _table_key(state: Record) -> int:
 
 
 @kernel
-def search_turn(turn: Record, evaluation: Record, root: Record, width: int) -> None:
+def search_turn(turn: Turn, evaluation: Evaluation, root: Position, width: int) -> None:
     """Leaves at least one line, and at most `width`, in `turn.ends`."""
     turn.node_count = turn.expanded_count = turn.end_count = 0
     for level in range(_LEVELS):
@@ -106,7 +110,7 @@ def search_turn(turn: Record, evaluation: Record, root: Record, width: int) -> N
 
 
 @inlined
-def _best_child(turn: Record, parent: int) -> int:
+def _best_child(turn: Turn, parent: int) -> int:
     first = turn.expanded[parent - 1].children if parent else 0
     best = turn.children[first]
     for child in turn.children[first + 1 : turn.expanded[parent].children]:
@@ -115,7 +119,7 @@ def _best_child(turn: Record, parent: int) -> int:
 
 
 @inlined
-def _take_best(turn: Record, level: int) -> int:
+def _take_best(turn: Turn, level: int) -> int:
     queue, best = turn.queues[level], 0
     for place in range(1, turn.queued[level]):
         if turn.nodes[queue[place]].value > turn.nodes[queue[best]].value:
@@ -126,7 +130,7 @@ def _take_best(turn: Record, level: int) -> int:
 
 
 @kernel
-def _expand(turn: Record, evaluation: Record, root: Record, number: int, thorough: bool) -> None:
+def _expand(turn: Turn, evaluation: Evaluation, root: Position, number: int, thorough: bool) -> None:
     parent, menu, child = turn.expanded_count, on_stack(MENU), on_stack(POSITION)
     branch = turn.expanded[parent]
     if number:
@@ -147,7 +151,7 @@ def _expand(turn: Record, evaluation: Record, root: Record, number: int, thoroug
 
 
 @inlined
-def _visit(turn: Record, evaluation: Record, state: Record, parent: int, action: int) -> int:
+def _visit(turn: Turn, evaluation: Evaluation, state: Position, parent: int, action: int) -> int:
     """The node of a position, which is valued and queued if it is new.
 
     A longer way to a table that was seen is wasteful, if the rules would let the shorter one pass instead.
@@ -182,14 +186,14 @@ def _visit(turn: Record, evaluation: Record, state: Record, parent: int, action:
 
 
 @inlined
-def position_of(turn: Record, number: int, state: Record) -> None:
+def position_of(turn: Turn, number: int, state: Position) -> None:
     """Of any node but the root."""
     copy_into(state, turn.expanded[turn.nodes[number].parent].state)
     play(state, turn.nodes[number].action)
 
 
 @kernel
-def line_to(turn: Record, number: int, line: Record) -> None:
+def line_to(turn: Turn, number: int, line: Line) -> None:
     """The actions from the root to a node, without the decisions by rule."""
     line.length, node = 0, number
     while node:
@@ -200,13 +204,13 @@ def line_to(turn: Record, number: int, line: Record) -> None:
 
 
 @inlined
-def play_line(state: Record, line: Record) -> None:
+def play_line(state: Position, line: Line) -> None:
     for place in range(line.length):
         play(state, line.actions[place])
 
 
 @kernel
-def back_up(turn: Record) -> None:
+def back_up(turn: Turn) -> None:
     """Gives each expanded node the value of its best child."""
     for parent in range(turn.expanded_count - 1, -1, -1):
         turn.nodes[turn.expanded[parent].node].value = turn.nodes[_best_child(turn, parent)].value

@@ -1,19 +1,22 @@
 """What counting cards tells of the next few turns."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import FIRST_EVENT, OF_COLOUR
-from pandemic.engine.position import DRAWS_PER_TURN, cards_held, cards_to_cure, infection_rate
+from pandemic.engine.position import DRAWS_PER_TURN, Position, cards_held, cards_to_cure, infection_rate
 from pandemic.kernels.bits import count, lowest, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, record
 
 # By city: how often its infection card is expected from the top of the deck, and the chance of an epidemic.
 ODDS = record(infection=(np.float64, FIRST_EVENT), epidemic=(np.float64, FIRST_EVENT))
+Odds = NewType("Odds", Record)
 
 
 @kernel
-def epidemic_chance(state: Record, turns: int) -> float:
+def epidemic_chance(state: Position, turns: int) -> float:
     """The chance of at least one epidemic in the draws of so many turns."""
     none, draws = 1.0, DRAWS_PER_TURN * turns
     for pile in range(state.piles.count - 1, -1, -1):
@@ -32,7 +35,7 @@ def _add(by_city: Array, cities: int, amount: float) -> None:
 
 
 @inlined
-def _from_the_top(state: Record, odds: Record, draws: float, chance: float) -> None:
+def _from_the_top(state: Position, odds: Odds, draws: float, chance: float) -> None:
     for stack in range(state.stack_count - 1, -1, -1):
         if draws > 0:
             size = count(state.stacks[stack])
@@ -41,7 +44,7 @@ def _from_the_top(state: Record, odds: Record, draws: float, chance: float) -> N
 
 
 @kernel
-def infection_odds(state: Record, turns: int, odds: Record) -> None:
+def infection_odds(state: Position, turns: int, odds: Odds) -> None:
     """Looks so many turns ahead. It reckons with one epidemic at most, and puts that halfway."""
     for city in range(FIRST_EVENT):
         odds.infection[city] = odds.epidemic[city] = 0.0
@@ -56,13 +59,13 @@ def infection_odds(state: Record, turns: int, odds: Record) -> None:
 
 
 @inlined
-def own_turns_left(state: Record) -> int:
+def own_turns_left(state: Position) -> int:
     """How many more turns the deck leaves the active player after this one."""
     return (state.piles.cards - state.rules.lose_on_empty_deck) // (DRAWS_PER_TURN * state.players)
 
 
 @kernel
-def chance_to_collect(state: Record, colour: int, missing: int, draws: int) -> float:
+def chance_to_collect(state: Position, colour: int, missing: int, draws: int) -> float:
     """The chance that so many draws bring the missing cards of a colour, for all that the viewer knows."""
     pool = count(state.unseen)
     for pile in range(state.piles.count):
@@ -80,6 +83,6 @@ def chance_to_collect(state: Record, colour: int, missing: int, draws: int) -> f
 
 
 @inlined
-def cards_missing(state: Record, seat: int, colour: int) -> int:
+def cards_missing(state: Position, seat: int, colour: int) -> int:
     """Negative where the seat holds more than a cure takes."""
     return cards_to_cure(state, seat) - cards_held(state, seat, colour)

@@ -1,19 +1,20 @@
 """Neill's random agent: a uniform kind of action, then a uniform action of that kind."""
 
 from dataclasses import dataclass
+from typing import NewType
 
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.board import FIRST_EVENT
 from pandemic.engine.codes import CURE, DISCARD, EVENT_CARD, encode
-from pandemic.engine.loop import chooser
-from pandemic.engine.menu import random_of_kind
-from pandemic.engine.position import A_DISCARD, most_cubes
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu, random_of_kind
+from pandemic.engine.position import A_DISCARD, Position, most_cubes
 from pandemic.kernels.bits import has
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Record, record, single
-from pandemic.kernels.rng import pick
+from pandemic.kernels.rng import Rng, pick
 from pandemic.positions.setting import Setting
 
 # A cure is always taken while the board is as calm as this.
@@ -21,6 +22,7 @@ _CALM_CUBES = 17
 _CALM_OUTBREAKS = 3
 
 _BRAIN = record(unused=np.int8)
+_Brain = NewType("_Brain", Record)
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,12 @@ class Random(Agent):
 
 
 @chooser(_BRAIN)
-def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def _choose(brain: _Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     return random_action(state, menu, rng)
 
 
 @inlined
-def random_action(state: Record, menu: Record, rng: Record) -> int:
+def random_action(state: Position, menu: Menu, rng: Rng) -> int:
     kind = pick(rng, menu.kinds)
     if state.waiting == A_DISCARD:  # gives up a uniform card of the hand, and plays it if it is an event
         card = pick(rng, state.hands[state.decider])

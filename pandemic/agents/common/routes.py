@@ -4,9 +4,10 @@ from pandemic.agents.common.turns import NO_ACTION, targets_of
 from pandemic.board import ALL_CITIES, DISTANCES, FIRST_EVENT, NEIGHBOURS, OPERATIONS_EXPERT
 from pandemic.engine import codes
 from pandemic.engine.codes import encode, with_card
+from pandemic.engine.menu import Menu
+from pandemic.engine.position import Position
 from pandemic.kernels.bits import has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 FAR = FIRST_EVENT  # further than any two cities are apart
 
@@ -30,14 +31,14 @@ def around(cities: int) -> int:
 
 
 @inlined
-def infected(state: Record, cubes: int) -> int:
+def infected(state: Position, cubes: int) -> int:
     """The cities with at least so many cubes of one colour."""
     levels = state.cubes
     return levels[0, cubes - 1] | levels[1, cubes - 1] | levels[2, cubes - 1] | levels[3, cubes - 1]
 
 
 @kernel
-def route(state: Record, menu: Record, targets: int, flies: bool, cards: int) -> tuple[int, int]:
+def route(state: Position, menu: Menu, targets: int, flies: bool, cards: int) -> tuple[int, int]:
     """The first action and the length of a shortest route to the nearest target, which may spend the cards.
 
     The action is NO_ACTION if the pawn is there already, or if the rules prune that move.

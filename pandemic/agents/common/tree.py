@@ -1,6 +1,7 @@
 """The search tree's nodes, in one preallocated array. A node's children lie side by side."""
 
 from functools import lru_cache
+from typing import NewType
 
 import numpy as np
 
@@ -19,11 +20,13 @@ NODE = record(
     children=np.int16,
     width=np.int16,  # how many actions are legal here; 0 until one is tried
 )
+Node = NewType("Node", Record)
 VISIT = record(spread=np.float64, root_log=np.float64)  # by number of visits: 1 / sqrt(n) and sqrt(ln n)
 TREE = record(nodes=np.int64, by_visits=np.int64, size=np.int64)
+Tree = NewType("Tree", Record)
 
 
-def allocate_tree(simulations: int) -> tuple[Record, tuple[Array, ...]]:
+def allocate_tree(simulations: int) -> tuple[Tree, tuple[Array, ...]]:
     """A tree for so many simulations, and the memory behind it. Pages that stay unused cost nothing."""
     # A simulation adds two nodes at most, and blocks that double take under four places for each node.
     nodes = np.empty(2 * _FIRST_BLOCK * simulations + 1, NODE)
@@ -50,12 +53,12 @@ def portable_log(values: Array) -> Array:
 
 
 @inlined
-def node_at(tree: Record, index: int) -> Record:
+def node_at(tree: Tree, index: int) -> Node:
     return record_at(tree.nodes, NODE, index)
 
 
 @inlined
-def _blank(tree: Record, index: int, label: int) -> None:
+def _blank(tree: Tree, index: int, label: int) -> None:
     node = node_at(tree, index)
     node.mean = node.spread = 0.0
     node.visits = node.first_child = node.children = node.width = 0
@@ -63,14 +66,14 @@ def _blank(tree: Record, index: int, label: int) -> None:
 
 
 @inlined
-def clear(tree: Record) -> None:
+def clear(tree: Tree) -> None:
     """Leaves only a root, at index 0."""
     _blank(tree, 0, 0)
     tree.size = 1
 
 
 @kernel
-def add_child(tree: Record, parent: Record, label: int, most: int) -> int:
+def add_child(tree: Tree, parent: Node, label: int, most: int) -> int:
     """Returns the index of a new child, of at most `most`. A full block moves to one twice its size."""
     children = parent.children
     if children == 0 or (children >= _FIRST_BLOCK and children & (children - 1) == 0):
@@ -84,19 +87,19 @@ def add_child(tree: Record, parent: Record, label: int, most: int) -> int:
 
 
 @inlined
-def back_up(tree: Record, node: Record, reward: float) -> None:
+def back_up(tree: Tree, node: Node, reward: float) -> None:
     node.visits += 1
     node.spread = record_at(tree.by_visits, VISIT, node.visits).spread
     node.mean += (reward - node.mean) * (node.spread * node.spread)
 
 
 @inlined
-def bonus_factor(tree: Record, parent: Record, exploration: float) -> float:
+def bonus_factor(tree: Tree, parent: Node, exploration: float) -> float:
     return exploration * record_at(tree.by_visits, VISIT, parent.visits).root_log
 
 
 @inlined
-def best_by_ucb1(tree: Record, parent: Record, exploration: float) -> int:
+def best_by_ucb1(tree: Tree, parent: Node, exploration: float) -> int:
     """Ties go to the child that was added first."""
     factor = bonus_factor(tree, parent, exploration)
     best, best_score = 0, -np.inf
@@ -109,7 +112,7 @@ def best_by_ucb1(tree: Record, parent: Record, exploration: float) -> int:
 
 
 @kernel
-def back_up_expectimax(tree: Record, order: Array) -> None:
+def back_up_expectimax(tree: Tree, order: Array) -> None:
     """Replaces means by expectimax values. A node with untried actions keeps its mean, unless it is the root.
 
     `order` is room for an index of every node.

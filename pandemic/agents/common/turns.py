@@ -1,14 +1,25 @@
 """For agents that think in whole turns of actions: trying a plan, following it, and all other decisions."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import FIRST_EVENT
 from pandemic.engine.codes import DISCARD, encode
 from pandemic.engine.effects import apply
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.menu import MENU, nth_action, offers
-from pandemic.engine.position import A_DISCARD, AN_ACTION, CHANCE, POSITION, cards_held, colour_of, is_cured
-from pandemic.engine.suggestions import PLAN
+from pandemic.engine.menu import MENU, Menu, nth_action, offers
+from pandemic.engine.position import (
+    A_DISCARD,
+    AN_ACTION,
+    CHANCE,
+    POSITION,
+    Position,
+    cards_held,
+    colour_of,
+    is_cured,
+)
+from pandemic.engine.suggestions import PLAN, Plan
 from pandemic.kernels.bits import lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -17,10 +28,11 @@ NO_ACTION = -1
 
 # A plan that is being played, and a signature of the position that its next action is for.
 AGENDA = record(plan=PLAN, played=np.int32, expected=np.int64)
+Agenda = NewType("Agenda", Record)
 
 
 @inlined
-def targets_of(menu: Record, head: int) -> int:
+def targets_of(menu: Menu, head: int) -> int:
     targets = 0
     for line in range(menu.lines):
         targets |= when(menu.heads[line] == head, menu.targets[line])
@@ -28,7 +40,7 @@ def targets_of(menu: Record, head: int) -> int:
 
 
 @kernel
-def by_default(state: Record, menu: Record) -> int:
+def by_default(state: Position, menu: Menu) -> int:
     """Discards the least useful card, and otherwise takes the first choice: pass or continue, if it may."""
     cards = targets_of(menu, encode(DISCARD, 0)) if state.waiting == A_DISCARD else 0
     action, least = nth_action(menu, 0), FIRST_EVENT
@@ -43,7 +55,7 @@ def by_default(state: Record, menu: Record) -> int:
 
 
 @kernel
-def imagine(state: Record, action: int) -> None:
+def imagine(state: Position, action: int) -> None:
     """Plays a legal action and the small decisions that it brings, up to the next action or card."""
     apply(state, action)
     while AN_ACTION < state.waiting < CHANCE and state.actions_left:
@@ -53,7 +65,7 @@ def imagine(state: Record, action: int) -> None:
 
 
 @kernel
-def may_play(state: Record, action: int) -> bool:
+def may_play(state: Position, action: int) -> bool:
     """Whether a suggested action is legal as the next one of the turn."""
     menu = on_stack(MENU)
     fill_menu(state, menu)
@@ -61,13 +73,13 @@ def may_play(state: Record, action: int) -> bool:
 
 
 @inlined
-def extend(plan: Record, action: int) -> None:
+def extend(plan: Plan, action: int) -> None:
     plan.actions[plan.length] = action
     plan.length += 1
 
 
 @kernel
-def _signature(state: Record) -> int:
+def _signature(state: Position) -> int:
     word = state.turn * 8 + state.actions_left
     for part in (state.hands[state.active], state.stations, np.int64(state.cities[state.active])):
         word = word * 1_000_003 + part
@@ -78,7 +90,7 @@ def _signature(state: Record) -> int:
 
 
 @inlined
-def has_next(agenda: Record, state: Record, menu: Record) -> bool:
+def has_next(agenda: Agenda, state: Position, menu: Menu) -> bool:
     """False once the plan is done, or if the position is not the one that it was made for."""
     if agenda.played >= agenda.plan.length or agenda.expected != _signature(state):
         return False
@@ -86,13 +98,13 @@ def has_next(agenda: Record, state: Record, menu: Record) -> bool:
 
 
 @inlined
-def adopt(agenda: Record, plan: Record) -> None:
+def adopt(agenda: Agenda, plan: Plan) -> None:
     copy_into(agenda.plan, plan)
     agenda.played = 0
 
 
 @kernel
-def take_next(agenda: Record, state: Record, menu: Record) -> int:
+def take_next(agenda: Agenda, state: Position, menu: Menu) -> int:
     if agenda.plan.length == 0:
         return by_default(state, menu)
     action, after = agenda.plan.actions[agenda.played], on_stack(POSITION)

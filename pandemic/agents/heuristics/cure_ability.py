@@ -4,19 +4,18 @@ It is counted in whole parts, of which `full_ability` make 1, so that comparison
 """
 
 from pandemic.board import MAX_PLAYERS, OF_COLOUR, SCIENTIST
-from pandemic.engine.position import NOBODY, cards_held, is_cured
+from pandemic.engine.position import NOBODY, Position, cards_held, is_cured
 from pandemic.kernels.bits import when
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 
 @inlined
-def full_ability(state: Record) -> int:
+def full_ability(state: Position) -> int:
     return state.rules.cards_to_cure * (state.rules.cards_to_cure - 1)
 
 
 @inlined
-def ability_after(state: Record, colour: int, giver: int, taker: int) -> int:
+def ability_after(state: Position, colour: int, giver: int, taker: int) -> int:
     """A(t) once a card of the colour has left one seat and reached another. Either may be NOBODY."""
     best = 0
     for seat in range(MAX_PLAYERS):
@@ -26,12 +25,12 @@ def ability_after(state: Record, colour: int, giver: int, taker: int) -> int:
 
 
 @inlined
-def ability(state: Record, colour: int) -> int:
+def ability(state: Position, colour: int) -> int:
     return ability_after(state, colour, NOBODY, NOBODY)
 
 
 @kernel
-def spare_cards(state: Record, seat: int) -> int:
+def spare_cards(state: Position, seat: int) -> int:
     """The seat's city cards that it can spend, any one of them, and leave the ability as it is."""
     cards = 0
     for colour in range(4):
@@ -40,7 +39,7 @@ def spare_cards(state: Record, seat: int) -> int:
 
 
 @kernel
-def wanted_cards(state: Record, seat: int) -> int:
+def wanted_cards(state: Position, seat: int) -> int:
     """The cards that would raise the ability if the seat got one, from whichever hand."""
     cards = 0
     for colour in range(4):
@@ -49,7 +48,7 @@ def wanted_cards(state: Record, seat: int) -> int:
 
 
 @kernel
-def cheapest_cards(state: Record, seat: int) -> int:
+def cheapest_cards(state: Position, seat: int) -> int:
     """The seat's city cards whose loss lowers the square of the ability least."""
     cheapest, least = 0, full_ability(state) ** 2
     for colour in range(4):

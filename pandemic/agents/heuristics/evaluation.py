@@ -5,14 +5,14 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, NewType
 
 import numpy as np
 
 from pandemic.agents.agent import Agent, Variant
 from pandemic.agents.heuristics import neill, sfikas
 from pandemic.agents.heuristics.neill import CONSTANTS, Constants
-from pandemic.engine.position import ONGOING, WON
+from pandemic.engine.position import ONGOING, WON, Position
 from pandemic.errors import InputError, quote, unknown
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Array, Record, call, record, single
@@ -53,6 +53,7 @@ EVALUATION = record(
     first_input=_INPUT,
     second_input=_INPUT,
 )
+Evaluation = NewType("Evaluation", Record)
 
 Wrapper = Literal["plain", "w", "p"]
 
@@ -196,7 +197,7 @@ class Evaluating(Agent):
             versions[LEARNED] = int(_learned().weights.shipped_weights().digest[:7], 16)
         return versions
 
-    def evaluation(self, heuristic: str) -> Record:
+    def evaluation(self, heuristic: str) -> Evaluation:
         evaluation = single(
             EVALUATION,
             weight=self.weight,
@@ -238,7 +239,7 @@ def set_term(evaluation: Array, place: str, function: int, given: Array) -> None
 
 
 @inlined
-def evaluate(evaluation: Record, state: Record) -> float:
+def evaluate(evaluation: Evaluation, state: Position) -> float:
     value = call(evaluation.first, np.float64, (state, evaluation.first_input))
     if evaluation.second:
         other = call(evaluation.second, np.float64, (state, evaluation.second_input))

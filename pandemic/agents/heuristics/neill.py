@@ -1,7 +1,7 @@
 """Neill's heuristics. Each values a position from 0 to 1."""
 
 from dataclasses import dataclass, fields
-from typing import Annotated
+from typing import Annotated, NewType
 
 import numba
 import numpy as np
@@ -10,6 +10,7 @@ from pandemic.board import NEIGHBOURS
 from pandemic.engine.position import (
     POSITION,
     WON,
+    Position,
     cards_held,
     cards_to_cure,
     epidemics_left,
@@ -56,24 +57,25 @@ class Constants:
 
 
 CONSTANTS = record(as_run=bool, **{field.name: np.float64 for field in fields(Constants)})
+ConstantsRecord = NewType("ConstantsRecord", Record)
 
 heuristic = callback(numba.float64(numba.from_dtype(POSITION), numba.from_dtype(CONSTANTS)))
 
 
 @heuristic
-def win_loss(state: Record, constants: Record) -> float:
+def win_loss(state: Position, constants: ConstantsRecord) -> float:
     """1 if the game is won, and else 0 (Neill)."""
     return 1.0 if state.outcome == WON else 0.0
 
 
 @heuristic
-def subgoals(state: Record, constants: Record) -> float:
+def subgoals(state: Position, constants: ConstantsRecord) -> float:
     """A fixed amount for each cure (Neill)."""
     return constants.cure * count(state.cured)
 
 
 @heuristic
-def preconditions(state: Record, constants: Record) -> float:
+def preconditions(state: Position, constants: ConstantsRecord) -> float:
     """The cures, the best hand for each other disease, and a full hand's nearness to a station (Neill)."""
     # The thesis's algorithm 11.
     value = 0.0
@@ -97,7 +99,7 @@ def preconditions(state: Record, constants: Record) -> float:
 
 
 @heuristic
-def loss_proximity(state: Record, constants: Record) -> float:
+def loss_proximity(state: Position, constants: ConstantsRecord) -> float:
     """Falls from 1 to 0 as the outbreaks near a loss; as printed, also as a colour's cubes do (Neill)."""
     # As run, an integer division made the cubes count for nothing.
     nearness = state.outbreaks / constants.outbreak_scale
@@ -107,7 +109,7 @@ def loss_proximity(state: Record, constants: Record) -> float:
 
 
 @heuristic
-def informed_loss(state: Record, constants: Record) -> float:
+def informed_loss(state: Position, constants: ConstantsRecord) -> float:
     """Falls from 1 to 0 as more cities have 3 cubes; as printed, all cubes and chains count too (Neill)."""
     # The thesis's algorithm 12. As run, it added up in integers, and only the full cities counted.
     spent = when(epidemics_left(state) == 0, state.infection_discard)

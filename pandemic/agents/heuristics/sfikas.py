@@ -1,23 +1,22 @@
 """The six evaluations of Sfikas and Liapis: two that hope for cures, and four that fear a loss."""
 
 from pandemic.agents.heuristics.cure_ability import ability, full_ability
-from pandemic.agents.heuristics.neill import heuristic
-from pandemic.engine.position import cubes_on_board, most_cubes
+from pandemic.agents.heuristics.neill import ConstantsRecord, heuristic
+from pandemic.engine.position import Position, cubes_on_board, most_cubes
 from pandemic.kernels.bits import count
 from pandemic.kernels.jit import inlined
-from pandemic.kernels.native import Record
 
 _CURE_BONUS = 0.3
 
 
 @heuristic
-def cures(state: Record, constants: Record) -> float:
+def cures(state: Position, constants: ConstantsRecord) -> float:
     """Cures / 4 (Sfikas and Liapis)."""
     return count(state.cured) / 4
 
 
 @heuristic
-def cure_ability(state: Record, constants: Record) -> float:
+def cure_ability(state: Position, constants: ConstantsRecord) -> float:
     """(The best hands' mean share of a cure + 0.3 * cures / 4) / 1.3 (Sfikas and Liapis)."""
     # As printed, the bonus is not averaged over the diseases, and the value can pass 1.
     parts = 0
@@ -28,14 +27,14 @@ def cure_ability(state: Record, constants: Record) -> float:
 
 
 @inlined
-def _supply(state: Record, constants: Record, placed: int) -> float:
+def _supply(state: Position, constants: ConstantsRecord, placed: int) -> float:
     """The share of a colour's cubes that is off the board. As run, there is always one more."""
     limit = state.rules.cube_limit
     return (max(0, limit - placed) + constants.as_run) / (limit + constants.as_run)
 
 
 @heuristic
-def mean_supply(state: Record, constants: Record) -> float:
+def mean_supply(state: Position, constants: ConstantsRecord) -> float:
     """The mean of the four colours' shares of cubes off the board (Sfikas and Liapis)."""
     total = 0.0
     for colour in range(4):
@@ -44,13 +43,13 @@ def mean_supply(state: Record, constants: Record) -> float:
 
 
 @heuristic
-def least_supply(state: Record, constants: Record) -> float:
+def least_supply(state: Position, constants: ConstantsRecord) -> float:
     """The least of the four colours' shares of cubes off the board (Sfikas and Liapis)."""
     return _supply(state, constants, most_cubes(state))
 
 
 @heuristic
-def supply_product(state: Record, constants: Record) -> float:
+def supply_product(state: Position, constants: ConstantsRecord) -> float:
     """The product of the four colours' shares of cubes off the board (Sfikas and Liapis)."""
     product = 1.0
     for colour in range(4):
@@ -59,6 +58,6 @@ def supply_product(state: Record, constants: Record) -> float:
 
 
 @heuristic
-def outbreaks_left(state: Record, constants: Record) -> float:
+def outbreaks_left(state: Position, constants: ConstantsRecord) -> float:
     """1 - outbreaks / the outbreak limit (Sfikas and Liapis)."""
     return max(0.0, 1.0 - state.outbreaks / state.rules.outbreak_limit)

@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from pandemic.agents.learned.inputs import mark, row, slide, table, weigh
+from pandemic.agents.learned.inputs import Inputs, mark, row, slide, table, weigh
 from pandemic.agents.learned.luck import chance_to_draw
-from pandemic.agents.learned.team import SLOTS, from_researcher, steps_until, useful_draws
+from pandemic.agents.learned.team import SLOTS, Team, from_researcher, steps_until, useful_draws
 from pandemic.board import DISPATCHER, FIRST_EVENT, OF_COLOUR, OPERATIONS_EXPERT, RESEARCHER, ROLES
-from pandemic.engine.position import NOBODY, cards_to_cure, city_of, events_held
+from pandemic.engine.position import NOBODY, Position, cards_to_cure, city_of, events_held
 from pandemic.kernels.bits import count, has, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined
-from pandemic.kernels.native import Record
 
 _MISSING, _FEW = 6, 4  # cards that the curer lacks: 0 to 5, or 0 to 3 and more
 LUCK_STEPS = 8
@@ -40,7 +39,7 @@ _VISIT = table("plan.visit", 3, 6, 2, 6)  # what would still be missing, who mov
 
 @inlined
 def describe_plan(
-    state: Record, team: Record, colour: int, rank: int, luck: float, inputs: Record, group: int
+    state: Position, team: Team, colour: int, rank: int, luck: float, inputs: Inputs, group: int
 ) -> None:
     seat, rival = team.curers[colour, rank] & 3, team.curers[colour, 1 - rank] & 3
     cards, hand, city = OF_COLOUR[colour], state.hands[seat], city_of(state, seat)
@@ -73,7 +72,7 @@ def describe_plan(
 
 @inlined
 def _describe_meetings(
-    state: Record, team: Record, seat: int, colour: int, missing: int, inputs: Record, group: int
+    state: Position, team: Team, seat: int, colour: int, missing: int, inputs: Inputs, group: int
 ) -> None:
     soonest = second = _NEVER
     nearest = finish = _NEVER
@@ -122,14 +121,14 @@ def _describe_meetings(
 
 
 @inlined
-def _passed(state: Record, team: Record, waiter: int, waits_at: int, actor: int, acts_at: int) -> int:
+def _passed(state: Position, team: Team, waiter: int, waits_at: int, actor: int, acts_at: int) -> int:
     """Steps until a card passes, if one player goes to the city and the other comes and shares."""
     there, shared = steps_until(state, team, waiter, waits_at), steps_until(state, team, actor, acts_at + 1)
     return shared + when(there > shared, state.players)
 
 
 @inlined
-def _cured(state: Record, team: Record, seat: int, giver: int, city: int) -> int:
+def _cured(state: Position, team: Team, seat: int, giver: int, city: int) -> int:
     """Steps until the seat is at a station with a card that passes in the city."""
     way, theirs, onward = team.walk[seat, city], team.walk[giver, city], team.to_station[city] + 1
     taken = _passed(state, team, giver, theirs, seat, way)

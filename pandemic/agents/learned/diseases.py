@@ -1,14 +1,17 @@
 """The inputs of a disease: its cubes, the outbreaks that threaten, and who can get there in time."""
 
+from typing import NewType
+
 import numpy as np
 
-from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, mark, row, table, weigh
-from pandemic.agents.learned.outlook import HORIZON, hot_cities, infection_chance
-from pandemic.agents.learned.team import SLOTS, steps_until
+from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, Inputs, mark, row, table, weigh
+from pandemic.agents.learned.outlook import HORIZON, Outlook, hot_cities, infection_chance
+from pandemic.agents.learned.team import SLOTS, Team, steps_until
 from pandemic.board import MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
 from pandemic.engine.disease import protected
 from pandemic.engine.position import (
     NOBODY,
+    Position,
     cards_held,
     cards_to_cure,
     cubes_on_board,
@@ -32,6 +35,7 @@ THREAT = record(
     fatal_now=np.float64,
     fatal_unattended=np.float64,
 )
+Threat = NewType("Threat", Record)
 
 _SUPPLY = table("disease.supply", 25, 2)
 _STATUS = table("disease.status", 4, 6)  # by colour: eradicated, cured, or 0 to 3 cards missing
@@ -52,7 +56,7 @@ _THREAT = table("board.threat", 4, _LEFT)
 
 
 @inlined
-def describe_diseases(state: Record, team: Record, outlook: Record, threat: Record, inputs: Record) -> None:
+def describe_diseases(state: Position, team: Team, outlook: Outlook, threat: Threat, inputs: Inputs) -> None:
     threat.now = threat.unattended = threat.soon = threat.brewing = threat.fatal_now = (
         threat.fatal_unattended
     ) = 0.0
@@ -93,7 +97,7 @@ def describe_diseases(state: Record, team: Record, outlook: Record, threat: Reco
 
 @inlined
 def _describe_cities(
-    state: Record, team: Record, outlook: Record, colour: int, threat: Record, inputs: Record
+    state: Position, team: Team, outlook: Outlook, colour: int, threat: Threat, inputs: Inputs
 ) -> None:
     """Those with two or three cubes."""
     group, doubles, full = DISEASES + colour, state.cubes[colour, 1], state.cubes[colour, 2]

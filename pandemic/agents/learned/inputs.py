@@ -5,7 +5,7 @@ but its shape and its meaning never change.
 """
 
 import math
-from typing import Any
+from typing import Any, NewType
 
 import numpy as np
 from numba import types
@@ -22,6 +22,7 @@ ONE = 1 << 13  # an amount of 1
 
 # An entry is a row and its amount in one number.
 INPUTS = record(entries=(np.int32, (GROUPS, ROOM)), counts=(np.int64, GROUPS))
+Inputs = NewType("Inputs", Record)
 
 TABLES: dict[str, tuple[int, ...]] = {}
 
@@ -54,7 +55,7 @@ def row(typing: Any, table: Any, *indices: Any) -> Any:
 
 
 @inlined
-def weigh(inputs: Record, group: int, row: int, amount: float) -> None:
+def weigh(inputs: Inputs, group: int, row: int, amount: float) -> None:
     """The amount is cut off at 4, and must not be negative."""
     group &= 31  # as for `state.active_seat`
     inputs.entries[group, inputs.counts[group] & ROOM - 1] = row << 16 | min(int(amount * ONE), 4 * ONE - 1)
@@ -62,12 +63,12 @@ def weigh(inputs: Record, group: int, row: int, amount: float) -> None:
 
 
 @inlined
-def mark(inputs: Record, group: int, row: int) -> None:
+def mark(inputs: Inputs, group: int, row: int) -> None:
     weigh(inputs, group, row, 1.0)
 
 
 @inlined
-def slide(inputs: Record, group: int, first: int, steps: int, share: float) -> None:
+def slide(inputs: Inputs, group: int, first: int, steps: int, share: float) -> None:
     """Blends the two nearest of `steps + 1` rows, which stand for the shares from 0 to 1."""
     step = min(int(share * steps), steps - 1)
     weigh(inputs, group, first + step, step + 1 - share * steps)
@@ -75,7 +76,7 @@ def slide(inputs: Record, group: int, first: int, steps: int, share: float) -> N
 
 
 @inlined
-def entries_in(inputs: Record, group: int) -> int:
+def entries_in(inputs: Inputs, group: int) -> int:
     return min(inputs.counts[group], ROOM - 1)
 
 

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from pandemic.agents.learned.team import useful_draws
+from pandemic.agents.learned.team import Team, useful_draws
 from pandemic.board import CITIES_PER_COLOUR, OF_COLOUR
-from pandemic.engine.position import cards_held, cards_to_cure
+from pandemic.engine.position import Position, cards_held, cards_to_cure
 from pandemic.kernels.bits import count
 from pandemic.kernels.jit import inlined
-from pandemic.kernels.native import Record
 
 _MISSING, _DRAWS, _DECK = 7, 28, 59
 
@@ -27,14 +26,14 @@ _CHANCES = _hypergeometric()
 
 
 @inlined
-def chance_to_draw(state: Record, team: Record, seat: int, colour: int) -> float:
+def chance_to_draw(state: Position, team: Team, seat: int, colour: int) -> float:
     missing = max(cards_to_cure(state, seat) - cards_held(state, seat, colour), 0)
     draws, unseen = min(useful_draws(state, team, seat), _DRAWS), count(state.unseen & OF_COLOUR[colour])
     return _CHANCES[state.piles.cards & 63, draws & 31, unseen, missing] * (team.turns[seat] > 0)
 
 
 @inlined
-def chance_for_anyone(state: Record, team: Record, colour: int) -> float:
+def chance_for_anyone(state: Position, team: Team, colour: int) -> float:
     """As if the seats drew independently."""
     nobody = 1.0
     for seat in range(state.players):

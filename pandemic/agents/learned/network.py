@@ -5,6 +5,8 @@ seats and colours are interchangeable; of a colour's two plans each unit takes t
 follow.
 """
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.learned.position_inputs import ROWS
@@ -20,12 +22,15 @@ HEAD = record(
     second_bias=(np.float32, HIDDEN),
     output=(np.float32, (2, HIDDEN)),  # from each of the dense layers
 )
+Head = NewType("Head", Record)
 NETWORK = record(rows=(np.float32, (ROWS, WIDTH)), first=(np.float32, (KINDS * WIDTH, HIDDEN)), head=HEAD)
+Network = NewType("Network", Record)
 UNITS = record(first=(np.float32, HIDDEN), second=(np.float32, HIDDEN))
+Units = NewType("Units", Record)
 
 
 @inlined
-def log_odds_from(head: Record, sums: Lanes, units: Record) -> float:
+def log_odds_from(head: Head, sums: Lanes, units: Units) -> float:
     """The rest of the network, from the sums of the first dense layer."""
     first = most(sums + load(head.first_bias, 0, HIDDEN), 0)
     store(units.first, 0, first)

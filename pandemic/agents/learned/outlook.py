@@ -1,9 +1,11 @@
 """The chance that each city is infected within the next few turns, for all that the players know."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import ALL_CITIES
-from pandemic.engine.position import DRAWS_PER_TURN, MAX_EPIDEMICS, infection_rate
+from pandemic.engine.position import DRAWS_PER_TURN, MAX_EPIDEMICS, Position, infection_rate
 from pandemic.kernels.bits import count, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.lanes import least, load, most, store, zeros
@@ -20,15 +22,16 @@ OUTLOOK = record(
     infection=(np.float32, (_TOP + _STACKS, HORIZON)),  # by pile
     pile=(np.int8, 64),  # by city
 )
+Outlook = NewType("Outlook", Record)
 
 
 @inlined
-def infection_chance(outlook: Record, city: int, steps: int) -> float:
+def infection_chance(outlook: Outlook, city: int, steps: int) -> float:
     return outlook.infection[outlook.pile[city & 63] & 15, steps & HORIZON - 1]
 
 
 @inlined
-def hot_cities(state: Record) -> int:
+def hot_cities(state: Position) -> int:
     """Those whose infection cards come round again."""
     return ALL_CITIES & ~when(state.stack_count > 0, state.stacks[0])
 
@@ -41,7 +44,7 @@ def stir(word: int, part: int) -> int:
 
 
 @inlined
-def update_outlook(state: Record, outlook: Record) -> None:
+def update_outlook(state: Position, outlook: Outlook) -> None:
     word = state.draws_left + 4 * (state.quiet_night + 2 * (state.intensifying + 2 * state.infections_done))
     word = (word * 16 + infection_rate(state)) * 16 + _next_rate(state)
     word = stir(stir(word + 1, 0), state.infection_discard)
@@ -56,12 +59,12 @@ def update_outlook(state: Record, outlook: Record) -> None:
 
 
 @inlined
-def _next_rate(state: Record) -> int:
+def _next_rate(state: Position) -> int:
     return state.rules.infection_rates[min(state.epidemics + (not state.intensifying), MAX_EPIDEMICS)]
 
 
 @kernel
-def _count_epidemics(state: Record, outlook: Record) -> None:
+def _count_epidemics(state: Position, outlook: Outlook) -> None:
     none, pile, drawn = 0.0 if state.intensifying else 1.0, state.piles.count - 1, 0
     outlook.epidemic[0] = 0.0
     for step in range(1, HORIZON):
@@ -74,7 +77,7 @@ def _count_epidemics(state: Record, outlook: Record) -> None:
 
 
 @kernel
-def _count_infections(state: Record, outlook: Record) -> None:
+def _count_infections(state: Position, outlook: Outlook) -> None:
     """Sums over the step at which the next epidemic comes. It reckons with no second one."""
     steps, rate, stacks = load(_STEPS, 0, HORIZON), infection_rate(state), min(state.stack_count, _STACKS)
     skipped = rate if state.quiet_night and not state.infections_done else state.infections_done

@@ -9,6 +9,7 @@ from pandemic.agents.learned.inputs import (
     GROUPS,
     PLANS,
     SEATS,
+    Inputs,
     mark,
     row,
     rows_declared,
@@ -17,8 +18,8 @@ from pandemic.agents.learned.inputs import (
     weigh,
 )
 from pandemic.agents.learned.luck import chance_for_anyone
-from pandemic.agents.learned.outlook import hot_cities, infection_chance, update_outlook
-from pandemic.agents.learned.team import SLOTS, TEAM, survey_team, within
+from pandemic.agents.learned.outlook import Outlook, hot_cities, infection_chance, update_outlook
+from pandemic.agents.learned.team import SLOTS, TEAM, Team, survey_team, within
 from pandemic.board import (
     ALL_CITIES,
     ALL_EVENTS,
@@ -34,6 +35,7 @@ from pandemic.engine.position import (
     ALL_CURED,
     NOBODY,
     OVER,
+    Position,
     cards_held,
     cards_to_cure,
     city_of,
@@ -44,7 +46,7 @@ from pandemic.engine.position import (
 )
 from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record, on_stack
+from pandemic.kernels.native import on_stack
 
 _TURNS = table("board.turns", 26, 3)  # left, by the number of players
 _CURES = table("board.cures", 4, 14)
@@ -80,7 +82,7 @@ ROWS = rows_declared()
 
 
 @kernel
-def describe(state: Record, outlook: Record, inputs: Record) -> None:
+def describe(state: Position, outlook: Outlook, inputs: Inputs) -> None:
     team, threat = on_stack(TEAM), on_stack(THREAT)
     for group in range(GROUPS):
         inputs.counts[group] = 0
@@ -102,7 +104,7 @@ def describe(state: Record, outlook: Record, inputs: Record) -> None:
 
 
 @inlined
-def _describe_board(state: Record, team: Record, outlook: Record, inputs: Record) -> None:
+def _describe_board(state: Position, team: Team, outlook: Outlook, inputs: Inputs) -> None:
     turns, epidemics, rules = team.turns_left, epidemics_left(state), state.rules
     outbreaks, discards = rules.outbreak_limit - state.outbreaks - 1, count(state.infection_discard)
     missing = 0
@@ -153,14 +155,14 @@ def _describe_board(state: Record, team: Record, outlook: Record, inputs: Record
 
 
 @inlined
-def _mark_each(inputs: Record, table: tuple[int, ...], members: int) -> None:
+def _mark_each(inputs: Inputs, table: tuple[int, ...], members: int) -> None:
     while members:
         mark(inputs, BOARD, row(table, lowest(members)))
         members = without_lowest(members)
 
 
 @inlined
-def _describe_seat(state: Record, team: Record, seat: int, inputs: Record) -> None:
+def _describe_seat(state: Position, team: Team, seat: int, inputs: Inputs) -> None:
     group, role, city, hand = SEATS + seat, state.roles[seat], city_of(state, seat), state.hands[seat]
     kept, active = team.kept[seat], seat == state.active
     mark(inputs, group, row(_TURN, role, team.slot[seat], team.turns[seat]))
@@ -188,7 +190,7 @@ def _describe_seat(state: Record, team: Record, seat: int, inputs: Record) -> No
 
 
 @inlined
-def _describe_surroundings(state: Record, team: Record, outlook: Record, seat: int, inputs: Record) -> None:
+def _describe_surroundings(state: Position, team: Team, outlook: Outlook, seat: int, inputs: Inputs) -> None:
     group, role, slot, hot = SEATS + seat, state.roles[seat], team.slot[seat], hot_cities(state)
     near, reach = within(team.walk, seat, 1), within(team.walk, seat, min(slot, 2) + 1)
     cubes = cured = 0

@@ -1,5 +1,7 @@
 """When each player acts, who is nearest to each cure, and how many actions each city is away."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import (
@@ -14,6 +16,7 @@ from pandemic.engine.position import (
     ACTIONS_PER_TURN,
     DRAWS_PER_TURN,
     NOBODY,
+    Position,
     cards_held,
     cards_to_cure,
     city_of,
@@ -43,10 +46,11 @@ TEAM = record(
     kept=_BY_SEAT,  # the cards of those colours
     curers=(np.int64, (4, 2)),  # by colour: the nearest seat and the next
 )
+Team = NewType("Team", Record)
 
 
 @inlined
-def survey_team(state: Record, team: Record) -> None:
+def survey_team(state: Position, team: Team) -> None:
     team.turns_left = max(state.piles.cards - state.rules.lose_on_empty_deck - state.draws_left + 2, 0) >> 1
     for seat in range(state.players):
         wait = seat - state.active
@@ -78,7 +82,7 @@ _ROUNDS = np.arange(64) // np.maximum(np.arange(MAX_PLAYERS + 1), 1)[:, None]  #
 
 
 @inlined
-def from_researcher(state: Record, seat: int, colour: int) -> int:
+def from_researcher(state: Position, seat: int, colour: int) -> int:
     """How many cards of the colour the Researcher could hand this seat."""
     researcher = state.seat_of[RESEARCHER]
     if (researcher == NOBODY) | (researcher == seat) | (not state.rules.sharing):
@@ -87,7 +91,7 @@ def from_researcher(state: Record, seat: int, colour: int) -> int:
 
 
 @inlined
-def _find_curers(state: Record, team: Record, colour: int) -> None:
+def _find_curers(state: Position, team: Team, colour: int) -> None:
     first = second = 1 << 20
     for seat in range(state.players):
         missing = max(cards_to_cure(state, seat) - cards_held(state, seat, colour), 0)
@@ -99,7 +103,7 @@ def _find_curers(state: Record, team: Record, colour: int) -> None:
 
 
 @inlined
-def _routes(state: Record, team: Record, seat: int, tickets: int, spare: int) -> Lanes:
+def _routes(state: Position, team: Team, seat: int, tickets: int, spare: int) -> Lanes:
     """With at most one flight on a card, and one by shuttle."""
     city = city_of(state, seat)
     routes, to_station = load(_DRIVES, city, 64), team.to_station[city]
@@ -123,14 +127,14 @@ def within(distances: Array, row: int, actions: int) -> int:
 
 
 @inlined
-def steps_until(state: Record, team: Record, seat: int, actions: int) -> int:
+def steps_until(state: Position, team: Team, seat: int, actions: int) -> int:
     """The infection steps that pass before the seat has taken so many actions."""
     later = actions - min(team.slot[seat] + 1, ACTIONS_PER_TURN) + 3 >> 2
     return when(actions > 0, team.wait[seat] + state.players * max(later, 0))
 
 
 @inlined
-def useful_draws(state: Record, team: Record, seat: int) -> int:
+def useful_draws(state: Position, team: Team, seat: int) -> int:
     """The cards that the seat will draw before its last turn."""
     now = when((seat == state.active) & (state.actions_left == 0), state.draws_left)
     return when(team.turns[seat] > 0, DRAWS_PER_TURN * (team.turns[seat] - 1) + now)

@@ -3,6 +3,8 @@
 Sums of integers are exact, so the order in which positions come changes no value.
 """
 
+from typing import NewType
+
 import numba
 import numpy as np
 
@@ -15,6 +17,7 @@ from pandemic.agents.learned.inputs import (
     PLANS,
     ROOM,
     SEATS,
+    Inputs,
     amount_of,
     entries_in,
     row_of,
@@ -22,7 +25,7 @@ from pandemic.agents.learned.inputs import (
 from pandemic.agents.learned.network import HEAD, HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
 from pandemic.agents.learned.outlook import OUTLOOK
 from pandemic.agents.learned.position_inputs import ROWS, describe
-from pandemic.engine.position import ONGOING, POSITION, WON
+from pandemic.engine.position import ONGOING, POSITION, WON, Position
 from pandemic.kernels.bits import count, lowest, only, when, without_lowest
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.lanes import (
@@ -43,6 +46,7 @@ _SUM_ONE, _FIRST_ONE = ONE * ONE >> 16, 1 << 12
 _PAIRS, _PAIR_ROW = KINDS * WIDTH // 2, 2 * HIDDEN
 
 _ROUNDED = record(rows=(np.int16, (ROWS, WIDTH)), first=(np.int16, (_PAIRS, HIDDEN, 2)), head=HEAD)
+_Rounded = NewType("_Rounded", Record)
 _POOLED = record(units=(np.int16, KINDS * WIDTH))
 _JUDGE = record(
     network=np.int64,  # the address of a _ROUNDED
@@ -51,6 +55,7 @@ _JUDGE = record(
     places=(np.int64, GROUPS),
     sums=(np.int16, (GROUPS, WIDTH)),
 )
+_Judge = NewType("_Judge", Record)
 
 
 def rounded(network: Array) -> Array:
@@ -68,7 +73,7 @@ def judge(network: Array) -> Array:
 
 
 @callback(numba.float64(numba.from_dtype(POSITION), numba.from_dtype(_JUDGE)))
-def learned(state: Record, judge: Record) -> float:
+def learned(state: Position, judge: _Judge) -> float:
     if state.outcome != ONGOING:
         return 1.0 if state.outcome == WON else 0.0
     inputs = on_stack(INPUTS)
@@ -77,7 +82,7 @@ def learned(state: Record, judge: Record) -> float:
 
 
 @kernel
-def _forward(network: Record, inputs: Record, judge: Record) -> float:
+def _forward(network: _Rounded, inputs: Inputs, judge: _Judge) -> float:
     changed = 0
     for group in range(GROUPS):
         places = _places(inputs, group)
@@ -105,25 +110,25 @@ def _forward(network: Record, inputs: Record, judge: Record) -> float:
 
 
 @inlined
-def _units(judge: Record, group: int) -> Lanes:
+def _units(judge: _Judge, group: int) -> Lanes:
     """Each product was rounded down, by a half on average."""
     return most(load(judge.sums, group, WIDTH) + (count(judge.places[group]) >> 1), 0)
 
 
 @inlined
-def _places(inputs: Record, group: int) -> int:
+def _places(inputs: Inputs, group: int) -> int:
     return only(entries_in(inputs, group)) - 1
 
 
 @inlined
-def _kept(inputs: Record, judge: Record, group: int) -> int:
+def _kept(inputs: Inputs, judge: _Judge, group: int) -> int:
     """The places whose entries are as in the last position."""
     same = ~differing(load(inputs.entries, group, ROOM), load(judge.entries, group, ROOM))
     return same & judge.places[group] & _places(inputs, group)
 
 
 @inlined
-def _update(network: Record, inputs: Record, judge: Record, group: int) -> None:
+def _update(network: _Rounded, inputs: Inputs, judge: _Judge, group: int) -> None:
     old, new, kept = judge.places[group], _places(inputs, group), _kept(inputs, judge, group)
     afresh = count(old ^ kept) >= count(kept)
     gone, come = when(not afresh, old ^ kept), new ^ when(not afresh, kept)
@@ -144,5 +149,5 @@ def _update(network: Record, inputs: Record, judge: Record, group: int) -> None:
 
 
 @inlined
-def _term(network: Record, entry: int) -> Lanes:
+def _term(network: _Rounded, entry: int) -> Lanes:
     return high_product(load(network.rows, row_of(entry), WIDTH), amount_of(entry))

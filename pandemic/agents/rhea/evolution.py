@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, NewType, cast
 
 import numpy as np
 
@@ -13,24 +13,26 @@ from pandemic.agents.rhea.genes import (
     GENOME,
     MAX_HORIZON,
     SLOTS,
+    Genome,
     erase_from,
     macro_starts,
     realise,
     realise_by_menu,
     slot_of,
 )
-from pandemic.agents.rhea.policies import plan_macro
+from pandemic.agents.rhea.policies import Policy, plan_macro
 from pandemic.agents.rhea.scripted import MIND, Scripted, needs_plan, next_action
-from pandemic.engine.deal import DEAL, sample_future
+from pandemic.engine.deal import DEAL, Deal, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
-from pandemic.engine.loop import chooser
-from pandemic.engine.position import A_DISCARD, CHANCE, OVER, POSITION
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu
+from pandemic.engine.position import A_DISCARD, CHANCE, OVER, POSITION, Position
 from pandemic.errors import InputError, quote
 from pandemic.kernels.bits import has, only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record, single
-from pandemic.kernels.rng import pick, uniform
+from pandemic.kernels.rng import Rng, pick, uniform
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between, Share, convert
 
@@ -43,6 +45,7 @@ BRAIN = record(
     first_rate=np.float64,
     last_rate=np.float64,
 )
+Brain = NewType("Brain", Record)
 
 
 # The papers name the least cube supply, but the agent in the authors' program multiplies the supplies.
@@ -112,7 +115,7 @@ class Rhea(Evaluating, Scripted):
 
 
 @chooser(BRAIN)
-def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def _choose(brain: Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     if needs_plan(brain.mind, state, menu):
         note.value = _evolve(brain, state, brain.mind.plan, rng)
         brain.mind.turn = state.turn
@@ -120,7 +123,7 @@ def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Recor
 
 
 @kernel
-def _evolve(brain: Record, root: Record, parent: Record, rng: Record) -> float:
+def _evolve(brain: Brain, root: Position, parent: Genome, rng: Rng) -> float:
     """Leaves the best plan in `parent`, and returns its fitness. A parent is never evaluated again."""
     child = on_stack(GENOME)
     for turn in range(brain.horizon):
@@ -139,7 +142,7 @@ def _evolve(brain: Record, root: Record, parent: Record, rng: Record) -> float:
 
 
 @inlined
-def _fitness(brain: Record, root: Record, plan: Record, rng: Record) -> float:
+def _fitness(brain: Brain, root: Position, plan: Genome, rng: Rng) -> float:
     total = 0.0
     for _ in range(brain.repetitions):
         total += roll_out(brain, root, plan, 0, rng)
@@ -147,7 +150,7 @@ def _fitness(brain: Record, root: Record, plan: Record, rng: Record) -> float:
 
 
 @kernel
-def turns_to_mutate(plan: Record, horizon: int, rate: float, rng: Record) -> int:
+def turns_to_mutate(plan: Genome, horizon: int, rate: float, rng: Rng) -> int:
     """Each planned turn at this rate, or a random one if that picks none."""
     planned = chosen = 0
     for turn in range(horizon):
@@ -157,7 +160,7 @@ def turns_to_mutate(plan: Record, horizon: int, rate: float, rng: Record) -> int
 
 
 @kernel
-def roll_out(brain: Record, root: Record, plan: Record, mutated: int, rng: Record) -> float:
+def roll_out(brain: Brain, root: Position, plan: Genome, mutated: int, rng: Rng) -> float:
     """Plays the plan on a fresh shuffle, mutating these turns on the way, and values where it ends."""
     state, deal = on_stack(POSITION), on_stack(DEAL)
     copy_into(state, root)
@@ -173,7 +176,7 @@ def roll_out(brain: Record, root: Record, plan: Record, mutated: int, rng: Recor
 
 
 @inlined
-def _play_turn(state: Record, deal: Record, policy: Record, gene: Array, mutated: bool, rng: Record) -> None:
+def _play_turn(state: Position, deal: Deal, policy: Policy, gene: Array, mutated: bool, rng: Rng) -> None:
     """The hierarchical policy fills each gap for good, except the first after a cut: that is the mutation."""
     turn, slot = state.turn, 0
     while state.turn == turn and state.waiting != OVER:

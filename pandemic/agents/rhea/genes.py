@@ -4,22 +4,26 @@ The slots of a gene are in the order of play: a discard before each action and a
 that a share has overfilled, then two discards after the draw. A slot that is 0 is still to be planned.
 """
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.codes import DRIVE, EVENT_CARD, PASS, TREAT, kind_of, target_of
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.menu import MENU, offers, random_of_kind
-from pandemic.engine.position import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN
+from pandemic.engine.menu import MENU, Menu, offers, random_of_kind
+from pandemic.engine.position import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN, Position
 from pandemic.kernels.bits import has, lowest, only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, on_stack, record
+from pandemic.kernels.rng import Rng
 
 MAX_HORIZON = 30
 AFTER_DRAW = 2 * ACTIONS_PER_TURN + 1
 SLOTS = AFTER_DRAW + DRAWS_PER_TURN
 
 GENOME = record(genes=(np.int32, (MAX_HORIZON, SLOTS)))
+Genome = NewType("Genome", Record)
 
 # A step is an action, the city where the pawn must stand for it, and two flags.
 _CITY_SHIFT = 20
@@ -40,7 +44,7 @@ def action_in(step: int) -> int:
 
 
 @inlined
-def slot_of(state: Record) -> int:
+def slot_of(state: Position) -> int:
     """The slot of the action or discard that the game waits for. After the draw, it is the first of two."""
     if state.draws_left < DRAWS_PER_TURN:
         return AFTER_DRAW
@@ -62,19 +66,19 @@ def erase_from(gene: Array, first: int) -> None:
 
 
 @inlined
-def in_place(state: Record, step: int) -> bool:
+def in_place(state: Position, step: int) -> bool:
     """Whether the pawn is where the step was planned. A discard is good anywhere."""
     return state.waiting == A_DISCARD or state.cities[state.active] == step >> _CITY_SHIFT & 63
 
 
 @inlined
-def stand_in(menu: Record, rng: Record) -> int:
+def stand_in(menu: Menu, rng: Rng) -> int:
     """Where no step applies: a pass, or else a random drive, discard or choice, but never an event."""
     return random_of_kind(menu, lowest(menu.kinds & ~_EVENTS), rng)
 
 
 @inlined
-def realise(state: Record, step: int, rng: Record) -> int:
+def realise(state: Position, step: int, rng: Rng) -> int:
     """The legal action that a step comes to in this position."""
     action = action_in(step)
     kind = kind_of(action)
@@ -89,7 +93,7 @@ def realise(state: Record, step: int, rng: Record) -> int:
 
 
 @kernel
-def realise_by_menu(state: Record, step: int, rng: Record) -> int:
+def realise_by_menu(state: Position, step: int, rng: Rng) -> int:
     menu = on_stack(MENU)
     fill_menu(state, menu)
     if step and in_place(state, step) and offers(menu, action_in(step)):

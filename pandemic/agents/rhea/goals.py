@@ -1,21 +1,20 @@
 """What the active player might go and do. With `choosy`, only what the policies think worth doing."""
 
 from pandemic.agents.heuristics.cure_ability import wanted_cards
-from pandemic.agents.rhea.macros import JUST_ARRIVE, WAIT, add_goal
+from pandemic.agents.rhea.macros import JUST_ARRIVE, WAIT, Goals, add_goal
 from pandemic.agents.rhea.routes import EARLY, IN_TIME, near_stations, on_foot
 from pandemic.board import ALL_CITIES, MEDIC, NOWHERE, OF_COLOUR, OPERATIONS_EXPERT, RESEARCHER
 from pandemic.engine.codes import BUILD, CURE, GIVE, TAKE, TREAT, encode, with_seat
 from pandemic.engine.legal import shareable
-from pandemic.engine.position import cards_to_cure, curable, is_cured
+from pandemic.engine.position import Position, cards_to_cure, curable, is_cured
 from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Record
 
 _PARTNER_STEPS = 3  # as run, nobody waits for a partner who could not come and share in one turn
 
 
 @kernel
-def add_cures(state: Record, goals: Record) -> None:
+def add_cures(state: Position, goals: Goals) -> None:
     colours = curable(state, state.active)
     while colours:
         colour, colours = lowest(colours), without_lowest(colours)
@@ -25,7 +24,7 @@ def add_cures(state: Record, goals: Record) -> None:
 
 
 @kernel
-def add_treatments(state: Record, cubes: int, choosy: bool, as_run: bool, goals: Record) -> None:
+def add_treatments(state: Position, cubes: int, choosy: bool, as_run: bool, goals: Goals) -> None:
     """One treatment in a city with at least so many cubes of the colour."""
     medic, here = state.roles[state.active] == MEDIC, only(state.cities[state.active])
     for colour in range(4):
@@ -39,7 +38,7 @@ def add_treatments(state: Record, cubes: int, choosy: bool, as_run: bool, goals:
 
 
 @inlined
-def _own_cubes(state: Record, cubes: int) -> int:
+def _own_cubes(state: Position, cubes: int) -> int:
     cities = 0
     for colour in range(4):
         cities |= state.cubes[colour, cubes - 1] & OF_COLOUR[colour]
@@ -47,12 +46,12 @@ def _own_cubes(state: Record, cubes: int) -> int:
 
 
 @inlined
-def _worth_getting(state: Record, seat: int, cards: int, choosy: bool) -> int:
+def _worth_getting(state: Position, seat: int, cards: int, choosy: bool) -> int:
     return cards & wanted_cards(state, seat) if cards and choosy else cards
 
 
 @kernel
-def add_shares(state: Record, choosy: bool, goals: Record) -> None:
+def add_shares(state: Position, choosy: bool, goals: Goals) -> None:
     """Going to another player, to give or take a card now."""
     seat, hand = state.active, state.hands[state.active] & ALL_CITIES
     for other in range(state.players if state.rules.sharing else 0):
@@ -69,7 +68,7 @@ def add_shares(state: Record, choosy: bool, goals: Record) -> None:
 
 
 @kernel
-def add_waits(state: Record, choosy: bool, as_run: bool, goals: Record) -> None:
+def add_waits(state: Position, choosy: bool, as_run: bool, goals: Goals) -> None:
     """Going to the city of a card, to wait there for the player who is to get it or give it."""
     seat = state.active
     for other in range(state.players if state.rules.sharing else 0):
@@ -89,7 +88,7 @@ def add_waits(state: Record, choosy: bool, as_run: bool, goals: Record) -> None:
 
 
 @kernel
-def add_builds(state: Record, cards: int, gap: int, goals: Record) -> None:
+def add_builds(state: Position, cards: int, gap: int, goals: Goals) -> None:
     """A station at least `gap` steps from every other, for one of these cards."""
     sites = ALL_CITIES & ~near_stations(state, gap - 1)
     if state.roles[state.active] == OPERATIONS_EXPERT:

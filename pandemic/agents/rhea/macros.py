@@ -1,12 +1,15 @@
 """A macro-action is a route to a city and what is done there. Routes times goals gives them all."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.rhea.genes import AFTER_DRAW, BEGINS_MACRO, make_step, slot_of
-from pandemic.agents.rhea.routes import nearest_station, steps_on_foot
+from pandemic.agents.rhea.routes import Routes, nearest_station, steps_on_foot
 from pandemic.board import CITIES, DISTANCES, MAX_PLAYERS
 from pandemic.engine import codes
 from pandemic.engine.codes import encode, with_card
+from pandemic.engine.position import Position
 from pandemic.kernels.bits import count, lowest, nth, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, record
@@ -23,6 +26,7 @@ GOALS = record(
     kept=(np.int64, _MAX_GOALS),  # the cards that it may not spend
     actions=(np.int64, _MAX_GOALS),
 )
+Goals = NewType("Goals", Record)
 
 # [origin, city]: the first neighbour on a shortest drive.
 _NEXT_CITY = np.array(
@@ -31,7 +35,7 @@ _NEXT_CITY = np.array(
 
 
 @inlined
-def add_goal(goals: Record, cities: int, arrival: int, kept: int, action: int) -> None:
+def add_goal(goals: Goals, cities: int, arrival: int, kept: int, action: int) -> None:
     goal = goals.count
     goals.cities[goal], goals.arrivals[goal], goals.kept[goal], goals.actions[goal] = (
         cities,
@@ -43,13 +47,13 @@ def add_goal(goals: Record, cities: int, arrival: int, kept: int, action: int) -
 
 
 @inlined
-def _destinations(routes: Record, route: int, goals: Record, goal: int) -> int:
+def _destinations(routes: Routes, route: int, goals: Goals, goal: int) -> int:
     reached = routes.cities[route, goals.arrivals[goal]] & goals.cities[goal]
     return when(routes.cards[route] & goals.kept[goal] == 0, reached)
 
 
 @kernel
-def count_macros(routes: Record, goals: Record) -> int:
+def count_macros(routes: Routes, goals: Goals) -> int:
     total = 0
     for goal in range(goals.count):
         for route in range(routes.count):
@@ -58,7 +62,7 @@ def count_macros(routes: Record, goals: Record) -> int:
 
 
 @kernel
-def write_macro(state: Record, routes: Record, goals: Record, index: int, gene: Array) -> None:
+def write_macro(state: Position, routes: Routes, goals: Goals, index: int, gene: Array) -> None:
     """Writes macro number `index` into the gene, as far as the turn lasts."""
     for goal in range(goals.count):
         for route in range(routes.count):
@@ -84,7 +88,7 @@ def _append(gene: Array, slot: int, action: int, city: int) -> int:
 
 
 @kernel
-def _travel(state: Record, flight: int, card: int, city: int, gene: Array) -> int:
+def _travel(state: Position, flight: int, card: int, city: int, gene: Array) -> int:
     slot, origin = slot_of(state), state.cities[state.active]
     if flight == codes.DRIVE:
         return _walk(state, origin, city, gene, slot)
@@ -97,7 +101,7 @@ def _travel(state: Record, flight: int, card: int, city: int, gene: Array) -> in
 
 
 @kernel
-def _walk(state: Record, origin: int, city: int, gene: Array, slot: int) -> int:
+def _walk(state: Position, origin: int, city: int, gene: Array, slot: int) -> int:
     if steps_on_foot(state, origin, city) < DISTANCES[origin, city]:
         departure, arrival = nearest_station(state, origin), nearest_station(state, city)
         slot = _drive(origin, departure, gene, slot)

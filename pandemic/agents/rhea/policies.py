@@ -1,25 +1,27 @@
 """The two scripted policies. Each picks uniformly among the macros of the first kind that has any."""
 
 from itertools import chain, permutations
+from typing import NewType
 
 import numpy as np
 
 from pandemic.agents.heuristics.cure_ability import cheapest_cards, spare_cards
 from pandemic.agents.rhea.genes import BEGINS_MACRO, make_step
 from pandemic.agents.rhea.goals import add_builds, add_cures, add_shares, add_treatments, add_waits
-from pandemic.agents.rhea.macros import GOALS, JUST_ARRIVE, WAIT, add_goal, count_macros, write_macro
-from pandemic.agents.rhea.routes import IN_TIME, LAST, LONGEST_DRIVE, ROUTES, find_routes
+from pandemic.agents.rhea.macros import GOALS, JUST_ARRIVE, WAIT, Goals, add_goal, count_macros, write_macro
+from pandemic.agents.rhea.routes import IN_TIME, LAST, LONGEST_DRIVE, ROUTES, Routes, find_routes
 from pandemic.board import ALL_CITIES, ALL_EVENTS, MAX_STATIONS
 from pandemic.engine.codes import DISCARD, EVENT_CARD, encode
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, random_of_kind
-from pandemic.engine.position import A_DISCARD, curable
+from pandemic.engine.position import A_DISCARD, Position, curable
 from pandemic.kernels.bits import count, only
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, on_stack, record
-from pandemic.kernels.rng import below, pick
+from pandemic.kernels.rng import Rng, below, pick
 
 POLICY = record(as_run=bool, max_stations=np.int64, station_gap=np.int64)
+Policy = NewType("Policy", Record)
 
 # The kinds of macro. A treatment's number is the cubes that its city must have.
 CURE, TREAT_1, TREAT_2, TREAT_3, SHARE, WAIT_TO_SHARE, BUILD, WALK_AWAY, ANYTHING, STAY = range(10)
@@ -31,9 +33,7 @@ _ORDERS = np.array([_HIERARCHY, *([*chain(*groups), ANYTHING, STAY] for groups i
 
 
 @kernel
-def plan_macro(
-    state: Record, policy: Record, random_order: bool, rng: Record, gene: Array, slot: int
-) -> None:
+def plan_macro(state: Position, policy: Policy, random_order: bool, rng: Rng, gene: Array, slot: int) -> None:
     """Writes the next macro or discard into the gene, from this slot on."""
     if state.waiting == A_DISCARD:
         action = _make_room(state, random_order and policy.as_run, rng)
@@ -50,7 +50,7 @@ def plan_macro(
 
 
 @kernel
-def find_macros(state: Record, policy: Record, kind: int, routes: Record, goals: Record) -> int:
+def find_macros(state: Position, policy: Policy, kind: int, routes: Routes, goals: Goals) -> int:
     """Counts the macros of a kind. The routes with spare cards are found once, and kept for the next kind."""
     goals.count = 0
     if kind == CURE:
@@ -72,12 +72,12 @@ def find_macros(state: Record, policy: Record, kind: int, routes: Record, goals:
 
 
 @inlined
-def _city_cards(state: Record) -> int:
+def _city_cards(state: Position) -> int:
     return state.hands[state.active] & ALL_CITIES
 
 
 @kernel
-def _find_cures(state: Record, policy: Record, routes: Record, goals: Record) -> int:
+def _find_cures(state: Position, policy: Policy, routes: Routes, goals: Goals) -> int:
     """The shortest ways to a cure, for any card that it does not need. As run, they may outlast the turn."""
     add_cures(state, goals)
     for steps in range(LONGEST_DRIVE + 1 if policy.as_run else state.actions_left):
@@ -89,7 +89,7 @@ def _find_cures(state: Record, policy: Record, routes: Record, goals: Record) ->
 
 
 @kernel
-def _find_last_resorts(state: Record, policy: Record, kind: int, routes: Record, goals: Record) -> int:
+def _find_last_resorts(state: Position, policy: Policy, kind: int, routes: Routes, goals: Goals) -> int:
     """These may spend any card."""
     find_routes(state, _city_cards(state), state.actions_left, policy.as_run, routes)
     if kind == STAY:
@@ -106,7 +106,7 @@ def _find_last_resorts(state: Record, policy: Record, kind: int, routes: Record,
 
 
 @kernel
-def _make_room(state: Record, at_random: bool, rng: Record) -> int:
+def _make_room(state: Position, at_random: bool, rng: Rng) -> int:
     """Plays an event of the full hand if it can, on a random target, and else discards a city card."""
     hand = state.hands[state.decider]
     if hand & ALL_EVENTS:

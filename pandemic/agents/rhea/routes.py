@@ -3,10 +3,13 @@
 A route with a card counts only for the cities that it reaches sooner than on foot.
 """
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.board import ALL_CITIES, CITIES, DISTANCES, OPERATIONS_EXPERT, mask
 from pandemic.engine.codes import CHARTER_FLIGHT, DIRECT_FLIGHT, DRIVE, OPERATIONS_FLIGHT
+from pandemic.engine.position import Position
 from pandemic.kernels.bits import lowest, only, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, record
@@ -30,10 +33,11 @@ ROUTES = record(
     cards=(np.int64, _MAX_ROUTES),  # a set of one card, or of none
     cities=(np.int64, (_MAX_ROUTES, 3)),  # by when it arrives
 )
+Routes = NewType("Routes", Record)
 
 
 @inlined
-def nearest_station(state: Record, city: int) -> int:
+def nearest_station(state: Position, city: int) -> int:
     stations, nearest = state.stations, LONGEST_DRIVE + 1 << 6
     while stations:
         nearest = min(nearest, DISTANCES[city, lowest(stations)] << 6 | lowest(stations))
@@ -42,7 +46,7 @@ def nearest_station(state: Record, city: int) -> int:
 
 
 @inlined
-def near_stations(state: Record, steps: int) -> int:
+def near_stations(state: Position, steps: int) -> int:
     """The cities within so many steps of a station, by driving."""
     stations, cities = state.stations, 0
     while stations and steps >= 0:
@@ -52,23 +56,23 @@ def near_stations(state: Record, steps: int) -> int:
 
 
 @inlined
-def _to_station(state: Record, city: int) -> int:
+def _to_station(state: Position, city: int) -> int:
     return DISTANCES[city, nearest_station(state, city)]
 
 
 @inlined
-def on_foot(state: Record, origin: int, steps: int) -> int:
+def on_foot(state: Position, origin: int, steps: int) -> int:
     """The cities within so many steps."""
     return _WITHIN[origin, steps] | near_stations(state, steps - 1 - _to_station(state, origin))
 
 
 @inlined
-def steps_on_foot(state: Record, origin: int, city: int) -> int:
+def steps_on_foot(state: Position, origin: int, city: int) -> int:
     return min(DISTANCES[origin, city], _to_station(state, origin) + 1 + _to_station(state, city))
 
 
 @inlined
-def _add_route(routes: Record, flight: int, cards: int, early: int, in_time: int) -> None:
+def _add_route(routes: Routes, flight: int, cards: int, early: int, in_time: int) -> None:
     route = routes.count
     routes.flights[route], routes.cards[route] = flight, cards
     routes.cities[route, EARLY] = early
@@ -79,7 +83,7 @@ def _add_route(routes: Record, flight: int, cards: int, early: int, in_time: int
 
 @inlined
 def _add_flight_anywhere(
-    state: Record, routes: Record, flight: int, card: int, takes: int, steps: int
+    state: Position, routes: Routes, flight: int, card: int, takes: int, steps: int
 ) -> None:
     if takes <= steps:
         cities = ALL_CITIES & ~on_foot(state, state.cities[state.active], takes)
@@ -87,7 +91,7 @@ def _add_flight_anywhere(
 
 
 @kernel
-def find_routes(state: Record, cards: int, steps: int, as_run: bool, routes: Record) -> None:
+def find_routes(state: Position, cards: int, steps: int, as_run: bool, routes: Routes) -> None:
     """The routes of up to so many steps that spend at most one of these city cards."""
     origin = state.cities[state.active]
     routes.count = 0

@@ -1,7 +1,7 @@
 """The hierarchical policy agent and the random-order one, and how any agent plays out a macro."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, NewType
 
 import numpy as np
 
@@ -17,17 +17,20 @@ from pandemic.agents.rhea.genes import (
 )
 from pandemic.agents.rhea.policies import POLICY, plan_macro
 from pandemic.board import MAX_STATIONS
-from pandemic.engine.loop import chooser
-from pandemic.engine.menu import offers
-from pandemic.engine.position import A_DISCARD
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu, offers
+from pandemic.engine.position import A_DISCARD, Position
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Array, Record, record, single
+from pandemic.kernels.rng import Rng
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between
 
 # The first gene of the plan is for the turn that is named.
 MIND = record(policy=POLICY, turn=np.int64, plan=GENOME)
+Mind = NewType("Mind", Record)
 _BRAIN = record(mind=MIND, random_order=bool)
+_Brain = NewType("_Brain", Record)
 
 
 @dataclass(frozen=True)
@@ -76,7 +79,7 @@ class Rpa(Scripted):
 
 
 @chooser(_BRAIN)
-def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def _choose(brain: _Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     mind = brain.mind
     if needs_plan(mind, state, menu):
         erase_from(mind.plan.genes[0], 0)
@@ -86,14 +89,14 @@ def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Recor
 
 
 @inlined
-def _applies(step: int, state: Record, menu: Record) -> bool:
+def _applies(step: int, state: Position, menu: Menu) -> bool:
     return (
         step != 0 and state.waiting <= A_DISCARD and in_place(state, step) and offers(menu, action_in(step))
     )
 
 
 @inlined
-def needs_plan(mind: Record, state: Record, menu: Record) -> bool:
+def needs_plan(mind: Mind, state: Position, menu: Menu) -> bool:
     """Every action and discard does, except a step that carries on a macro."""
     step = mind.plan.genes[0, slot_of(state)]
     carries_on = mind.turn == state.turn and not step & BEGINS_MACRO and _applies(step, state, menu)
@@ -101,6 +104,6 @@ def needs_plan(mind: Record, state: Record, menu: Record) -> bool:
 
 
 @inlined
-def next_action(mind: Record, state: Record, menu: Record, rng: Record) -> int:
+def next_action(mind: Mind, state: Position, menu: Menu, rng: Rng) -> int:
     step = mind.plan.genes[0, slot_of(state)]
     return action_in(step) if _applies(step, state, menu) else stand_in(menu, rng)

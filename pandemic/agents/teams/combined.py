@@ -1,5 +1,7 @@
 """Algorithm 6: plays the turn in thought by four tactics, and takes the plan with the best outcome."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.common.turns import by_default, extend, has_next, imagine, take_next
@@ -13,22 +15,24 @@ from pandemic.agents.teams.tactics import (
     next_action,
 )
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.loop import chooser
-from pandemic.engine.menu import MENU
-from pandemic.engine.position import AN_ACTION, POSITION
-from pandemic.engine.suggestions import ADVICE, PLAN, suggester
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import MENU, Menu
+from pandemic.engine.position import AN_ACTION, POSITION, Position
+from pandemic.engine.suggestions import ADVICE, PLAN, Plan, suggester
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
+from pandemic.kernels.rng import Rng
 
 _LEVELS = (OUTBREAKS_ONLY, DYNAMIC, LOOKAHEAD, BASE_TACTIC)
 
 BRAIN = record(
     judge=JUDGE, advice=ADVICE, tactic=TACTIC, trust=(np.float64, LOOKAHEAD + 1)
 )  # its trust in each tactic
+Brain = NewType("Brain", Record)
 
 
 @kernel
-def _best_tactic(brain: Record, root: Record, rng: Record, plan: Record) -> tuple[int, float]:
+def _best_tactic(brain: Brain, root: Position, rng: Rng, plan: Plan) -> tuple[int, float]:
     """Fills the plan, and returns its tactic and its value."""
     state, menu, tried = on_stack(POSITION), on_stack(MENU), on_stack(PLAN)
     chosen, best, best_value = BASE_TACTIC, -np.inf, 0.0
@@ -48,7 +52,7 @@ def _best_tactic(brain: Record, root: Record, rng: Record, plan: Record) -> tupl
 
 
 @chooser(BRAIN)
-def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def choose(brain: Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     if state.waiting != AN_ACTION:
         return by_default(state, menu)
     if not has_next(brain.judge.agenda, state, menu):
@@ -60,6 +64,6 @@ def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record
 
 
 @suggester(BRAIN)
-def suggest(brain: Record, state: Record, seat: int, rng: Record, plan: Record) -> int:
+def suggest(brain: Brain, state: Position, seat: int, rng: Rng, plan: Plan) -> int:
     _best_tactic(brain, state, rng, plan)
     return 0

@@ -1,5 +1,7 @@
 """The thesis's heuristic, and how its two best agents choose among plans by it and by trust."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.common.routes import FAR, drives_to, infected
@@ -9,6 +11,7 @@ from pandemic.board import MAX_PLAYERS, NEIGHBOURS, QUARANTINE_SPECIALIST
 from pandemic.engine.position import (
     OVER,
     POSITION,
+    Position,
     cards_held,
     cards_to_cure,
     cubes_on_board,
@@ -16,6 +19,7 @@ from pandemic.engine.position import (
     is_cured,
     is_eradicated,
 )
+from pandemic.engine.suggestions import Plan, Suggestions
 from pandemic.kernels.bits import count, only
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -32,11 +36,13 @@ HEURISTIC = record(
         np.float64,
     )
 )
+HeuristicRecord = NewType("HeuristicRecord", Record)
 JUDGE = record(heuristic=HEURISTIC, agenda=AGENDA, trust=(np.float64, MAX_PLAYERS))
+Judge = NewType("Judge", Record)
 
 
 @inlined
-def _location(weights: Record, state: Record) -> float:
+def _location(weights: HeuristicRecord, state: Position) -> float:
     """Near a station with a cure in hand, else near the worst cities; a quarantine over them if possible."""
     here, value = state.cities[state.active], 0.0
     if curable(state, state.active):
@@ -51,7 +57,7 @@ def _location(weights: Record, state: Record) -> float:
 
 
 @kernel
-def evaluate(weights: Record, state: Record) -> float:
+def evaluate(weights: HeuristicRecord, state: Position) -> float:
     """The weighted sum of the thesis's eight features."""
     value = weights.station * count(state.stations) + _location(weights, state)
     for colour in range(4):
@@ -73,7 +79,7 @@ def evaluate(weights: Record, state: Record) -> float:
 
 
 @kernel
-def plan_value(weights: Record, root: Record, plan: Record) -> float:
+def plan_value(weights: HeuristicRecord, root: Position, plan: Plan) -> float:
     """Of the position that the plan leads to, or minus infinity if it is illegal."""
     state = on_stack(POSITION)
     copy_into(state, root)
@@ -87,7 +93,7 @@ def plan_value(weights: Record, root: Record, plan: Record) -> float:
 
 
 @kernel
-def decide_on_plan(judge: Record, advice: Record, state: Record, own: Record, best: float) -> float:
+def decide_on_plan(judge: Judge, advice: Suggestions, state: Position, own: Plan, best: float) -> float:
     """Adopts its own plan of this value, or a better suggestion, whose author it then trusts more."""
     adopt(judge.agenda, own)
     followed = -1

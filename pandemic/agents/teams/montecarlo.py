@@ -1,5 +1,7 @@
 """Algorithm 7: UCT over the actions of one turn, with random play-outs that the heuristic scores."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.common.random_agent import random_action
@@ -11,13 +13,14 @@ from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.loop import chooser
-from pandemic.engine.menu import FIXED_LINES, MENU, count_actions, nth_action, open_menu
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION
-from pandemic.engine.suggestions import ADVICE, PLAN, suggester
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import FIXED_LINES, MENU, Menu, count_actions, nth_action, open_menu
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION, Position
+from pandemic.engine.suggestions import ADVICE, PLAN, Plan, suggester
 from pandemic.kernels.bits import only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
+from pandemic.kernels.rng import Rng
 
 BRAIN = record(
     judge=JUDGE,
@@ -28,10 +31,11 @@ BRAIN = record(
     whole_game=bool,
     path=(np.int64, ACTIONS_PER_TURN + 1),
 )
+Brain = NewType("Brain", Record)
 
 
 @kernel
-def fill_short_menu(state: Record, menu: Record) -> None:
+def fill_short_menu(state: Position, menu: Menu) -> None:
     """Only the fixed lines, so no Operations flight, and no pass: the thesis leaves both out."""
     fill_menu(state, menu)
     menu.targets[PASS] = kinds = 0
@@ -41,7 +45,7 @@ def fill_short_menu(state: Record, menu: Record) -> None:
 
 
 @inlined
-def _descend(brain: Record, state: Record, menu: Record) -> int:
+def _descend(brain: Brain, state: Position, menu: Menu) -> int:
     """Goes by UCB1 to a new node or to the end of the turn, and returns its depth."""
     tree, depth = brain.tree, 0
     while state.waiting == AN_ACTION:
@@ -60,7 +64,7 @@ def _descend(brain: Record, state: Record, menu: Record) -> int:
 
 
 @kernel
-def _play_out(brain: Record, state: Record, menu: Record, rng: Record) -> float:
+def _play_out(brain: Brain, state: Position, menu: Menu, rng: Rng) -> float:
     while state.waiting == AN_ACTION:
         fill_short_menu(state, menu)
         imagine(state, random_action(state, menu, rng))
@@ -76,7 +80,7 @@ def _play_out(brain: Record, state: Record, menu: Record, rng: Record) -> float:
 
 
 @kernel
-def _best_action(brain: Record, root: Record, rng: Record) -> int:
+def _best_action(brain: Brain, root: Position, rng: Rng) -> int:
     tree, state, menu = brain.tree, on_stack(POSITION), on_stack(MENU)
     clear(tree)
     for _ in range(brain.N):
@@ -89,7 +93,7 @@ def _best_action(brain: Record, root: Record, rng: Record) -> int:
 
 
 @kernel
-def _plan_turn(brain: Record, root: Record, rng: Record, plan: Record) -> float:
+def _plan_turn(brain: Brain, root: Position, rng: Rng, plan: Plan) -> float:
     """Searches anew for each action, and returns the heuristic value of where they lead."""
     state = on_stack(POSITION)
     copy_into(state, root)
@@ -102,7 +106,7 @@ def _plan_turn(brain: Record, root: Record, rng: Record, plan: Record) -> float:
 
 
 @chooser(BRAIN)
-def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def choose(brain: Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     if state.waiting != AN_ACTION:
         return by_default(state, menu)
     if not has_next(brain.judge.agenda, state, menu):
@@ -114,6 +118,6 @@ def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record
 
 
 @suggester(BRAIN)
-def suggest(brain: Record, state: Record, seat: int, rng: Record, plan: Record) -> int:
+def suggest(brain: Brain, state: Position, seat: int, rng: Rng, plan: Plan) -> int:
     _plan_turn(brain, state, rng, plan)
     return 0

@@ -1,5 +1,7 @@
 """The thesis's algorithms 1 to 5. Each tactic puts a few rules in front of those of the one before."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.common.odds import ODDS, cards_missing, infection_odds
@@ -17,13 +19,21 @@ from pandemic.board import (
     QUARANTINE_SPECIALIST,
 )
 from pandemic.engine.codes import BUILD, CURE, DRIVE, KIND_SHIFT, PASS, TREAT, encode
-from pandemic.engine.loop import chooser
-from pandemic.engine.menu import offers
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, cubes_in, cubes_on_board, curable, is_cured
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu, offers
+from pandemic.engine.position import (
+    ACTIONS_PER_TURN,
+    AN_ACTION,
+    Position,
+    cubes_in,
+    cubes_on_board,
+    curable,
+    is_cured,
+)
 from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, on_stack, record
-from pandemic.kernels.rng import pick
+from pandemic.kernels.rng import Rng, pick
 
 # OUTBREAKS_ONLY is Dynamic without its cube weights, which only the combined agent plays.
 STATIONARY, DUMMY, SIMPLE, BASE_TACTIC, OUTBREAKS_ONLY, DYNAMIC, LOOKAHEAD = range(7)
@@ -44,10 +54,11 @@ TACTIC = record(
         np.float64,
     ),
 )
+Tactic = NewType("Tactic", Record)
 
 
 @kernel
-def _spare_cards(tactic: Record, state: Record) -> int:
+def _spare_cards(tactic: Tactic, state: Position) -> int:
     """Those of a colour that is cured, that the player has too many of, or in which another is far ahead."""
     seat, cards = state.active, 0
     for colour in range(4):
@@ -61,7 +72,7 @@ def _spare_cards(tactic: Record, state: Record) -> int:
 
 
 @kernel
-def _travel(tactic: Record, state: Record, menu: Record, targets: int) -> tuple[int, int]:
+def _travel(tactic: Tactic, state: Position, menu: Menu, targets: int) -> tuple[int, int]:
     """The first action and the length of the way to the nearest target. A card must save enough actions."""
     action, length = route(state, menu, targets, tactic.level >= BASE_TACTIC, 0)
     if tactic.level >= BASE_TACTIC and tactic.flight_saving < length < FAR:
@@ -72,7 +83,7 @@ def _travel(tactic: Record, state: Record, menu: Record, targets: int) -> tuple[
 
 
 @kernel
-def _treat_here(state: Record) -> int:
+def _treat_here(state: Position) -> int:
     """Treats the colour with the most cubes here."""
     action, most = NO_ACTION, 0
     for colour in range(4):
@@ -83,21 +94,21 @@ def _treat_here(state: Record) -> int:
 
 
 @kernel
-def _treat_nearest(tactic: Record, state: Record, menu: Record, cities: int) -> int:
+def _treat_nearest(tactic: Tactic, state: Position, menu: Menu, cities: int) -> int:
     if has(cities, state.cities[state.active]):
         return _treat_here(state)
     return _travel(tactic, state, menu, cities)[0]
 
 
 @kernel
-def _relieve(tactic: Record, state: Record, menu: Record, colour: int) -> int:
+def _relieve(tactic: Tactic, state: Position, menu: Menu, colour: int) -> int:
     if has(menu.targets[TREAT], colour):
         return encode(TREAT, colour)
     return _travel(tactic, state, menu, state.cubes[colour, 0])[0]
 
 
 @kernel
-def _cure(tactic: Record, state: Record, menu: Record) -> int:
+def _cure(tactic: Tactic, state: Position, menu: Menu) -> int:
     seat = state.active
     if menu.targets[CURE]:
         return encode(CURE, lowest(menu.targets[CURE]))
@@ -112,12 +123,12 @@ def _cure(tactic: Record, state: Record, menu: Record) -> int:
 
 
 @inlined
-def _affordable_sites(tactic: Record, state: Record) -> int:
+def _affordable_sites(tactic: Tactic, state: Position) -> int:
     return ALL_CITIES if state.roles[state.active] == OPERATIONS_EXPERT else _spare_cards(tactic, state)
 
 
 @kernel
-def _build(tactic: Record, state: Record, menu: Record) -> int:
+def _build(tactic: Tactic, state: Position, menu: Menu) -> int:
     if count(state.stations) >= tactic.stations:
         return NO_ACTION
     sites, candidates = 0, _affordable_sites(tactic, state)
@@ -133,7 +144,7 @@ def _build(tactic: Record, state: Record, menu: Record) -> int:
 
 
 @kernel
-def _most_infected_area(tactic: Record, state: Record) -> int:
+def _most_infected_area(tactic: Tactic, state: Position) -> int:
     """The city with the most cubes in and around it, less a discount for its distance, as a set."""
     best, most, cities = 0, -np.inf, around(infected(state, 1))
     while cities:
@@ -147,7 +158,7 @@ def _most_infected_area(tactic: Record, state: Record) -> int:
 
 
 @kernel
-def _play_role(tactic: Record, state: Record, menu: Record) -> int:
+def _play_role(tactic: Tactic, state: Position, menu: Menu) -> int:
     role = state.roles[state.active]
     if role == MEDIC:
         return _treat_nearest(tactic, state, menu, infected(state, 3) or infected(state, 2))
@@ -159,7 +170,7 @@ def _play_role(tactic: Record, state: Record, menu: Record) -> int:
 
 
 @kernel
-def _treat_nearby(tactic: Record, state: Record, menu: Record, rng: Record) -> int:
+def _treat_nearby(tactic: Tactic, state: Position, menu: Menu, rng: Rng) -> int:
     """The dummy's logic. Of two cities that are as near, it takes the one with more cubes."""
     if menu.targets[TREAT]:
         return _treat_here(state)
@@ -172,7 +183,7 @@ def _treat_nearby(tactic: Record, state: Record, menu: Record, rng: Record) -> i
 
 
 @inlined
-def chained(state: Record, colour: int) -> int:
+def chained(state: Position, colour: int) -> int:
     """The cities with three cubes of the colour that lie beside another such city."""
     linked, cities = 0, state.cubes[colour, 2]
     while cities:
@@ -181,7 +192,7 @@ def chained(state: Record, colour: int) -> int:
 
 
 @kernel
-def _by_weights(tactic: Record, state: Record, menu: Record) -> int:
+def _by_weights(tactic: Tactic, state: Position, menu: Menu) -> int:
     """Both weights are shares of the limit that would lose the game."""
     worst, outbreaks = 0, np.int64(state.outbreaks)
     for colour in range(4):
@@ -199,7 +210,7 @@ def _by_weights(tactic: Record, state: Record, menu: Record) -> int:
 
 
 @kernel
-def _by_odds(tactic: Record, state: Record, menu: Record) -> int:
+def _by_odds(tactic: Tactic, state: Position, menu: Menu) -> int:
     """Sees to the colour or the city whose expected weight is furthest over its threshold."""
     odds, here = on_stack(ODDS), state.cities[state.active]
     infection_odds(state, tactic.horizon, odds)
@@ -228,7 +239,7 @@ def _by_odds(tactic: Record, state: Record, menu: Record) -> int:
 
 
 @kernel
-def next_action(tactic: Record, state: Record, menu: Record, rng: Record) -> int:
+def next_action(tactic: Tactic, state: Position, menu: Menu, rng: Rng) -> int:
     """The first rule of the tactic that gives an action."""
     action = _cure(tactic, state, menu)
     if tactic.level == STATIONARY:
@@ -245,5 +256,5 @@ def next_action(tactic: Record, state: Record, menu: Record, rng: Record) -> int
 
 
 @chooser(TACTIC)
-def choose(tactic: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def choose(tactic: Tactic, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     return next_action(tactic, state, menu, rng) if state.waiting == AN_ACTION else by_default(state, menu)

@@ -4,10 +4,21 @@ from dataclasses import dataclass
 
 from pandemic.agents.agent import CompiledPlayer, Player
 from pandemic.agents.heuristics.evaluation import evaluate
-from pandemic.agents.uct.search import SEARCH, Uct, begin, conclude, descend, final_reward, reward_path
-from pandemic.engine.loop import chooser
-from pandemic.engine.position import OVER, POSITION
-from pandemic.kernels.native import Record, on_stack
+from pandemic.agents.uct.search import (
+    SEARCH,
+    Search,
+    Uct,
+    begin,
+    conclude,
+    descend,
+    final_reward,
+    reward_path,
+)
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu
+from pandemic.engine.position import OVER, POSITION, Position
+from pandemic.kernels.native import on_stack
+from pandemic.kernels.rng import Rng
 from pandemic.positions.setting import Setting
 
 
@@ -26,7 +37,7 @@ class HeuristicUct(Uct):
 
 
 @chooser(SEARCH)
-def _choose(search: Record, root: Record, menu: Record, rng: Record, note: Record) -> int:
+def _choose(search: Search, root: Position, menu: Menu, rng: Rng, note: Note) -> int:
     leaf = on_stack(POSITION)
     begin(search, root, rng)
     for _ in range(search.N):

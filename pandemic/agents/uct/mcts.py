@@ -1,29 +1,30 @@
 """Neill's MCTS: a new leaf is played out, and the heuristic values the end of that game."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NewType
 
 import numpy as np
 
 from pandemic.agents.agent import CompiledPlayer, Player
 from pandemic.agents.common.random_agent import random_action
-from pandemic.agents.heuristics.evaluation import EVALUATION, Heuristic, evaluate
+from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, Heuristic, evaluate
 from pandemic.agents.uct.search import SEARCH, Uct, begin, conclude, descend, final_reward, reward_path
 from pandemic.engine.deal import DEAL, shuffle_decks
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.loop import chooser
-from pandemic.engine.menu import MENU
-from pandemic.engine.position import CHANCE, OVER, POSITION
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import MENU, Menu
+from pandemic.engine.position import CHANCE, OVER, POSITION, Position
 from pandemic.kernels.bits import lowest, without_lowest
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record, single
-from pandemic.kernels.rng import below, uniform
+from pandemic.kernels.rng import Rng, below, uniform
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Share
 
 _BRAIN = record(search=SEARCH, guide=EVALUATION, greedy=bool, epsilon=np.float64)
+_Brain = NewType("_Brain", Record)
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Mcts(Uct):
 
 
 @chooser(_BRAIN)
-def _choose(brain: Record, root: Record, menu: Record, rng: Record, note: Record) -> int:
+def _choose(brain: _Brain, root: Position, menu: Menu, rng: Rng, note: Note) -> int:
     search, leaf = brain.search, on_stack(POSITION)
     begin(search, root, rng)
     for _ in range(search.N):
@@ -67,7 +68,7 @@ def _choose(brain: Record, root: Record, menu: Record, rng: Record, note: Record
 
 
 @kernel
-def _roll_out(brain: Record, state: Record, rng: Record) -> float:
+def _roll_out(brain: _Brain, state: Position, rng: Rng) -> float:
     """Below the tree the cards are shuffled anew for each rollout."""
     deal, menu = on_stack(DEAL), on_stack(MENU)
     shuffle_decks(deal, state.piles, rng)
@@ -83,7 +84,7 @@ def _roll_out(brain: Record, state: Record, rng: Record) -> float:
 
 
 @kernel
-def _greedy_action(guide: Record, state: Record, menu: Record, rng: Record) -> int:
+def _greedy_action(guide: Evaluation, state: Position, menu: Menu, rng: Rng) -> int:
     """The action with the best position before any card is drawn; ties at random."""
     after = on_stack(POSITION)
     best, best_value, ties = 0, -np.inf, 0

@@ -6,7 +6,7 @@ branches by determinization. Below it the deal is settled, so later draws need n
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NewType
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from pandemic.agents.agent import Agent
 from pandemic.agents.common.tree import (
     CHANCE_NODE,
     TREE,
+    Node,
+    Tree,
     add_child,
     allocate_tree,
     back_up,
@@ -28,9 +30,9 @@ from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.loop import MAX_DECISIONS
+from pandemic.engine.loop import MAX_DECISIONS, Note
 from pandemic.engine.menu import MENU, count_actions, nth_action
-from pandemic.engine.position import CHANCE, OVER, POSITION, WON
+from pandemic.engine.position import CHANCE, OVER, POSITION, WON, Position
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import (
     Array,
@@ -43,7 +45,7 @@ from pandemic.kernels.native import (
     record_at,
     single,
 )
-from pandemic.kernels.rng import below
+from pandemic.kernels.rng import Rng, below
 from pandemic.schema.params import Between
 
 WORLD = record(state=POSITION, deal=DEAL)  # a determinization; its state has the hidden hands filled in
@@ -63,6 +65,7 @@ SEARCH = record(
     deepest=np.int64,
     path=(np.int32, MAX_DECISIONS // 2),
 )
+Search = NewType("Search", Record)
 
 
 @dataclass(frozen=True)
@@ -103,7 +106,7 @@ class Uct(Evaluating):
 
 
 @kernel
-def begin(search: Record, root: Record, rng: Record) -> None:
+def begin(search: Search, root: Position, rng: Rng) -> None:
     clear(search.tree)
     search.deepest = 0
     for number in range(search.K):
@@ -113,7 +116,7 @@ def begin(search: Record, root: Record, rng: Record) -> None:
 
 
 @kernel
-def descend(search: Record, state: Record, rng: Record) -> None:
+def descend(search: Search, state: Position, rng: Rng) -> None:
     """Plays down to one new decision node or the end of the game, and leaves that position in `state`."""
     tree = search.tree
     number = below(rng, search.K)
@@ -142,7 +145,7 @@ def descend(search: Record, state: Record, rng: Record) -> None:
 
 
 @kernel
-def _expand(tree: Record, node: Record, state: Record) -> int:
+def _expand(tree: Tree, node: Node, state: Position) -> int:
     """Tries the next action, from the end of the menu."""
     menu = on_stack(MENU)
     fill_menu(state, menu)
@@ -152,7 +155,7 @@ def _expand(tree: Record, node: Record, state: Record) -> int:
 
 
 @inlined
-def _outcome_in(tree: Record, chance: Record, world: int, worlds: int) -> int:
+def _outcome_in(tree: Tree, chance: Node, world: int, worlds: int) -> int:
     for index in range(chance.first_child, chance.first_child + chance.children):
         if node_at(tree, index).label == world:
             return index
@@ -161,14 +164,14 @@ def _outcome_in(tree: Record, chance: Record, world: int, worlds: int) -> int:
 
 
 @inlined
-def final_reward(search: Record, state: Record) -> float:
+def final_reward(search: Search, state: Position) -> float:
     if search.evaluation.wrapped:
         return evaluate(search.evaluation, state)
     return 1.0 if state.outcome == WON else 0.0
 
 
 @inlined
-def reward_path(search: Record, reward: float) -> None:
+def reward_path(search: Search, reward: float) -> None:
     tree = search.tree
     back_up(tree, node_at(tree, 0), reward)
     for place in range(search.path_length):
@@ -178,7 +181,7 @@ def reward_path(search: Record, reward: float) -> None:
 
 
 @kernel
-def conclude(search: Record, note: Record) -> int:
+def conclude(search: Search, note: Note) -> int:
     """Chooses the action, and notes what the search found."""
     tree, root = search.tree, node_at(search.tree, 0)
     note.state_value = root.mean

@@ -1,6 +1,7 @@
 """A plain agent in place of the course's example, which the report does not describe."""
 
 from dataclasses import dataclass
+from typing import NewType
 
 import numpy as np
 
@@ -8,13 +9,16 @@ from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.agents.common.routes import infected, route
 from pandemic.agents.common.turns import NO_ACTION, by_default, targets_of
 from pandemic.engine.codes import CURE, TREAT, encode
-from pandemic.engine.loop import chooser
-from pandemic.engine.position import AN_ACTION
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu
+from pandemic.engine.position import AN_ACTION, Position
 from pandemic.kernels.bits import lowest
 from pandemic.kernels.native import Record, record, single
+from pandemic.kernels.rng import Rng
 from pandemic.positions.setting import Setting
 
 _BRAIN = record(unused=np.int8)
+_Brain = NewType("_Brain", Record)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Baseline(Agent):
 
 
 @chooser(_BRAIN)
-def _choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def _choose(brain: _Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     if state.waiting != AN_ACTION:
         return by_default(state, menu)
     for kind in (CURE, TREAT):

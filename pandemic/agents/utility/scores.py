@@ -1,5 +1,7 @@
 """The report's scores: for a flight, a station and a treatment, and for where the turn ends."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.common.odds import ODDS, cards_missing, chance_to_collect, infection_odds, own_turns_left
@@ -16,6 +18,7 @@ from pandemic.board import (
 from pandemic.engine.position import (
     ACTIONS_PER_TURN,
     DRAWS_PER_TURN,
+    Position,
     cards_held,
     colour_of,
     cubes_in,
@@ -60,10 +63,11 @@ OUTLOOK = record(
     shortage_ratio=(np.float64, 4),
     lure=(np.float64, FIRST_EVENT),
 )
+Outlook = NewType("Outlook", Record)
 
 
 @kernel
-def survey(outlook: Record, state: Record, adviser: int) -> None:
+def survey(outlook: Outlook, state: Position, adviser: int) -> None:
     weights, odds = outlook.weights, outlook.odds
     infection_odds(state, weights.horizon, odds)
     outlook.adviser, outlook.spare_colours = adviser, 0
@@ -92,18 +96,18 @@ def survey(outlook: Record, state: Record, adviser: int) -> None:
 
 
 @inlined
-def _is_spare(outlook: Record, state: Record, card: int) -> bool:
+def _is_spare(outlook: Outlook, state: Position, card: int) -> bool:
     colour = colour_of(card)
     return has(outlook.spare_colours | state.cured, colour) or cards_missing(state, state.active, colour) < 0
 
 
 @inlined
-def flight_score(outlook: Record, state: Record, card: int) -> float:
+def flight_score(outlook: Outlook, state: Position, card: int) -> float:
     return outlook.weights.flight if _is_spare(outlook, state, card) else PRUNED
 
 
 @inlined
-def _is_main_colour(state: Record, colour: int) -> bool:
+def _is_main_colour(state: Position, colour: int) -> bool:
     most = 0
     for other in range(4):
         most = max(most, when(not is_cured(state, other), cards_held(state, state.active, other)))
@@ -111,7 +115,7 @@ def _is_main_colour(state: Record, colour: int) -> bool:
 
 
 @kernel
-def build_score(outlook: Record, state: Record) -> float:
+def build_score(outlook: Outlook, state: Position) -> float:
     weights, city = outlook.weights, state.cities[state.active]
     expert, stations = state.roles[state.active] == OPERATIONS_EXPERT, count(state.stations)
     if not expert and _is_main_colour(state, colour_of(city)):
@@ -136,7 +140,7 @@ def build_score(outlook: Record, state: Record) -> float:
 
 
 @inlined
-def _outbreak_danger(outlook: Record, state: Record, city: int, colour: int, cubes: int) -> float:
+def _outbreak_danger(outlook: Outlook, state: Position, city: int, colour: int, cubes: int) -> float:
     """How likely the city is to break out with so many cubes, times the harm that it would do."""
     weights, own = outlook.weights, colour == colour_of(city)
     chance = weights.later + own * outlook.odds.infection[city]
@@ -150,7 +154,7 @@ def _outbreak_danger(outlook: Record, state: Record, city: int, colour: int, cub
 
 
 @inlined
-def _shortage_danger(outlook: Record, colour: int, supply: int) -> float:
+def _shortage_danger(outlook: Outlook, colour: int, supply: int) -> float:
     """The cubes to come are taken as geometric, so that each one in the supply cuts the chance by a ratio."""
     danger = outlook.weights.shortage
     for _ in range(min(supply + 1, 32)):
@@ -159,7 +163,7 @@ def _shortage_danger(outlook: Record, colour: int, supply: int) -> float:
 
 
 @kernel
-def treat_score(outlook: Record, state: Record, colour: int) -> float:
+def treat_score(outlook: Outlook, state: Position, colour: int) -> float:
     """The threat before the treatment, less the threat after it."""
     weights, city = outlook.weights, state.cities[state.active]
     before = cubes_in(state, city, colour)
@@ -179,7 +183,7 @@ def treat_score(outlook: Record, state: Record, colour: int) -> float:
 
 
 @inlined
-def _quarantine_score(outlook: Record, state: Record, here: int) -> float:
+def _quarantine_score(outlook: Outlook, state: Position, here: int) -> float:
     score, cities = 0.0, NEIGHBOURS[here] | when(state.rules.full_quarantine, only(here))
     while cities:
         city, cities = lowest(cities), without_lowest(cities)
@@ -189,7 +193,7 @@ def _quarantine_score(outlook: Record, state: Record, here: int) -> float:
 
 
 @inlined
-def _near_cure_score(outlook: Record, state: Record, here: int) -> float:
+def _near_cure_score(outlook: Outlook, state: Position, here: int) -> float:
     """Never positive, so that putting off a cure gains nothing."""
     seat, cures, turns = state.active, 0.0, own_turns_left(state)
     for colour in range(4):
@@ -206,7 +210,7 @@ def _near_cure_score(outlook: Record, state: Record, here: int) -> float:
 
 
 @kernel
-def position_score(outlook: Record, state: Record) -> float:
+def position_score(outlook: Outlook, state: Position) -> float:
     """For ending the turn here. Among equal plans, the one that ends nearest to the cubes wins."""
     here = state.cities[state.active]
     score = _near_cure_score(outlook, state, here) + _TIE_BREAK * outlook.lure[here]

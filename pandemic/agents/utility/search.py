@@ -1,15 +1,24 @@
 """Scores every sequence of the turn's actions that the report does not prune, and keeps the best."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.common.turns import imagine, may_play
-from pandemic.agents.utility.scores import PRUNED, build_score, flight_score, position_score, treat_score
+from pandemic.agents.utility.scores import (
+    PRUNED,
+    Outlook,
+    build_score,
+    flight_score,
+    position_score,
+    treat_score,
+)
 from pandemic.engine import codes
 from pandemic.engine.codes import card_in, kind_of, seat_in, target_of
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, NOBODY, OVER, POSITION
-from pandemic.engine.suggestions import PLAN
+from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, NOBODY, OVER, POSITION, Position
+from pandemic.engine.suggestions import PLAN, Plan
 from pandemic.kernels.bits import lowest, only, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -17,6 +26,7 @@ from pandemic.kernels.native import Record, copy_into, on_stack, record
 # The kinds of action that a player may have a tendency to, and all the rest.
 FLYING, BUILDING, TREATING, OTHER = range(4)
 BIAS = record(factors=(np.float64, OTHER + 1))
+Bias = NewType("Bias", Record)
 
 _FRAME = record(
     state=POSITION,
@@ -29,6 +39,7 @@ _FRAME = record(
     reached=(np.int64, ACTIONS_PER_TURN + 1),  # if one begins here: the cities that it reached, by depth
 )
 _STACK = record(frames=(_FRAME, ACTIONS_PER_TURN + 1), plan=PLAN)
+_Stack = NewType("_Stack", Record)
 
 
 @inlined
@@ -40,13 +51,13 @@ def habit_of(action: int) -> int:
 
 
 @inlined
-def _is_free_move(state: Record, kind: int) -> bool:
+def _is_free_move(state: Position, kind: int) -> bool:
     free_charter = kind == codes.CHARTER_FLIGHT and not state.rules.charter_spends_card
     return kind == codes.DRIVE or kind == codes.SHUTTLE_FLIGHT or free_charter
 
 
 @kernel
-def _action_score(outlook: Record, state: Record, action: int) -> float:
+def _action_score(outlook: Outlook, state: Position, action: int) -> float:
     kind, target = kind_of(action), target_of(action)
     if kind == codes.TREAT:
         return treat_score(outlook, state, target)
@@ -62,7 +73,7 @@ def _action_score(outlook: Record, state: Record, action: int) -> float:
 
 
 @kernel
-def _open(outlook: Record, stack: Record, depth: int) -> None:
+def _open(outlook: Outlook, stack: _Stack, depth: int) -> None:
     """Leaves in the frame's menu only what is worth a search."""
     frame = stack.frames[depth]
     state, menu, leg = frame.state, frame.menu, stack.frames[frame.leg]
@@ -89,7 +100,7 @@ def _open(outlook: Record, stack: Record, depth: int) -> None:
 
 
 @kernel
-def best_plan(outlook: Record, root: Record, bias: Record, plan: Record) -> float:
+def best_plan(outlook: Outlook, root: Position, bias: Bias, plan: Plan) -> float:
     """Fills the plan and returns its utility. If it stops early, the rest of the turn is passed."""
     stack, depth = on_stack(_STACK), 0
     copy_into(stack.frames[0].state, root)
@@ -127,7 +138,7 @@ def best_plan(outlook: Record, root: Record, bias: Record, plan: Record) -> floa
 
 
 @kernel
-def weigh_suggestion(outlook: Record, root: Record, bias: Record, plan: Record) -> float:
+def weigh_suggestion(outlook: Outlook, root: Position, bias: Bias, plan: Plan) -> float:
     """The utility of another's plan, or PRUNED if it is illegal. Its author may know more, so none of it is
     pruned: a flight counts as worth its card, and a doubtful station as nothing."""
     state, utility = on_stack(POSITION), 0.0

@@ -1,16 +1,20 @@
 """The utility agent at the table: it models its teammates by what they suggest, and makes up for them."""
 
+from typing import NewType
+
 import numpy as np
 
 from pandemic.agents.common.turns import AGENDA, adopt, by_default, has_next, take_next
 from pandemic.agents.utility.scores import OUTLOOK, survey
 from pandemic.agents.utility.search import BIAS, OTHER, best_plan, habit_of, weigh_suggestion
 from pandemic.board import MAX_PLAYERS
-from pandemic.engine.loop import chooser
-from pandemic.engine.position import AN_ACTION
-from pandemic.engine.suggestions import ADVICE, PLAN, suggester
+from pandemic.engine.loop import Note, chooser
+from pandemic.engine.menu import Menu
+from pandemic.engine.position import AN_ACTION, Position
+from pandemic.engine.suggestions import ADVICE, PLAN, Plan, suggester
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, on_stack, record
+from pandemic.kernels.rng import Rng
 
 BALANCE = 0.5
 
@@ -24,10 +28,11 @@ BRAIN = record(
         (MAX_PLAYERS, OTHER + 1),
     ),  # how many more such actions the seat suggested than we chose
 )
+Brain = NewType("Brain", Record)
 
 
 @kernel
-def _own_plan(brain: Record, state: Record, seat: int, plan: Record) -> float:
+def _own_plan(brain: Brain, state: Position, seat: int, plan: Plan) -> float:
     """Searches with the tendencies that bring the team's mean to the balance."""
     bias = on_stack(BIAS)
     bias.factors[OTHER] = 1.0
@@ -42,7 +47,7 @@ def _own_plan(brain: Record, state: Record, seat: int, plan: Record) -> float:
 
 
 @kernel
-def _update_tendencies(brain: Record, seat: int, suggested: Record, own: Record) -> None:
+def _update_tendencies(brain: Brain, seat: int, suggested: Plan, own: Plan) -> None:
     for step in range(suggested.length):
         brain.excess[seat, habit_of(suggested.actions[step])] += 1
     for step in range(own.length):
@@ -54,7 +59,7 @@ def _update_tendencies(brain: Record, seat: int, suggested: Record, own: Record)
 
 
 @kernel
-def _plan_turn(brain: Record, state: Record) -> float:
+def _plan_turn(brain: Brain, state: Position) -> float:
     own, bias = on_stack(PLAN), on_stack(BIAS)
     best = _own_plan(brain, state, state.active, own)
     adopt(brain.agenda, own)
@@ -74,7 +79,7 @@ def _plan_turn(brain: Record, state: Record) -> float:
 
 
 @chooser(BRAIN)
-def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record) -> int:
+def choose(brain: Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> int:
     if state.waiting != AN_ACTION:
         return by_default(state, menu)
     if not has_next(brain.agenda, state, menu):
@@ -83,6 +88,6 @@ def choose(brain: Record, state: Record, menu: Record, rng: Record, note: Record
 
 
 @suggester(BRAIN)
-def suggest(brain: Record, state: Record, seat: int, rng: Record, plan: Record) -> int:
+def suggest(brain: Brain, state: Position, seat: int, rng: Rng, plan: Plan) -> int:
     _own_plan(brain, state, seat, plan)
     return 0
