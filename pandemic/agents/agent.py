@@ -9,7 +9,7 @@ import numpy as np
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import PLAYER, ask, seat_player
 from pandemic.engine.menu import MENU
-from pandemic.engine.suggestions import ADVICE, PLAN, ask_for_plan, tell
+from pandemic.engine.suggestions import PLAN, SUGGESTIONS, ask_for_plan, tell
 from pandemic.interface.actions import Action
 from pandemic.interface.state import State
 from pandemic.kernels.jit import Callback, kernel
@@ -79,7 +79,7 @@ class Agent:
 class CompiledPlayer:
     """A `loop.chooser` with its brain, and the arrays whose addresses the brain holds.
 
-    A brain with a field `advice` (an `advice.ADVICE`) finds each turn's suggestions there.
+    A brain with a field `suggestions` (a `SUGGESTIONS`) finds each turn's suggestions there.
     """
 
     def __init__(
@@ -94,7 +94,7 @@ class CompiledPlayer:
             fresh_brain=address(brain),
             brain_size=brain.nbytes,
             suggest=suggest.address if suggest else 0,
-            advice=address(working["advice"]) if "advice" in (brain.dtype.names or ()) else 0,
+            suggestions=address(working["suggestions"]) if "suggestions" in (brain.dtype.names or ()) else 0,
         )
 
     def start(self, stream: int) -> None:
@@ -109,11 +109,11 @@ class CompiledPlayer:
         return plans[0]["actions"][: plans[0]["length"]].tolist()
 
     def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:
-        advice = single(ADVICE)
+        heard = single(SUGGESTIONS)
         for seat, actions in suggestions.items():
-            plan = advice[0]["plans"][seat]
+            plan = heard[0]["plans"][seat]
             plan["length"], plan["actions"][: len(actions)] = len(actions), actions
-        _tell(self.packed, advice)
+        _tell(self.packed, heard)
 
     def observe(self, seat: int, action: Action) -> None:
         """Compiled players read all that they need from the position."""
@@ -137,5 +137,5 @@ def _suggest(players: Array, states: Array, seat: int, plans: Array) -> None:
 
 
 @kernel
-def _tell(players: Array, advice: Array) -> None:
-    tell(players[0], advice[0])
+def _tell(players: Array, suggestions: Array) -> None:
+    tell(players[0], suggestions[0])

@@ -25,8 +25,8 @@ PLAYER = record(
     fresh_brain=np.int64,
     brain_size=np.int64,
     rng=RNG,
-    suggest=np.int64,  # the address of its `advice.suggester`, or 0
-    advice=np.int64,  # where in its brain it keeps the others' suggestions, or 0
+    suggest=np.int64,  # the address of its `suggester`, or 0
+    suggestions=np.int64,  # where in its brain it keeps the others' suggestions, or 0
 )
 PlayerRecord = NewType("PlayerRecord", Record)
 

@@ -17,7 +17,7 @@ from pandemic.kernels.rng import RNG
 
 PLAN = record(length=np.int32, actions=(np.int32, ACTIONS_PER_TURN))
 Plan = NewType("Plan", Record)
-ADVICE = record(plans=(PLAN, MAX_PLAYERS))  # by seat; nothing has checked that they are legal
+SUGGESTIONS = record(plans=(PLAN, MAX_PLAYERS))  # by seat; nothing has checked that they are legal
 Suggestions = NewType("Suggestions", Record)
 
 
@@ -28,7 +28,7 @@ def suggester(brain: np.dtype) -> Any:
 
 
 @kernel
-def adviser_view(state: Position, seat: int, view: Position) -> None:
+def suggester_view(state: Position, seat: int, view: Position) -> None:
     """Copies what a seat may see while it suggests: its own hand and the active player's."""
     copy_into(view, state)
     for other in range(state.players):
@@ -44,33 +44,33 @@ def ask_for_plan(player: PlayerRecord, view: Position, seat: int, plan: Plan) ->
 
 
 @inlined
-def tell(player: PlayerRecord, advice: Suggestions) -> None:
-    if player.advice:
-        copy_into(record_at(player.advice, ADVICE, 0), advice)
+def tell(player: PlayerRecord, suggestions: Suggestions) -> None:
+    if player.suggestions:
+        copy_into(record_at(player.suggestions, SUGGESTIONS, 0), suggestions)
 
 
 @kernel
-def _advise(state: Position, players: Array) -> None:
-    advice, view = on_stack(ADVICE), on_stack(POSITION)
+def _pass_suggestions(state: Position, players: Array) -> None:
+    suggestions, view = on_stack(SUGGESTIONS), on_stack(POSITION)
     for seat in range(MAX_PLAYERS):
-        advice.plans[seat].length = 0
+        suggestions.plans[seat].length = 0
         if seat < state.players and seat != state.active:
-            adviser_view(state, seat, view)
-            ask_for_plan(players[seat], view, seat, advice.plans[seat])
-    tell(players[state.active], advice)
+            suggester_view(state, seat, view)
+            ask_for_plan(players[seat], view, seat, suggestions.plans[seat])
+    tell(players[state.active], suggestions)
 
 
 @kernel
-def play_advised_game(setups: Array, seed: int, players: Array, state: Position, notes: Array) -> int:
+def play_with_suggestions(setups: Array, seed: int, players: Array, state: Position, notes: Array) -> int:
     """As `loop.play_game`, with a player for each seat and suggestions between them."""
     deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(POSITION)
     start_game(setups, seed, state, deal)
     seat_players(players, seed)
-    decisions = advised_turn = 0
+    decisions = suggested_turn = 0
     while state.waiting != OVER:
-        if state.waiting == AN_ACTION and state.turn != advised_turn:
-            advised_turn = state.turn
-            _advise(state, players)
+        if state.waiting == AN_ACTION and state.turn != suggested_turn:
+            suggested_turn = state.turn
+            _pass_suggestions(state, players)
         decisions += 1
         if not decide(state, deal, players, menu, view, notes[decisions - 1]):
             break

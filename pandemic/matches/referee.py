@@ -7,7 +7,7 @@ import numpy as np
 from pandemic.agents.agent import Agent, CompiledPlayer, Teammate
 from pandemic.engine.loop import MAX_DECISIONS, NOTE, PLAYER, play_game, player_stream
 from pandemic.engine.position import ACTIONS_PER_TURN, OVER, POSITION, WON
-from pandemic.engine.suggestions import adviser_view, play_advised_game
+from pandemic.engine.suggestions import play_with_suggestions, suggester_view
 from pandemic.errors import IllegalAction, quote
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game
@@ -38,7 +38,7 @@ class Referee:
         """A note of each decision in the game. The next game overwrites them."""
         if self._compiled is None:
             return self.play_from_python(seed)
-        play = _play_advised if self._suggestions else _play
+        play = _play_with_suggestions if self._suggestions else _play
         decisions = play(self.setting.setups, seed, self._compiled, self._state, self._notes)
         raise_any_fault()
         if decisions < 0:
@@ -46,15 +46,15 @@ class Referee:
         return self._notes[:decisions]
 
     def play_from_python(self, seed: int) -> Array:
-        game, decisions, advised_turn = Game._start(self.setting, seed), 0, 0
+        game, decisions, suggested_turn = Game._start(self.setting, seed), 0, 0
         for number, player in enumerate(self.players):
             player.start(int(player_stream(seed, number)))
         while not game.over:
             state, note = game.state, self._notes[decisions : decisions + 1]
             seat = state.decider
-            if self._suggestions and state.waiting == "action" and state.turn != advised_turn:
-                advised_turn = state.turn
-                self._advise(game, seat)
+            if self._suggestions and state.waiting == "action" and state.turn != suggested_turn:
+                suggested_turn = state.turn
+                self._pass_suggestions(game, seat)
             note["seat"], note["value"], note["visits"] = seat, np.nan, 0
             note["action"] = action = Action(self.players[seat % len(self.players)].choose(state, note))
             raise_any_fault()
@@ -64,7 +64,7 @@ class Referee:
             decisions += 1
         return self._notes[:decisions]
 
-    def _advise(self, game: Game, active: int) -> None:
+    def _pass_suggestions(self, game: Game, active: int) -> None:
         offers = {
             seat: as_suggestion(teammate.suggest(view_for_suggesting(game, seat), seat))
             for seat, teammate in self._teammates.items()
@@ -112,12 +112,12 @@ def as_suggestion(actions: Sequence[int | str] | None) -> tuple[Action, ...]:
 
 @kernel
 def _view_for_suggesting(states: Array, seat: int, views: Array) -> None:
-    adviser_view(states[0], seat, views[0])
+    suggester_view(states[0], seat, views[0])
 
 
 @kernel
-def _play_advised(setups: Array, seed: int, players: Array, states: Array, notes: Array) -> int:
-    decisions = play_advised_game(setups, seed, players, states[0], notes)
+def _play_with_suggestions(setups: Array, seed: int, players: Array, states: Array, notes: Array) -> int:
+    decisions = play_with_suggestions(setups, seed, players, states[0], notes)
     return decisions if states[0].waiting == OVER else -decisions
 
 

@@ -18,7 +18,7 @@ from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import Note, chooser
 from pandemic.engine.menu import MENU, Menu
 from pandemic.engine.position import AN_ACTION, POSITION, Position
-from pandemic.engine.suggestions import ADVICE, PLAN, Plan, suggester
+from pandemic.engine.suggestions import PLAN, SUGGESTIONS, Plan, suggester
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
 from pandemic.kernels.rng import Rng
@@ -26,7 +26,7 @@ from pandemic.kernels.rng import Rng
 _LEVELS = (OUTBREAKS_ONLY, DYNAMIC, LOOKAHEAD, BASE_TACTIC)
 
 BRAIN = record(
-    judge=JUDGE, advice=ADVICE, tactic=TACTIC, trust=(np.float64, LOOKAHEAD + 1)
+    judge=JUDGE, suggestions=SUGGESTIONS, tactic=TACTIC, trust=(np.float64, LOOKAHEAD + 1)
 )  # its trust in each tactic
 Brain = NewType("Brain", Record)
 
@@ -59,7 +59,7 @@ def choose(brain: Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> i
         plan = on_stack(PLAN)
         level, value = _best_tactic(brain, state, rng, plan)
         brain.trust[level] += brain.judge.heuristic.trust_step
-        note.value = decide_on_plan(brain.judge, brain.advice, state, plan, value)
+        note.value = decide_on_plan(brain.judge, brain.suggestions, state, plan, value)
     return take_next(brain.judge.agenda, state, menu)
 
 

@@ -93,12 +93,12 @@ def plan_value(weights: HeuristicRecord, root: Position, plan: Plan) -> float:
 
 
 @kernel
-def decide_on_plan(judge: Judge, advice: Suggestions, state: Position, own: Plan, best: float) -> float:
+def decide_on_plan(judge: Judge, suggestions: Suggestions, state: Position, own: Plan, best: float) -> float:
     """Adopts its own plan of this value, or a better suggestion, whose author it then trusts more."""
     adopt(judge.agenda, own)
     followed = -1
     for seat in range(state.players):
-        suggested = advice.plans[seat]
+        suggested = suggestions.plans[seat]
         if suggested.length:
             value = plan_value(judge.heuristic, state, suggested) + judge.trust[seat]
             if value > best:

@@ -16,7 +16,7 @@ from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import Note, chooser
 from pandemic.engine.menu import FIXED_LINES, MENU, Menu, count_actions, nth_action, open_menu
 from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION, Position
-from pandemic.engine.suggestions import ADVICE, PLAN, Plan, suggester
+from pandemic.engine.suggestions import PLAN, SUGGESTIONS, Plan, suggester
 from pandemic.kernels.bits import only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
@@ -24,7 +24,7 @@ from pandemic.kernels.rng import Rng
 
 BRAIN = record(
     judge=JUDGE,
-    advice=ADVICE,
+    suggestions=SUGGESTIONS,
     tree=TREE,
     N=np.int64,
     exploration=np.float64,
@@ -112,7 +112,7 @@ def choose(brain: Brain, state: Position, menu: Menu, rng: Rng, note: Note) -> i
     if not has_next(brain.judge.agenda, state, menu):
         plan = on_stack(PLAN)
         note.value = decide_on_plan(
-            brain.judge, brain.advice, state, plan, _plan_turn(brain, state, rng, plan)
+            brain.judge, brain.suggestions, state, plan, _plan_turn(brain, state, rng, plan)
         )
     return take_next(brain.judge.agenda, state, menu)
 

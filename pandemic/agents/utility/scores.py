@@ -57,7 +57,7 @@ WEIGHTS = record(
 OUTLOOK = record(
     weights=WEIGHTS,
     odds=ODDS,
-    adviser=np.int64,  # the seat that is thinking, which is the active one unless it suggests
+    thinker=np.int64,  # the seat that is thinking, which is the active one unless it suggests
     spare_colours=np.int64,
     draw_chance=(np.float64, 4),  # of a card of each colour at the end of this turn
     shortage_ratio=(np.float64, 4),
@@ -67,11 +67,11 @@ Outlook = NewType("Outlook", Record)
 
 
 @kernel
-def survey(outlook: Outlook, state: Position, adviser: int) -> None:
+def survey(outlook: Outlook, state: Position, thinker: int) -> None:
     weights, odds = outlook.weights, outlook.odds
     infection_odds(state, weights.horizon, odds)
-    outlook.adviser, outlook.spare_colours = adviser, 0
-    for seat in range(state.players):  # a hidden hand is empty here, so only an adviser's own counts
+    outlook.thinker, outlook.spare_colours = thinker, 0
+    for seat in range(state.players):  # a hidden hand is empty here, so only a suggester's own counts
         outlook.spare_colours |= when(seat != state.active, curable(state, seat))
     for colour in range(4):
         missing, draws = cards_missing(state, state.active, colour), DRAWS_PER_TURN * own_turns_left(state)
@@ -120,9 +120,9 @@ def build_score(outlook: Outlook, state: Position) -> float:
     expert, stations = state.roles[state.active] == OPERATIONS_EXPERT, count(state.stations)
     if not expert and _is_main_colour(state, colour_of(city)):
         return PRUNED
-    waiting = state.cities[outlook.adviser]
-    stranded = curable(state, outlook.adviser) != 0 and drives_to(waiting, state.stations) > _IN_REACH
-    if outlook.adviser != state.active and stranded and DISTANCES[waiting, city] <= _IN_REACH:
+    waiting = state.cities[outlook.thinker]
+    stranded = curable(state, outlook.thinker) != 0 and drives_to(waiting, state.stations) > _IN_REACH
+    if outlook.thinker != state.active and stranded and DISTANCES[waiting, city] <= _IN_REACH:
         return weights.favour
     distance = drives_to(city, state.stations)
     if count(NEIGHBOURS[city]) <= 1 or distance <= _NEAR_STATION:

@@ -11,7 +11,7 @@ from pandemic.board import MAX_PLAYERS
 from pandemic.engine.loop import Note, chooser
 from pandemic.engine.menu import Menu
 from pandemic.engine.position import AN_ACTION, Position
-from pandemic.engine.suggestions import ADVICE, PLAN, Plan, suggester
+from pandemic.engine.suggestions import PLAN, SUGGESTIONS, Plan, suggester
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Record, on_stack, record
 from pandemic.kernels.rng import Rng
@@ -21,7 +21,7 @@ BALANCE = 0.5
 BRAIN = record(
     outlook=OUTLOOK,
     agenda=AGENDA,
-    advice=ADVICE,
+    suggestions=SUGGESTIONS,
     tendencies=(np.float64, (MAX_PLAYERS, OTHER)),  # by seat and habit
     excess=(
         np.int64,
@@ -65,7 +65,7 @@ def _plan_turn(brain: Brain, state: Position) -> float:
     adopt(brain.agenda, own)
     bias.factors[OTHER] = 1.0
     for seat in range(state.players):
-        suggested = brain.advice.plans[seat]
+        suggested = brain.suggestions.plans[seat]
         if suggested.length:
             for habit in range(OTHER):  # what is out of character must be a signal
                 bias.factors[habit] = 1 - brain.tendencies[seat, habit]
