@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from pandemic.schema.dotted import head, nest
 from pandemic.schema.params import Scalar
 
 if TYPE_CHECKING:
@@ -27,17 +28,12 @@ def resolve(setting: str) -> PlayingParameters:
     """Fills in the defaults. A later word overrides an earlier one, and `agent=` starts a new agent."""
     from pandemic.matches.match import Match  # loads Numba
 
-    config: dict[str, Any] = {}
+    flat: dict[str, Any] = {}
     for word in setting.split():
         key, _, text = word.partition("=")
-        value = text.strip("[]").split(",") if text.startswith("[") else None if text == "null" else text
-        group, _, name = key.partition(".")
-        if group not in ("rules", "agent"):
-            config[key] = value
-        elif name:
-            config[group][name] = value
-        else:
-            config[group] = {"name": value}
+        flat = {earlier: value for earlier, value in flat.items() if head(earlier) != key}
+        flat[key] = text.strip("[]").split(",") if text.startswith("[") else None if text == "null" else text
+    config = nest(flat)
     setups, reshuffle = config.pop("setups", None), config.pop("reshuffle", None)
     match = Match.from_config(config)
     if setups is None:

@@ -15,7 +15,7 @@ from pandemic.interface.state import State
 from pandemic.kernels.jit import Callback, kernel
 from pandemic.kernels.native import Array, address, duplicate, on_stack, single
 from pandemic.positions.setting import Setting
-from pandemic.schema.params import Scalar, changes, flatten
+from pandemic.schema.params import Scalar, changes, parameters_of
 
 Variant = Literal["as_run", "as_printed"]  # as the authors' program does it, or as their text says
 
@@ -67,7 +67,7 @@ class Agent:
         """Compiles the user's code that `built_in` leaves out, and does not run it."""
 
     def parameters(self, prefix: str) -> dict[str, Scalar]:
-        return flatten(self, prefix)
+        return parameters_of(self, prefix)
 
     def identity(self) -> Any:
         return [self.name, changes(self)]

@@ -5,7 +5,7 @@ from typing import Any
 
 from pandemic.agents.agent import Agent
 from pandemic.agents.user import UserAgent
-from pandemic.errors import InputError
+from pandemic.errors import InputError, about
 from pandemic.schema.params import build, choose, named
 
 # Where each agent's class is, below this package. A sweep imports only its own agents.
@@ -43,5 +43,6 @@ def build_agent(config: Any, key: str) -> Agent:
     if name.endswith(".py"):
         raise InputError(f"{key}: name the class too, as in {name}:Class")
     if ":" in name:
-        return UserAgent.load(name, parameters, key)
+        with about(key):
+            return UserAgent.load(name, parameters, key)
     return build(agent_class(choose("agent", name, AGENTS)), parameters, key)

@@ -6,6 +6,7 @@ from typing import Any
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.positions.setting import Setting
+from pandemic.schema.dotted import nest
 from pandemic.schema.params import Scalar
 
 
@@ -20,9 +21,9 @@ def match_from(parameters: Mapping[str, Scalar], setups: str | None = None) -> M
         raise InputError("only built-in agents can play a stored game again")
     config = _setting_config(parameters, setups) | {"suggestions": parameters.get("suggestions")}
     if names := _value(parameters.get("team")):
-        team = [{"name": name, **_below(f"team.{seat}", parameters)} for seat, name in enumerate(names)]
+        team = [_choice("agent", name, f"team.{seat}", parameters) for seat, name in enumerate(names)]
         return Match.from_config(config | {"team": team})
-    return Match.from_config(config | {"agent": {"name": parameters["agent"], **_below("agent", parameters)}})
+    return Match.from_config(config | {"agent": _choice("agent", parameters["agent"], "agent", parameters)})
 
 
 def is_built_in(parameters: Mapping[str, Scalar]) -> bool:
@@ -32,22 +33,17 @@ def is_built_in(parameters: Mapping[str, Scalar]) -> bool:
 
 def _setting_config(parameters: Mapping[str, Scalar], setups: str | None) -> dict[str, Any]:
     return {key: parameters[key] for key in Setting.KEYS} | {
-        "rules": {"name": parameters["rules"], **_below("rules", parameters)},
+        "rules": _choice("rules", parameters["rules"], "rules", parameters),
         "roles": None if parameters["roles"] == "setups" else _value(parameters["roles"]),
         "setups": setups or parameters["setups"],
     }
 
 
-def _below(prefix: str, parameters: Mapping[str, Scalar]) -> dict[str, Any]:
-    nested: dict[str, Any] = {}
-    for key, value in parameters.items():
-        if key.startswith(f"{prefix}."):
-            *path, last = key.removeprefix(f"{prefix}.").split(".")
-            inner = nested
-            for name in path:
-                inner = inner.setdefault(name, {})
-            inner[last] = _value(value)
-    return nested
+def _choice(group: str, name: object, prefix: str, parameters: Mapping[str, Scalar]) -> dict[str, Any]:
+    """An agent or a preset as a config gives it, from the parameters below a prefix."""
+    below = {key: value for key, value in parameters.items() if key.startswith(f"{prefix}.")}
+    flat = {key.replace(prefix, group, 1): _value(value) for key, value in below.items()}
+    return nest({group: name, **flat})[group]
 
 
 def _value(value: Scalar) -> Any:

@@ -10,13 +10,23 @@ from typing import Any, Literal
 import numpy as np
 
 from pandemic.board import ROLES, Role, mask
-from pandemic.errors import InputError, quote
+from pandemic.errors import InputError, about, quote
 from pandemic.kernels.native import Array
 from pandemic.positions import layout
 from pandemic.positions.scenario import Scenario
 from pandemic.positions.setup_files import AUTHORS, are_the_authors, read_setups
 from pandemic.rules import PRESETS, VERSIONS, Epidemics, Players, Preset, Rules
-from pandemic.schema.params import Scalar, as_text, build, changes, choose, convert, flatten, named, plain
+from pandemic.schema.params import (
+    Scalar,
+    as_text,
+    build,
+    changes,
+    choose,
+    convert,
+    named,
+    parameters_of,
+    plain,
+)
 
 Reshuffle = Literal["nothing", "seats", "decks", "both", "all"]
 
@@ -55,7 +65,8 @@ class Setting:
         if isinstance(source, Scenario):
             scenarios, source = {Path("scenario"): source}, "scenario"
         else:
-            scenarios = read_setups(convert(str, source, "setups"))
+            with about("setups"):
+                scenarios = read_setups(convert(str, source, "setups"))
             source = AUTHORS if are_the_authors(scenarios.values()) else source
         if reshuffle == "all":
             players, roles = _seats(preset, rules, players, config.get("roles") or "random")
@@ -108,7 +119,7 @@ class Setting:
             "roles": as_text(self.roles) if self.roles else dealt,
             "setups": self.source,
             "reshuffle": self.reshuffle,
-            **flatten(self.rules, "rules"),
+            **parameters_of(self.rules, "rules"),
         }
 
     def identity(self) -> list[Any]:
@@ -133,6 +144,7 @@ class Setting:
         return {f"rules.{part}": version for part, version in VERSIONS.items() if part in parts}
 
 
+@about("roles")
 def _seats(
     preset: Preset, rules: Rules, players: int | None, roles: Any
 ) -> tuple[int, tuple[Role, ...] | None]:

@@ -11,7 +11,7 @@ from pandemic.errors import InputError, quote
 from pandemic.positions.scenario import Scenario, parse_scenario, read_scenario
 from pandemic.positions.sfikas_json import is_framework_position, parse_framework_position
 from pandemic.schema.params import changes
-from pandemic.schema.yamlfile import read_text
+from pandemic.schema.textfile import read_text
 
 MAX_SETUPS = 10_000
 TESTBED = Path(__file__).with_name("testbed")

@@ -9,7 +9,8 @@ from functools import cache, lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from pandemic.errors import InputError, quote, unknown
+from pandemic.errors import InputError, about, quote, unknown
+from pandemic.schema.dotted import flatten
 
 T = TypeVar("T")
 Scalar = bool | int | float | str | None
@@ -47,14 +48,20 @@ def choose(what: str, word: object, choices: Iterable[str]) -> str:
     known = {plain(choice): choice for choice in choices}
     if isinstance(word, str) and plain(word) in known:
         return known[plain(word)]
-    raise unknown(what, word, known.values())
+    with about(what):
+        raise unknown(what, word, known.values())
 
 
 def convert(annotation: Any, value: Any, key: str) -> Any:
     """The value as the annotation's type. Each callable in `Annotated` then gets (value, key)."""
+    with about(key):
+        return _convert(annotation, value, key)
+
+
+def _convert(annotation: Any, value: Any, key: str) -> Any:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        value = convert(arguments[0], value, key)
+        value = _convert(arguments[0], value, key)
         for check in arguments[1:]:
             value = check(value, key)
         return value
@@ -62,7 +69,7 @@ def convert(annotation: Any, value: Any, key: str) -> Any:
         if value is None or (isinstance(value, str) and value.casefold() in ("none", "null")):
             return None
         (inner,) = (argument for argument in arguments if argument is not NoneType)
-        return convert(inner, value, key)
+        return _convert(inner, value, key)
     if annotation is Any:
         return value
     if value is None:
@@ -72,7 +79,7 @@ def convert(annotation: Any, value: Any, key: str) -> Any:
     if origin is tuple:
         if not isinstance(value, list | tuple):
             raise InputError(f"{key} must be a list in brackets, not {quote(value)}")
-        return tuple(convert(arguments[0], item, key) for item in value)
+        return tuple(_convert(arguments[0], item, key) for item in value)
     if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
         return value if isinstance(value, annotation) else build(annotation, value, key)
     return _scalar(annotation, value, key)
@@ -90,19 +97,20 @@ def build(cls: type[T], values: Any, prefix: str = "") -> T:
     for name in required:
         if name not in values:
             raise InputError(f"{dot}{name} is missing")
-    return cls(**{name: convert(hints[name], value, dot + name) for name, value in values.items()})
+    with about(prefix):
+        return cls(**{name: convert(hints[name], value, dot + name) for name, value in values.items()})
 
 
-def flatten(instance: Any, prefix: str) -> dict[str, Scalar]:
-    """A dataclass's values under their override keys, with lists as the text that an override takes."""
-    flat: dict[str, Scalar] = {}
-    for name in _schema(type(instance))[0]:  # type: ignore[arg-type]
-        value = getattr(instance, name)
-        if dataclasses.is_dataclass(value):
-            flat |= flatten(value, f"{prefix}.{name}")
-        else:
-            flat[f"{prefix}.{name}"] = as_text(value) if isinstance(value, tuple) else value
-    return flat
+def parameters_of(instance: Any, prefix: str) -> dict[str, Scalar]:
+    """A dataclass's values under their dotted keys, with lists as the text that an override takes."""
+    flat = flatten({prefix: instance}, _fields_of)
+    return {key: as_text(value) if isinstance(value, tuple) else value for key, value in flat.items()}
+
+
+def _fields_of(key: str, value: Any) -> dict[str, Any] | None:
+    if not dataclasses.is_dataclass(value):
+        return None
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
 def changes(value: Any) -> Any:

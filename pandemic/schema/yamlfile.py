@@ -4,7 +4,6 @@ Scalars stay text, except null: YAML's own guesses (`010` is 8, `no` is false, `
 wanted, and `params` knows what each key should hold.
 """
 
-import codecs
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,32 +11,13 @@ from typing import Any
 import yaml
 
 from pandemic.errors import InputError, quote
+from pandemic.schema.textfile import read_text
 
-MAX_BYTES = 256 * 1024
 MAX_DEPTH = 20
 MAX_VALUES = 50_000  # with aliases written out
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-
-
-def read_text(path: str | Path) -> str:
-    """A small text file in UTF-8, or in UTF-16 with its mark as Windows saves it."""
-    try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{path}: the file is larger than the limit of {MAX_BYTES // 1024} KiB")
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = data.decode("utf-16" if utf16 else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{path}, line {line}: the text is not UTF-8; save the file as UTF-8") from None
-    # Text pasted from a page or a PDF brings no-break spaces, which YAML would take for letters.
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
 
 
 def read_yaml(path: str | Path) -> Any:

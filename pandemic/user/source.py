@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from pandemic.errors import InputError, quote
-from pandemic.schema.yamlfile import read_text
+from pandemic.schema.textfile import read_text
 
 MAX_MODULES = 200
 

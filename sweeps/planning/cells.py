@@ -8,8 +8,9 @@ from typing import Any
 from pandemic.agents.user import parameter_names
 from pandemic.errors import InputError, unknown
 from pandemic.matches.match import Match
+from pandemic.schema.dotted import flatten, nest
 from sweeps.planning import grid
-from sweeps.planning.config import SHIPPED, SUFFIXES, find_file, flatten, nest, read_mapping
+from sweeps.planning.config import SHIPPED, SUFFIXES, find_file, read_mapping
 from sweeps.planning.grid import Point
 
 

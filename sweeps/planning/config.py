@@ -20,11 +20,11 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pandemic.errors import InputError, quote, unknown
+from pandemic.schema.dotted import GROUPS, flatten, nest
 from pandemic.schema.yamlfile import read_yaml
 
 _HERE = Path(__file__).resolve().parents[1]
 SHIPPED = _HERE / "conf" if (_HERE / "conf").is_dir() else _HERE.parent / "conf"  # A wheel, or a checkout.
-GROUPS = ("rules", "agent", "scale")
 SUFFIXES = (".yaml", ".yml")
 MAX_FILES = 20
 MAX_KEYS = 500
@@ -40,35 +40,6 @@ class Config:
     path: Path
     values: dict[str, Any]
     origins: dict[str, Path]  # The file behind each top-level key.
-
-
-def flatten(values: Mapping[str, Any]) -> dict[str, Any]:
-    """`agent: {name: mcts, K: 3}` as `agent: mcts` and `agent.K: 3`."""
-    flat: dict[str, Any] = {}
-    for key, value in values.items():
-        if isinstance(value, Mapping) and key.partition(".")[0] in GROUPS:
-            found = flatten({f"{key}.{inner}": item for inner, item in value.items()})
-        else:
-            group, _, rest = key.partition(".")
-            found = {group if group in GROUPS and rest == "name" else key: value}
-        for repeated in flat.keys() & found.keys():
-            raise InputError(f"{repeated} is set twice")
-        flat |= found
-    return flat
-
-
-def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
-    """The inverse of `flatten`."""
-    nested: dict[str, Any] = {}
-    for key, value in flat.items():
-        *path, last = f"{key}.name".split(".") if key in GROUPS else key.split(".")
-        inner: Any = nested
-        for step in path:
-            inner = inner.setdefault(step, {}) if isinstance(inner, dict) else None
-        if not isinstance(inner, dict) or last in inner:
-            raise InputError(f"{key} clashes with a shorter or longer key that is also set")
-        inner[last] = value
-    return nested
 
 
 def find_file(name: str, folders: Collection[Path]) -> Path | None:

@@ -9,8 +9,8 @@ from itertools import chain, combinations_with_replacement, product
 from typing import Annotated, Any
 
 from pandemic.errors import InputError, quote
+from pandemic.schema.dotted import flatten
 from pandemic.schema.params import Between, convert, plain
-from sweeps.planning.config import flatten
 from sweeps.planning.overrides import parse_value, split_commas
 from sweeps.planning.run_options import Games
 

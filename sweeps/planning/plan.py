@@ -10,10 +10,11 @@ from typing import Any
 
 from pandemic.errors import InputError, quote, unknown
 from pandemic.matches.match import Match
+from pandemic.schema.dotted import flatten
 from pandemic.schema.params import build
 from sweeps.planning import grid
 from sweeps.planning.cells import Cells
-from sweeps.planning.config import SHIPPED, Config, compose, find_file, flatten
+from sweeps.planning.config import SHIPPED, Config, compose, find_file
 from sweeps.planning.grid import Point
 from sweeps.planning.overrides import as_words, command_line, parse_value, split_commas, split_words
 from sweeps.planning.run_options import RUN_KEYS, RunOptions

@@ -8,16 +8,17 @@ from typing import Annotated, Any, Literal
 
 from pandemic.errors import InputError, quote, unknown
 from pandemic.matches.match import Match
+from pandemic.schema.dotted import flatten, nest
 from pandemic.schema.params import Between, build, changes
 from pandemic.schema.seed_range import TUNING_SEEDS
 from sweeps.planning.cells import Cells
-from sweeps.planning.config import SHIPPED, find_config, flatten, nest
+from sweeps.planning.config import SHIPPED, find_config
 from sweeps.planning.grid import meaning
 from sweeps.planning.overrides import parse_value, split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.tune.proposals import Sampler
 from sweeps.tune.race import MAX_CANDIDATES, SMALLEST_GENERATION, Schedule
-from sweeps.tune.space import Parameter, Space, Values, dotted, read_space, settled
+from sweeps.tune.space import Parameter, Space, Values, nested_entries, read_space, settled
 
 MAX_BUDGET = 10**9
 MAX_SETTINGS = 100
@@ -125,7 +126,8 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     if not isinstance(in_file, Mapping):
         raise InputError(f"space must hold keys and their ranges, not {quote(in_file)}")
     # As in a sweep, a value on the command line replaces the file's range.
-    space = read_space({key: entry for key, entry in dotted(in_file).items() if key not in texts} | added)
+    entries = flatten(in_file, nested_entries)
+    space = read_space({key: entry for key, entry in entries.items() if key not in texts} | added)
     _check_sweep(sweep)
     schedule = _schedule(method, len(sweep.matches))
     search = Search(sweep, method, space, schedule, Cells(sweep.config.path.parent))

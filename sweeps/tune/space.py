@@ -57,19 +57,10 @@ class Parameter:
 Space = dict[str, Parameter]  # A parameter comes after those in its condition.
 
 
-def dotted(section: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """`agent: {K: {int: ...}}` as `agent.K: {int: ...}`."""
-    entries: dict[str, Any] = {}
-    for key, entry in section.items():
-        nested = isinstance(entry, Mapping) and entry and "when" not in entry
-        if nested and all(isinstance(inner, Mapping) for inner in entry.values()):
-            found = dotted(entry, f"{prefix}{key}.")
-        else:
-            found = {f"{prefix}{key}": entry}
-        for repeated in entries.keys() & found.keys():
-            raise InputError(f"space.{repeated} is set twice")
-        entries |= found
-    return entries
+def nested_entries(key: str, entry: Any) -> Mapping[str, Any] | None:
+    """For `flatten`: `agent: {K: {int: ...}}` holds further entries, and `{int: ...}` is one."""
+    is_nested = isinstance(entry, Mapping) and entry and "when" not in entry
+    return entry if is_nested and all(isinstance(inner, Mapping) for inner in entry.values()) else None
 
 
 def read_space(section: Mapping[str, Any]) -> Space:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 import pytest
 
 from pandemic import InputError
-from pandemic.schema.params import Between, build, convert, flatten
+from pandemic.schema.params import Between, build, convert, parameters_of
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def test_unclear_values_are_refused(kind, typed, cause):
 
 def test_a_schema_is_built_and_flattened_under_override_keys():
     built = build(Schema, {"role": "Operations Expert", "rates": ["4"], "inner": {"weight": "1/4"}}, "agent")
-    assert flatten(built, "agent") == {
+    assert parameters_of(built, "agent") == {
         "agent.role": "operations_expert",
         "agent.budget": 1,
         "agent.rates": "[4]",

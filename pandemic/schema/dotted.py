@@ -1,0 +1,48 @@
+"""Between nested values, `agent: {name: mcts, K: 3}`, and dotted keys, `agent: mcts` and `agent.K: 3`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pandemic.errors import InputError
+
+GROUPS = ("rules", "agent", "scale")  # Each has a `name`, which stands under the group's own key.
+
+_NAMES = {f"{group}.name": group for group in GROUPS}
+
+Children = Callable[[str, Any], Mapping[str, Any] | None]
+
+
+def _in_a_group(key: str, value: Any) -> Mapping[str, Any] | None:
+    return value if isinstance(value, Mapping) and head(key) in GROUPS else None
+
+
+def flatten(values: Mapping[str, Any], children: Children = _in_a_group, prefix: str = "") -> dict[str, Any]:
+    """`children(key, value)` gives what lies below a key, or None if the value stays whole."""
+    flat: dict[str, Any] = {}
+    for name, value in values.items():
+        key = f"{prefix}{name}"
+        below = children(key, value)
+        found = {_NAMES.get(key, key): value} if below is None else flatten(below, children, f"{key}.")
+        for repeated in flat.keys() & found.keys():
+            raise InputError(f"{repeated} is set twice")
+        flat |= found
+    return flat
+
+
+def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
+    """The inverse of `flatten`."""
+    nested: dict[str, Any] = {}
+    for key, value in flat.items():
+        *path, last = (key, "name") if key in GROUPS else key.split(".")
+        inner: Any = nested
+        for step in path:
+            inner = inner.setdefault(step, {}) if isinstance(inner, dict) else None
+        if not isinstance(inner, dict) or last in inner:
+            raise InputError(f"{key} clashes with a shorter or longer key that is also set", key=key)
+        inner[last] = value
+    return nested
+
+
+def head(key: str) -> str:
+    """`agent` for `agent.K`."""
+    return key.partition(".")[0]
