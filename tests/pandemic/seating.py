@@ -14,6 +14,11 @@ def seated(name, **parameters):
     return player
 
 
+def decide(player, game):
+    note = single(NOTE)
+    return str(Action(player.choose(game.state, note))), note[0]
+
+
 def turn(player, game, advice=None):
     """The rest of the turn as the player plays it on a copy of the game, given these suggestions by seat."""
     game, played = game.copy(), []

@@ -18,12 +18,12 @@ from pandemic.matches.referee import Referee
 from pandemic.rules import PRESETS
 
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
-HOMES = {"random": "official", "mcts": "uct", "heuristic_uct": "uct", "champion": "official"}
 
 
 def home(agent):
-    """The rules of the agent's own report."""
-    return HOMES.get(agent) or AGENTS[agent].partition(".")[0]
+    """A report's agents lie in a folder named after its preset. Any other agent plays the official rules."""
+    folder = AGENTS[agent].partition(".")[0]
+    return folder if folder in PRESETS else "official"
 
 
 def cheap(agent, rules, **keys):

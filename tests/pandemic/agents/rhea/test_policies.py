@@ -18,13 +18,13 @@ from tests.pandemic.situations import BLACK, BLUE, YELLOW, position, seat
 FAR_SCIENTIST = seat("scientist", "Johannesburg")
 
 
-def table(*players, **keys):
+def game_with(*players, **keys):
     return position(*players, **{"rules": "rhea"} | keys)
 
 
 def papers_example():
     """The second seat's turn in figures 1 and 2 of the 2020 paper, as far as its text describes them."""
-    return table(
+    return game_with(
         seat("operations_expert", "Atlanta", "Osaka", "Seoul"),
         seat("medic", "Chicago", "Manila"),
         seat("researcher", "Atlanta"),
@@ -86,7 +86,7 @@ def test_giving_manila_to_the_scientist_raises_the_ability_from_two_fifths_to_tw
 
 
 def test_the_ability_stops_at_one_and_stays_there_after_the_cure():
-    game = table(seat("medic", "Atlanta", *BLUE[:6]), cured=["red"])
+    game = game_with(seat("medic", "Atlanta", *BLUE[:6]), cured=["red"])
     assert cure_ability(game, "blue") == cure_ability(game, "red") == 1
 
 
@@ -117,7 +117,7 @@ LADDER = [
 
 @pytest.mark.parametrize(("case", "expected"), LADDER)
 def test_hpa_takes_the_highest_priority_that_it_can(case, expected):
-    game = table(
+    game = game_with(
         seat("medic" if "cured" not in case else "researcher", "Atlanta", *case.get("hand", [])),
         PARTNER,
         cubes={"Miami": case["Miami"], "Washington": 1},
@@ -128,7 +128,7 @@ def test_hpa_takes_the_highest_priority_that_it_can(case, expected):
 
 
 def test_with_nothing_to_do_hpa_walks_away_and_may_spend_any_card():
-    game = table(seat("medic", "Atlanta", "Tokyo"), FAR_SCIENTIST, actions_left=1)
+    game = game_with(seat("medic", "Atlanta", "Tokyo"), FAR_SCIENTIST, actions_left=1)
     assert set(choices(game, 1)) == {
         "drive to Chicago",
         "drive to Miami",
@@ -140,7 +140,7 @@ def test_with_nothing_to_do_hpa_walks_away_and_may_spend_any_card():
 def test_a_card_is_flown_only_if_the_ability_does_not_fall():
     def first_moves(*partners_hand):
         partner = seat("medic", "Johannesburg", *partners_hand)
-        game = table(seat("researcher", "Atlanta", "Delhi"), partner, cubes={"Delhi": 3, "Miami": 1})
+        game = game_with(seat("researcher", "Atlanta", "Delhi"), partner, cubes={"Delhi": 3, "Miami": 1})
         return set(choices(game, 2))
 
     assert first_moves() == {"drive to Miami; treat yellow"}
@@ -149,14 +149,14 @@ def test_a_card_is_flown_only_if_the_ability_does_not_fall():
 
 def test_a_city_with_two_routes_is_chosen_twice_as_often():
     hand = seat("researcher", "Atlanta", "Delhi", "Mumbai")
-    game = table(hand, FAR_SCIENTIST, cured=["black"], cubes={"Karachi": 3, "Miami": 3})
+    game = game_with(hand, FAR_SCIENTIST, cured=["black"], cubes={"Karachi": 3, "Miami": 3})
     found = choices(game, 1, tries=600)
     assert set(found) == {"direct flight to Delhi", "direct flight to Mumbai", "drive to Miami"}
     assert all(160 < times < 240 for times in found.values())
 
 
 def test_stations_keep_their_gap_and_their_number():
-    game = table(seat("operations_expert", "Montreal"), FAR_SCIENTIST, actions_left=1)  # two from Atlanta
+    game = game_with(seat("operations_expert", "Montreal"), FAR_SCIENTIST, actions_left=1)  # two from Atlanta
     assert "build" not in choices(game, 1)
     assert set(choices(game, 1, station_gap=2)) == {"build"}
     assert "build" not in choices(game, 1, station_gap=2, max_stations=1)
@@ -192,14 +192,14 @@ def test_stations_keep_their_gap_and_their_number():
     ],
 )
 def test_the_variants_differ(players, keys, as_run, as_printed):
-    game = table(*players, **keys)
+    game = game_with(*players, **keys)
     assert set(choices(game, 1, max_stations=1)) == {as_run}
     assert set(choices(game, 1, max_stations=1, variant="as_printed")) == {as_printed}
 
 
 def test_a_discard_costs_the_least_ability_except_for_rpa_as_run():
     hand = [*BLUE[1:5], *YELLOW[:2], *BLACK[:2]]  # the squares fall by 7, 3 and 3 twenty-fifths
-    game = table(seat("medic", "Atlanta", *hand), FAR_SCIENTIST)
+    game = game_with(seat("medic", "Atlanta", *hand), FAR_SCIENTIST)
     cheapest = {f"discard {card}" for card in hand[4:]}
     assert set(choices(game, 1)) == set(choices(game, 1, "rpa", variant="as_printed")) == cheapest
     assert len(choices(game, 1, "rpa")) == 8
@@ -207,7 +207,7 @@ def test_a_discard_costs_the_least_ability_except_for_rpa_as_run():
 
 def test_rpa_picks_evenly_among_the_kinds_that_it_has():
     hand = seat("medic", "Atlanta", "Chicago", *BLACK[:5])
-    game = table(hand, PARTNER, cubes={"Miami": 2, "Washington": 1})
+    game = game_with(hand, PARTNER, cubes={"Miami": 2, "Washington": 1})
     found = choices(game, 1, "rpa", tries=600)
     assert set(found) == {"cure black", "drive to Miami", "drive to Chicago"}
     assert all(160 < times < 240 for times in found.values())
@@ -215,7 +215,7 @@ def test_rpa_picks_evenly_among_the_kinds_that_it_has():
 
 def test_an_event_is_played_only_to_make_room():
     def first(*cards):
-        return set(choices(table(seat("medic", "Miami", "One Quiet Night", *cards), rules="official"), 1))
+        return set(choices(game_with(seat("medic", "Miami", "One Quiet Night", *cards), rules="official"), 1))
 
     assert "one quiet night" not in first(*BLUE[:3], *BLACK[:3])
     assert first(*BLUE[:4], *BLACK[:3]) == {"one quiet night"}

@@ -11,7 +11,7 @@ from tests.pandemic.seating import seated, suggestion, turn
 from tests.pandemic.situations import BLACK, BLUE, RED, position, seat
 
 
-def table(*players, **keys):
+def game_with(*players, **keys):
     return position(*players, rules="utility", **keys)
 
 
@@ -37,7 +37,7 @@ def sequences(state, so_far=()):
 @pytest.mark.parametrize("role", ["medic", "quarantine_specialist"])
 def test_the_search_finds_the_best_of_all_sequences(role):
     cubes = {"Miami": 1, "Bogota": 3, "Lima": 2, "Chicago": 2, "Cairo": 1, "Riyadh": 3, "Baghdad": 3}
-    game = table(seat(role), stations=["Atlanta", "Cairo"], cubes=cubes)
+    game = game_with(seat(role), stations=["Atlanta", "Cairo"], cubes=cubes)
     (outlook, state), bias, plan = outlook_on(game), single(BIAS, factors=1)[0], single(PLAN)[0]
     found, utilities = best_plan(outlook, state, bias, plan), []
     assert weigh_suggestion(outlook, state, bias, plan) == found
@@ -49,7 +49,7 @@ def test_the_search_finds_the_best_of_all_sequences(role):
 
 
 def test_a_cure_comes_before_any_treatment():
-    game = table(seat("scientist", "Madrid", *RED[:3]), cubes={"Madrid": 3})
+    game = game_with(seat("scientist", "Madrid", *RED[:3]), cubes={"Madrid": 3})
     expected = ["drive to New York", "drive to Washington", "drive to Atlanta", "cure red"]
     assert turn(seated("utility"), game) == expected
 
@@ -67,12 +67,12 @@ def test_a_cure_comes_before_any_treatment():
     ],
 )
 def test_a_flight_takes_only_a_card_that_the_rule_can_spare(hand, keys, rule, flies):
-    game = table(seat("medic", "Atlanta", *hand), cubes={"Delhi": 3}, actions_left=2, **keys)
+    game = game_with(seat("medic", "Atlanta", *hand), cubes={"Delhi": 3}, actions_left=2, **keys)
     assert (turn(seated("utility", flight_rule=rule), game)[0] == "direct flight to Delhi") == flies
 
 
 def test_an_adviser_who_holds_the_cure_suggests_the_flight_and_is_heeded():
-    game = table(
+    game = game_with(
         seat("medic", "Atlanta", "Delhi"), seat("scientist", "Miami", *BLACK[:3]), cubes={"Delhi": 3}
     )
     advice = suggestion(seated("utility"), game, 1)
@@ -85,7 +85,7 @@ def test_an_adviser_who_holds_the_cure_suggests_the_flight_and_is_heeded():
 def test_a_stranded_adviser_with_a_cure_asks_for_a_station():
     builder, cubes = seat("operations_expert", "Chennai"), {"Chennai": 3, "Mumbai": 3}
     for hand, asks in ((RED[:3], True), (RED[:2], False)):
-        game = table(builder, seat("scientist", "Delhi", *hand), cubes=cubes, actions_left=1)
+        game = game_with(builder, seat("scientist", "Delhi", *hand), cubes=cubes, actions_left=1)
         assert (suggestion(seated("utility", expert=0), game, 1) == ["build"]) == asks
 
 
@@ -104,11 +104,14 @@ def test_a_stranded_adviser_with_a_cure_asks_for_a_station():
     ],
 )
 def test_the_build_score_follows_the_reports_table(player, stations, score):
-    assert build_score(*outlook_on(table(player, stations=stations), station_link=0, station_card=0)) == score
+    assert (
+        build_score(*outlook_on(game_with(player, stations=stations), station_link=0, station_card=0))
+        == score
+    )
 
 
 def treating(disease_score, cubes=(), **keys):
-    game = table(cubes={"Atlanta": 3} | dict(cubes), epidemics_drawn=4, **keys)
+    game = game_with(cubes={"Atlanta": 3} | dict(cubes), epidemics_drawn=4, **keys)
     return treat_score(*outlook_on(game, disease_score=disease_score), COLOURS.index("blue"))
 
 
@@ -123,30 +126,30 @@ def test_only_the_dynamic_score_sees_the_deck_the_chains_and_the_supply():
 def test_the_quarantine_specialist_ends_beside_the_cities_at_risk():
     cities = ["Montreal", "San Francisco"]
     keys = {"infections": cities, "infection_stacks": [cities], "cubes": dict.fromkeys(cities, 3)}
-    game = table(seat("quarantine_specialist"), actions_left=1, **keys)
+    game = game_with(seat("quarantine_specialist"), actions_left=1, **keys)
     assert turn(seated("utility"), game) == ["drive to Chicago"]
 
 
 def test_a_player_about_to_cure_ends_within_reach_of_a_station():
     for hand, action in ((RED[:3], "drive to Madrid"), (RED[:1], "treat black")):
-        game = table(seat("scientist", "Algiers", *hand), cubes={"Algiers": 1}, actions_left=1)
+        game = game_with(seat("scientist", "Algiers", *hand), cubes={"Algiers": 1}, actions_left=1)
         assert turn(seated("utility", near_cure=100), game) == [action]
 
 
 def test_tendencies_move_by_a_fifth_of_what_is_left_and_stay_in_range():
-    player, game, seen = seated("utility"), table(cubes={"Atlanta": 3}), []
+    player, game, seen = seated("utility"), game_with(cubes={"Atlanta": 3}), []
     for _ in range(5):
         turn(player, game, {1: ["pass"]})
         seen.append(brain_of(player)[0]["tendencies"][1].copy())
     assert np.array(seen)[:, TREATING] == pytest.approx([0.4, 0.28, 0.136, 0, 0])
     assert np.array(seen)[:, BUILDING] == pytest.approx([0.5] * 5)
     player = seated("utility")
-    turn(player, table(), {1: ["build"]})
+    turn(player, game_with(), {1: ["build"]})
     assert brain_of(player)[0]["tendencies"][1, BUILDING] == pytest.approx(0.6)
 
 
 def test_it_builds_more_readily_among_teammates_who_never_do():
-    game = table(seat("operations_expert", "Madrid"), cubes={"Madrid": 3}, actions_left=1)
+    game = game_with(seat("operations_expert", "Madrid"), cubes={"Madrid": 3}, actions_left=1)
     player = seated("utility", disease_score="static", static_3=320)
     assert turn(player, game) == ["treat blue"]
     brain_of(player)[0]["tendencies"][1, BUILDING] = 0
@@ -154,8 +157,8 @@ def test_it_builds_more_readily_among_teammates_who_never_do():
 
 
 def test_the_baseline_drives_to_the_worst_city_and_treats():
-    game = table(cubes={"Chicago": 1, "Bogota": 2})
+    game = game_with(cubes={"Chicago": 1, "Bogota": 2})
     assert turn(seated("baseline"), game) == ["drive to Miami", "drive to Bogota", *["treat yellow"] * 2]
     assert Action("cure red") in map(
-        Action, turn(seated("baseline"), table(seat("scientist", "Atlanta", *RED[:3])))
+        Action, turn(seated("baseline"), game_with(seat("scientist", "Atlanta", *RED[:3])))
     )

@@ -18,23 +18,23 @@ SEEDS = range(2**48, 2**48 + 1000)
 PAID_CHARTERS = {"name": "teams", "charter_spends_card": True}
 
 
-def table(*players, rules="teams", **keys):
+def game_with(*players, rules="teams", **keys):
     return position(*players, rules=rules, **keys)
 
 
 def test_the_dummy_treats_what_is_near_and_the_fuller_city_first():
-    game = table(cubes={"Atlanta": 1, "Chicago": 1, "Miami": 2, "Tokyo": 3})
+    game = game_with(cubes={"Atlanta": 1, "Chicago": 1, "Miami": 2, "Tokyo": 3})
     assert turn(seated("dummy"), game) == ["treat blue", "drive to Miami", "treat yellow", "treat yellow"]
 
 
 def test_with_a_cure_in_hand_the_dummy_wastes_an_action_and_simple_walks_to_a_station():
-    game = table(seat("scientist", "Montreal", *RED[:3]), cubes={"Montreal": 3})
+    game = game_with(seat("scientist", "Montreal", *RED[:3]), cubes={"Montreal": 3})
     assert turn(seated("dummy"), game) == ["pass", *["treat blue"] * 3]
     assert turn(seated("simple"), game)[1:3] == ["drive to Atlanta", "cure red"]
 
 
 def test_simple_only_walks_and_base_tactic_takes_the_shuttle():
-    game = table(seat("medic"), stations=["Atlanta", "Cairo"], cubes={"Riyadh": 3})
+    game = game_with(seat("medic"), stations=["Atlanta", "Cairo"], cubes={"Riyadh": 3})
     assert all(action.startswith("drive") for action in turn(seated("simple"), game))
     expected = ["shuttle flight to Cairo", "drive to Riyadh", "treat black"]
     assert turn(seated("base_tactic"), game)[:3] == expected
@@ -42,7 +42,7 @@ def test_simple_only_walks_and_base_tactic_takes_the_shuttle():
 
 @pytest.mark.parametrize(("cured", "first"), [([], "drive"), (["black"], "direct flight to Cairo")])
 def test_base_tactic_flies_only_on_a_spare_card(cured, first):
-    game = table(seat("medic", "Atlanta", "Cairo"), cured=cured, cubes={"Riyadh": 3})
+    game = game_with(seat("medic", "Atlanta", "Cairo"), cured=cured, cubes={"Riyadh": 3})
     assert turn(seated("base_tactic"), game)[0].startswith(first)
 
 
@@ -50,24 +50,24 @@ def test_base_tactic_flies_only_on_a_spare_card(cured, first):
     ("rules", "first"), [("teams", "charter flight to Riyadh"), (PAID_CHARTERS, "drive")]
 )
 def test_base_tactic_charters_on_a_card_that_it_needs_only_where_that_is_free(rules, first):
-    game = table(seat("medic", "Atlanta", "Atlanta"), rules=rules, cubes={"Riyadh": 3})
+    game = game_with(seat("medic", "Atlanta", "Atlanta"), rules=rules, cubes={"Riyadh": 3})
     assert turn(seated("base_tactic"), game)[0].startswith(first)
 
 
 def test_the_operations_expert_flies_from_a_station_on_a_spare_card():
-    game = table(seat("operations_expert", "Atlanta", "Lima"), cured=["yellow"], cubes={"Riyadh": 1})
+    game = game_with(seat("operations_expert", "Atlanta", "Lima"), cured=["yellow"], cubes={"Riyadh": 1})
     assert turn(seated("base_tactic"), game)[0] == "operations flight to Riyadh with Lima"
 
 
 def test_dynamic_builds_only_in_central_cities():
-    game = table(seat("operations_expert", "Santiago"))
+    game = game_with(seat("operations_expert", "Santiago"))
     assert turn(seated("base_tactic"), game)[0] == "build"
-    game = table(seat("operations_expert", "Osaka"))
+    game = game_with(seat("operations_expert", "Osaka"))
     assert turn(seated("dynamic"), game)[:2] == ["drive to Taipei", "build"]
 
 
 def test_the_quarantine_specialist_heads_for_the_most_infected_area():
-    game = table(
+    game = game_with(
         seat("quarantine_specialist"), cubes={"Chicago": 1, "Madrid": 3, "London": 3}, actions_left=2
     )
     assert turn(seated("simple"), game) == ["drive to Washington", "drive to New York"]
@@ -75,16 +75,16 @@ def test_the_quarantine_specialist_heads_for_the_most_infected_area():
 
 def test_dynamic_leaves_a_near_cube_when_outbreaks_or_the_supply_threaten():
     calm = {"cubes": {"Atlanta": 1, "Bogota": 3}}
-    assert turn(seated("dynamic"), table(**calm))[0] == "treat blue"
-    assert turn(seated("dynamic"), table(**calm, outbreaks=5))[0] == "drive to Miami"
-    short = table(cubes={"Atlanta": 1} | dict.fromkeys(YELLOW[:10], 2))
+    assert turn(seated("dynamic"), game_with(**calm))[0] == "treat blue"
+    assert turn(seated("dynamic"), game_with(**calm, outbreaks=5))[0] == "drive to Miami"
+    short = game_with(cubes={"Atlanta": 1} | dict.fromkeys(YELLOW[:10], 2))
     assert turn(seated("dynamic"), short)[0] == "drive to Miami"
     assert turn(seated("base_tactic"), short)[0] == "treat blue"
 
 
 @pytest.mark.parametrize(("coming", "spent"), [("Chicago", "Miami"), ("Miami", "Chicago")])
 def test_lookahead_goes_to_the_city_whose_card_is_coming(coming, spent):
-    game = table(
+    game = game_with(
         cubes={"Chicago": 3, "Miami": 3},
         infections=[coming],
         infection_stacks=[[coming]],
@@ -96,18 +96,18 @@ def test_lookahead_goes_to_the_city_whose_card_is_coming(coming, spent):
 
 @pytest.mark.parametrize("agent", [{"name": "combined"}, {"name": "montecarlo", "rollout": "turn"}])
 def test_the_judging_agents_find_a_cure_two_drives_away_and_suggest_it(agent):
-    game = table(seat("scientist", "Montreal", *BLACK[:3]))
+    game = game_with(seat("scientist", "Montreal", *BLACK[:3]))
     assert "cure black" in turn(seated(**agent), game)
     assert "cure black" in suggestion(seated(**agent), game, 1)
 
 
 @pytest.mark.parametrize("name", ["stationary", "dummy", "simple", "base_tactic", "dynamic", "lookahead"])
 def test_the_rule_agents_make_no_suggestions(name):
-    assert suggestion(seated(name), table(), 1) == []
+    assert suggestion(seated(name), game_with(), 1) == []
 
 
 def test_montecarlo_follows_a_better_suggestion_unless_it_is_illegal():
-    game = table(seat("medic"), cubes={"Bogota": 3, "Lima": 3})
+    game = game_with(seat("medic"), cubes={"Bogota": 3, "Lima": 3})
     good = ["drive to Miami", "drive to Bogota", "treat yellow", "drive to Lima"]
     assert turn(seated("montecarlo", N=1), game, {1: good}) == good
     alone = turn(seated("montecarlo", N=1), game)
@@ -116,7 +116,7 @@ def test_montecarlo_follows_a_better_suggestion_unless_it_is_illegal():
 
 
 def test_a_winning_suggestion_counts_whatever_follows_the_cure():
-    game = table(seat("scientist", "Miami", *RED[:3]), cured=["blue", "yellow", "black"])
+    game = game_with(seat("scientist", "Miami", *RED[:3]), cured=["blue", "yellow", "black"])
     player = seated("montecarlo", N=1)
     player.hear({1: [Action(action) for action in ("drive to Atlanta", "cure red", "pass", "pass")]})
     note = single(NOTE)
@@ -131,9 +131,9 @@ def test_montecarlo_moves_no_other_pawn_as_the_dispatcher():
 
 
 def test_a_teammate_whose_advice_was_followed_is_trusted_with_worse_advice():
-    game, idle = table(cubes={"Atlanta": 3}), ["pass"] * 4
+    game, idle = game_with(cubes={"Atlanta": 3}), ["pass"] * 4
     # No tactic of its own would spend a card that it is collecting.
-    far = table(seat("scientist", "Atlanta", "Cairo"), cubes={"Cairo": 3, "Riyadh": 3, "Baghdad": 3})
+    far = game_with(seat("scientist", "Atlanta", "Cairo"), cubes={"Cairo": 3, "Riyadh": 3, "Baghdad": 3})
     good = ["direct flight to Cairo", "treat black", "drive to Baghdad", "treat black"]
     player = seated("combined", trust_step=100)
     assert turn(player, game, {1: idle}) != idle
@@ -142,9 +142,9 @@ def test_a_teammate_whose_advice_was_followed_is_trusted_with_worse_advice():
 
 
 def test_a_plan_is_dropped_when_the_position_is_not_the_one_foreseen():
-    player, game = seated("combined"), table(cubes={"Atlanta": 3})
+    player, game = seated("combined"), game_with(cubes={"Atlanta": 3})
     assert Action(player.choose(game.state, single(NOTE))) == Action("treat blue")
-    other = table(seat("scientist", "Atlanta", *RED[:3]), cubes={"Atlanta": 2}, actions_left=3)
+    other = game_with(seat("scientist", "Atlanta", *RED[:3]), cubes={"Atlanta": 2}, actions_left=3)
     assert Action(player.choose(other.state, single(NOTE))) == Action("cure red")
 
 
