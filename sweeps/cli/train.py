@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from analysis.folder.names import WEIGHTS
-from pandemic.agents.champion.learner import Learner
 from pandemic.agents.champion.self_play import Style, self_play
-from pandemic.agents.heuristics.evaluation import LEARNED
+from pandemic.agents.heuristics.catalogue import LEARNED
+from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.weights import (
     Weights,
     pack_weights,

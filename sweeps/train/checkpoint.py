@@ -10,7 +10,7 @@ import numpy as np
 
 from analysis.folder.names import CHECKPOINT, WEIGHTS
 from analysis.folder.records import check_format
-from pandemic.agents.champion.learner import Learner
+from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.weights import Weights
 from pandemic.errors import InputError
 from sweeps.storage.files import replacing

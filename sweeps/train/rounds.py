@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pandemic.agents.champion.self_play import SAMPLE, Style, self_play
+from pandemic.agents.champion.self_play import Style, self_play
+from pandemic.agents.learned.gradient import SAMPLE
 from pandemic.agents.learned.weights import Weights
 from pandemic.kernels.native import Array
 from pandemic.matches.fingerprint import fingerprint

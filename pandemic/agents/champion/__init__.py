@@ -1,1 +1,1 @@
-"""The champion: a search of whole turns over a learned value. docs/champion.md describes it."""
+"""The champion: a search of whole turns, and the self-play from which its value is learned."""

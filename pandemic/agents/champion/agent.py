@@ -10,7 +10,10 @@ from pandemic.agents.champion.lookahead import CHOICE, EFFORT, Candidate, choose
 from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
 from pandemic.agents.common.turns import NO_ACTION
-from pandemic.agents.heuristics.evaluation import EVALUATION, LEARNED, Evaluating, Heuristic
+from pandemic.agents.heuristics.catalogue import LEARNED
+from pandemic.agents.heuristics.evaluation import EVALUATION
+from pandemic.agents.heuristics.parameters import Evaluating
+from pandemic.agents.heuristics.terms import Heuristic
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.effects import apply
 from pandemic.engine.loop import Note, chooser

@@ -27,6 +27,7 @@ from pandemic.agents.champion.turn import (
     search_turn,
 )
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, set_term
+from pandemic.agents.learned.gradient import MAX_RIVALS, SAMPLE
 from pandemic.agents.learned.value import judge, learned, rounded
 from pandemic.agents.learned.weights import Weights
 from pandemic.engine.deal import DEAL
@@ -38,11 +39,8 @@ from pandemic.kernels.native import Array, Record, copy_into, on_stack, record, 
 from pandemic.kernels.rng import below, uniform
 from pandemic.positions.setting import Setting
 
-MAX_RIVALS, _RIVAL_ENDS = 8, 4
+_RIVAL_ENDS = 4
 _MAX_SEARCHES = MAX_DECISIONS // 2
-
-# The first sample of a set gives the set's size and surprise. The others have a size of 0.
-SAMPLE = record(state=POSITION, value=np.float32, surprise=np.float32, rivals=np.int32, search=np.int32)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ import numpy as np
 
 from pandemic.agents.learned.inputs import TABLES
 from pandemic.agents.learned.network import HEAD, NETWORK, WIDTH
-from pandemic.agents.learned.value import judge, rounded
+from pandemic.agents.learned.value import judge, learned, rounded
 from pandemic.errors import InputError
 from pandemic.kernels.lanes import aligned
 from pandemic.kernels.native import Array
@@ -37,9 +37,9 @@ class Weights:
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
-    def judge(self) -> Array:
-        """What the `learned` heuristic is called with."""
-        return judge(_unpacked(self))
+    def compiled(self) -> tuple[int, Array]:
+        """The address of the `learned` heuristic, and what it is called with."""
+        return learned.address, judge(_unpacked(self))
 
     def network(self) -> Array:
         network = aligned(NETWORK)

@@ -7,7 +7,9 @@ from typing import Annotated, Any, NewType, cast
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player, Variant
-from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluating, Heuristic, Wrapper, evaluate
+from pandemic.agents.heuristics.evaluation import EVALUATION, evaluate
+from pandemic.agents.heuristics.parameters import Evaluating, Wrapper
+from pandemic.agents.heuristics.terms import Heuristic
 from pandemic.agents.rhea.genes import (
     AFTER_DRAW,
     GENOME,

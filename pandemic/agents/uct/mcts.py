@@ -7,7 +7,8 @@ import numpy as np
 
 from pandemic.agents.agent import CompiledPlayer, Player
 from pandemic.agents.common.random_agent import random_action
-from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, Heuristic, evaluate
+from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, evaluate
+from pandemic.agents.heuristics.terms import Heuristic
 from pandemic.agents.uct.search import SEARCH, Uct, begin, conclude, descend, final_reward, reward_path
 from pandemic.engine.deal import DEAL, shuffle_decks
 from pandemic.engine.effects import apply

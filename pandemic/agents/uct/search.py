@@ -25,7 +25,8 @@ from pandemic.agents.common.tree import (
     clear,
     node_at,
 )
-from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluating, evaluate
+from pandemic.agents.heuristics.evaluation import EVALUATION, evaluate
+from pandemic.agents.heuristics.parameters import Evaluating
 from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance

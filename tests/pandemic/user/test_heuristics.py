@@ -10,7 +10,7 @@ import pytest
 
 from pandemic import InputError
 from pandemic.agents.catalogue import AGENTS, agent_class
-from pandemic.agents.heuristics.evaluation import Evaluating
+from pandemic.agents.heuristics.parameters import Evaluating
 from pandemic.engine.loop import NOTE
 from pandemic.kernels.native import single
 from pandemic.matches.fingerprint import fingerprint

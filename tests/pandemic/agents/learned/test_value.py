@@ -9,11 +9,10 @@ import pytest
 from scipy.stats import hypergeom
 
 from pandemic import InputError
-from pandemic.agents.champion import gradient
-from pandemic.agents.champion.learner import Learner
 from pandemic.agents.champion.self_play import Style, self_play
-from pandemic.agents.learned import luck
+from pandemic.agents.learned import gradient, luck
 from pandemic.agents.learned.inputs import INPUTS
+from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.network import NETWORK, logistic
 from pandemic.agents.learned.outlook import OUTLOOK, update_outlook
 from pandemic.agents.learned.position_inputs import describe

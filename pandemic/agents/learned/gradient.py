@@ -1,10 +1,9 @@
-"""The network in floats, forward and back."""
+"""The network as it learns: in floats, forward and back."""
 
 from typing import NewType
 
 import numpy as np
 
-from pandemic.agents.champion.self_play import MAX_RIVALS
 from pandemic.agents.learned.inputs import (
     BOARD,
     DISEASES,
@@ -21,10 +20,15 @@ from pandemic.agents.learned.inputs import (
 from pandemic.agents.learned.network import HIDDEN, KINDS, UNITS, WIDTH, Network, log_odds_from, logistic
 from pandemic.agents.learned.outlook import OUTLOOK
 from pandemic.agents.learned.position_inputs import describe
-from pandemic.engine.position import CHANCE
+from pandemic.engine.position import CHANCE, POSITION
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.lanes import Lanes, load, most, store, total, where_above, zeros
 from pandemic.kernels.native import Array, Record, on_stack, record
+
+MAX_RIVALS = 8  # positions of one search that are learned from together
+
+# The first sample of a set of rivals gives the set's size and surprise. The others have a size of 0.
+SAMPLE = record(state=POSITION, value=np.float32, surprise=np.float32, rivals=np.int32, search=np.int32)
 
 # What a pass through the network leaves for the way back.
 _LAYERS = record(sums=(np.float32, (GROUPS, WIDTH)), pooled=(np.float32, KINDS * WIDTH), units=UNITS)

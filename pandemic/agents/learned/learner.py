@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pandemic.agents.champion.gradient import add_gradient
+from pandemic.agents.learned.gradient import add_gradient
 from pandemic.agents.learned.inputs import TABLES
 from pandemic.agents.learned.network import NETWORK, WIDTH
 from pandemic.kernels.jit import kernel

@@ -1,0 +1,43 @@
+"""The built-in heuristics by name.
+
+`a+b` joins two heuristics, as weight * a + (1 - weight) * b. Wherever a name goes, `file.py:function` is a
+function of your own, and `FILE.npz` is the learned value with weights from `pandemic train`.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pandemic.agents.heuristics import neill, sfikas
+
+if TYPE_CHECKING:
+    from pandemic.agents.learned.weights import Weights
+
+LEARNED = "learned"
+
+HEURISTICS = {
+    "win_loss": neill.win_loss,
+    "subgoals": neill.subgoals,
+    "preconditions": neill.preconditions,
+    "loss_proximity": neill.loss_proximity,
+    "informed_loss": neill.informed_loss,
+    "f_od": sfikas.cures,
+    "f_oA": sfikas.cure_ability,
+    "f_ca": sfikas.mean_supply,
+    "f_cm": sfikas.least_supply,
+    "f_cp": sfikas.supply_product,
+    "f_b": sfikas.outbreaks_left,
+}
+
+
+def meanings() -> dict[str, str]:
+    """Each name, with one line on how it values a position."""
+    written = {name: str(heuristic.function.__doc__) for name, heuristic in HEURISTICS.items()}
+    return written | {LEARNED: "The chance to win, as the champion's network learned it in self-play."}
+
+
+def load_weights(name: str) -> "Weights":
+    """The shipped weights for `learned`, and otherwise those in the file of this name."""
+    # Imported late, so that the network is no part of the cache key of every search's kernels.
+    from pandemic.agents.learned.weights import read_weights, shipped_weights
+
+    return shipped_weights() if name == LEARNED else read_weights(Path(name).expanduser())

@@ -1,0 +1,136 @@
+"""What every agent with a heuristic has: its parameters, and the evaluation that they make."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+from pandemic.agents.agent import Agent, Variant
+from pandemic.agents.heuristics.catalogue import HEURISTICS, LEARNED, load_weights
+from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, set_term
+from pandemic.agents.heuristics.neill import CONSTANTS, Constants
+from pandemic.agents.heuristics.terms import Checked, Heuristic, Term, UserTerm, terms_of, text_of
+from pandemic.errors import InputError, quote, unknown
+from pandemic.kernels.native import Array, single
+from pandemic.schema.params import Between, Scalar, Share, changes
+from pandemic.user.heuristic import FEATURES_VERSION, Number, UserHeuristic
+from pandemic.user.signature import Parameter
+from pandemic.user.source import digest_of
+
+Wrapper = Literal["plain", "w", "p"]
+
+
+def _by_name(values: Any, key: str) -> tuple[tuple[str, Any], ...]:
+    if not isinstance(values, Mapping):
+        raise InputError(f"{key} must hold names and values, as in {key}.NAME=0.5, not {quote(values)}")
+    return tuple(values.items())
+
+
+@dataclass(frozen=True)
+class Evaluating(Agent):
+    heuristic: Heuristic = "preconditions+informed_loss"
+    """What values a position: a name from `pandemic list heuristics`, your own `file.py:function`, or two of
+    them as `a+b`."""
+    weight: Share = 2 / 3
+    """The share of the first heuristic: `a+b` is weight * a + (1 - weight) * b (alpha in Neill's thesis)."""
+    wrapper: Wrapper = "plain"
+    """What a finished game is worth. `plain` leaves that to the heuristic. With `w` a win is 1 and a loss is
+    0. With `p` a win is 1 and a loss is `loss_factor` times the heuristic's value. Inside the tree of `mcts`
+    and `heuristic_uct`, `plain` acts as `w`."""
+    loss_factor: Share = 0.1
+    """The share of its value that a lost game keeps with `wrapper=p` (C_p in Sfikas and Liapis)."""
+    variant: Variant = "as_run"
+    """Whether heuristics follow their authors' programs (`as_run`) or texts (`as_printed`). As run,
+    `loss_proximity` ignores the cubes, `informed_loss` counts only `constants.full_city`, `f_oA` divides its
+    bonus by 4, and a colour has one more cube in `f_ca`, `f_cm` and `f_cp`."""
+    constants: Constants = Constants()
+    params: Annotated[Any, _by_name] = ()
+    """Values for the parameters of your own heuristic, each given as `params.NAME`."""
+
+    def __post_init__(self) -> None:
+        """Checks the params, and drops those at their defaults, so that naming one makes no new cell."""
+        defaults: dict[str, Number] = {}
+        for user in self._functions():
+            for name, default in user.defaults:
+                if repr(defaults.setdefault(name, default)) != repr(default):
+                    raise InputError(
+                        f"two heuristics share the parameter {name}, so it needs one default, "
+                        f"not {defaults[name]} and {default}"
+                    )
+        changed = []
+        for name, given in sorted(self.params):
+            if name not in defaults:
+                error = unknown("key", f"params.{name}", (f"params.{known}" for known in defaults))
+                raise error if defaults else InputError(f"{error}: no heuristic of yours has parameters here")
+            value = Parameter(name, type(defaults[name]), defaults[name]).convert(given, f"params.{name}")
+            if isinstance(value, int):  # it travels as a float
+                Between(-(2**53), 2**53)(value, f"params.{name}")
+            changed += [(name, value)] if value != defaults[name] else []
+        object.__setattr__(self, "params", tuple(changed))
+
+    def built_in(self) -> Agent:
+        stand_ins: dict[str, Any] = dict.fromkeys(self._with_files(), "preconditions")
+        return replace(self, params=(), **stand_ins) if self._functions() else self
+
+    def compile(self) -> None:
+        for user in self._functions():
+            user.compiled()
+
+    def parameters(self, prefix: str) -> dict[str, Scalar]:
+        parameters = super().parameters(prefix)
+        del parameters[f"{prefix}.params"]
+        if digests := [term.content.digest for term in self._terms() if isinstance(term, UserTerm)]:
+            values = dict(pair for user in self._functions() for pair in user.defaults) | dict(self.params)
+            parameters |= {f"{prefix}.{key}": text_of(terms) for key, terms in self._with_files().items()}
+            parameters |= {f"{prefix}.params.{name}": value for name, value in values.items()}
+            parameters[f"{prefix}.source_hash"] = digest_of(*digests)[:8]
+        return parameters
+
+    def identity(self) -> Any:
+        by_content = {
+            key: [term if isinstance(term, str) else term.content.digest for term in terms]
+            for key, terms in self._with_files().items()
+        }
+        return [self.name, changes(self) | by_content]
+
+    def versions(self) -> dict[str, int]:
+        versions = super().versions() | ({"features": FEATURES_VERSION} if self._functions() else {})
+        if LEARNED in self._terms():  # by content, so that no new weights can ship under an old version
+            versions[LEARNED] = int(load_weights(LEARNED).digest[:7], 16)
+        return versions
+
+    def evaluation(self, heuristic: Checked) -> Evaluation:
+        evaluation = single(
+            EVALUATION,
+            weight=self.weight,
+            wrapped=self.wrapper != "plain",
+            loss_factor=self.loss_factor if self.wrapper == "p" else 0.0,
+        )
+        for place, term in zip(("first", "second"), terms_of(heuristic), strict=False):
+            set_term(evaluation, place, *self._compiled(term))
+        return evaluation[0]
+
+    def _compiled(self, term: Term) -> tuple[int, Array]:
+        """The address of a term's function, and what it is called with."""
+        if term == LEARNED:
+            return load_weights(LEARNED).compiled()
+        if isinstance(term, str):
+            constants = single(CONSTANTS, as_run=self.variant == "as_run", **vars(self.constants))
+            return HEURISTICS[term].address, constants
+        if isinstance(term.content, UserHeuristic):
+            function = term.content.compiled()
+            return function.address, function.arguments(dict(self.params))
+        return term.content.compiled()
+
+    def _heuristics(self) -> dict[str, Checked]:
+        return {key: value for key, value in vars(self).items() if key.endswith("heuristic")}
+
+    def _with_files(self) -> dict[str, tuple[Term, ...]]:
+        return {key: value for key, value in self._heuristics().items() if isinstance(value, tuple)}
+
+    def _terms(self) -> list[Term]:
+        return [term for heuristic in self._heuristics().values() for term in terms_of(heuristic)]
+
+    def _functions(self) -> list[UserHeuristic]:
+        """The user's own."""
+        contents = (term.content for term in self._terms() if isinstance(term, UserTerm))
+        return [content for content in contents if isinstance(content, UserHeuristic)]

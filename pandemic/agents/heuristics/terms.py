@@ -1,0 +1,70 @@
+"""Checks a heuristic as it was typed, and reads the user's files that it names."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from pandemic.agents.heuristics.catalogue import HEURISTICS, LEARNED, load_weights
+from pandemic.errors import InputError, quote
+from pandemic.schema.params import choose
+from pandemic.user.heuristic import UserHeuristic, read_heuristic
+
+if TYPE_CHECKING:
+    from pandemic.agents.learned.weights import Weights
+
+
+@dataclass(frozen=True)
+class UserTerm:
+    """A user's function or weights. The content travels to workers that cannot see the file."""
+
+    name: str
+    content: "UserHeuristic | Weights"
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Term = str | UserTerm
+Checked = str | tuple[Term, ...]  # text, unless a term is the user's
+
+
+def terms_of(heuristic: Checked) -> Sequence[Term]:
+    return heuristic.split("+") if isinstance(heuristic, str) else heuristic
+
+
+def text_of(terms: Sequence[Term]) -> str:
+    return "+".join(map(str, terms))
+
+
+def _check(text: str, key: str) -> Checked:
+    names = _names(text)
+    if len(names) > 2:
+        raise InputError(f"{key} is one heuristic, or two joined by '+', not {quote(text)}")
+    for name in names:
+        if name.endswith(".py"):
+            raise InputError(f"{key}: name the function too, as in {name}:function")
+    terms = tuple(_term(name, key) for name in names)
+    return text_of(terms) if all(isinstance(term, str) for term in terms) else terms
+
+
+def _term(name: str, key: str) -> Term:
+    if name.endswith(".npz"):
+        return UserTerm(name, load_weights(name))
+    return UserTerm(name, read_heuristic(name)) if ":" in name else choose(key, name, [*HEURISTICS, LEARNED])
+
+
+def _names(text: str) -> list[str]:
+    """Splits at each '+' that follows a whole name: a path may have others, as in `c++/mine.py:f+f_b`."""
+    names, start = [], 0
+    for plus in re.finditer(r"\+", text):
+        name = text[start : plus.start()].strip()
+        in_path = os.path.isfile(re.split(r":|(?<=\.npz)", text[start:])[0].strip())
+        if ":" in name or name.endswith(".npz") or not in_path:
+            names.append(name)
+            start = plus.end()
+    return [*names, text[start:].strip()]
+
+
+Heuristic = Annotated[str, _check]
