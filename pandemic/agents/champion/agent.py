@@ -1,4 +1,4 @@
-"""The champion at the table: it chooses a line for the turn, and follows it while nothing else happens."""
+"""The champion in play: it chooses a line for the turn, and follows it while nothing else happens."""
 
 from dataclasses import dataclass, replace
 from typing import Annotated, NewType

@@ -35,7 +35,8 @@ def next_future(state: Position, deal: Deal, futures: Futures) -> None:
         size = state.piles.sizes[pile]
         below -= size
         if state.piles.epidemics[pile] == 1:
-            deal.epidemics &= ~(only(size) - 1 << below)
+            in_pile = (only(size) - 1) << below
+            deal.epidemics &= ~in_pile
             deal.epidemics |= only(below + min(int(futures.point * size), size - 1))
             return
 

@@ -71,19 +71,27 @@ def choose_line(
         _race(turn, evaluation, effort, rng, choice)
 
 
+@inlined
+def _cost_of(halvings: int) -> int:
+    """About how many evaluations a race takes that can halve its lines so often."""
+    lines = 1 << halvings
+    return halvings * lines * _WIDTH * _EVALUATIONS_A_WIDTH
+
+
 @kernel
 def _race(turn: Turn, evaluation: Evaluation, effort: Effort, rng: Rng, choice: Choice) -> None:
     best = choice.candidates[0].value
     doubt = 2 * np.sqrt(max(best * (1 - best), 0.0))  # a game that is all but decided needs little thought
     budget, started = (effort.budget - GREEDY) * doubt, turn.evaluations
     halvings, alive = 1, choice.count
-    while halvings < _HALVINGS and (halvings + 1 << halvings + 1) * _WIDTH * _EVALUATIONS_A_WIDTH < budget:
+    while halvings < _HALVINGS and _cost_of(halvings + 1) < budget:
         halvings += 1
     futures = on_stack(FUTURES)
     futures.point = uniform(rng)
     while turn.evaluations - started < budget:
         rounds = choice.samples[0]
-        alive = min(alive, 1 << halvings - int((turn.evaluations - started) / budget * halvings))
+        halved = int((turn.evaluations - started) / budget * halvings)
+        alive = min(alive, 1 << (halvings - halved))
         least = choice.candidates[choice.order[0]].score - _GAP * doubt / np.sqrt(rounds + 1.0)
         while choice.candidates[choice.order[alive - 1]].score < least:
             alive -= 1

@@ -1,5 +1,6 @@
 """Which legal actions the search tries, and the small decisions that it makes by rule."""
 
+from pandemic.agents.common.packing import CITY_BITS, CITY_MASK
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.board import ALL_CITIES, FIRST_EVENT, MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
 from pandemic.engine import codes
@@ -31,7 +32,7 @@ from pandemic.engine.position import (
 from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 
-_AIRLIFT, _GRANT, _QUIET_NIGHT, _FORECAST = (1 << FIRST_EVENT + event for event in range(4))
+_AIRLIFT, _GRANT, _QUIET_NIGHT, _FORECAST = (1 << card for card in range(FIRST_EVENT, FIRST_EVENT + 4))
 
 
 @kernel
@@ -150,8 +151,9 @@ def _worst_city(state: Position, cities: int) -> int:
         colour = colour_of(city)
         danger = 8 * cubes_in(state, city, colour) + count(NEIGHBOURS[city] & state.cubes[colour, 2])
         danger += state.cubes[colour, 0] != 0
-        worst = max(worst, when(not has(protected(state, colour, False), city), danger) * 64 + city)
-    return worst & 63
+        danger = when(not has(protected(state, colour, False), city), danger)
+        worst = max(worst, (danger << CITY_BITS) + city)
+    return worst & CITY_MASK
 
 
 @kernel

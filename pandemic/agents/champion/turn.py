@@ -10,8 +10,8 @@ import numpy as np
 
 from pandemic.agents.champion.hidden_hands import GUESSES, mean_over_guesses
 from pandemic.agents.champion.options import list_options, play
+from pandemic.agents.common.packing import stir
 from pandemic.agents.heuristics.evaluation import Evaluation, evaluate
-from pandemic.agents.learned.outlook import stir
 from pandemic.board import MAX_PLAYERS, NOWHERE
 from pandemic.engine.codes import PASS
 from pandemic.engine.menu import MENU
@@ -24,6 +24,8 @@ MAX_WIDTH = 256
 MAX_STEPS = 64  # decisions in a line: four actions, with their events and discards
 _LEVELS = ACTIONS_PER_TURN + 1
 _NODES, _EXPANDED, _SLOTS = 1 << 18, 1 << 12, 1 << 19
+_SLOT_MASK = _SLOTS - 1
+_ACTIONS_SHIFT, _BOARD_SHIFT = 3, 6  # a key holds the board's hash, the actions left and what is waited for
 _WASTEFUL = -1
 _THOROUGH = 16  # from this width on, a long flight may go anywhere
 
@@ -61,11 +63,11 @@ Turn = NewType("Turn", Record)
 @inlined
 def position_key(state: Position) -> int:
     """A hash of all that can differ within a turn."""
-    return _table_key(state) + state.waiting + 8 * state.actions_left
+    return _board_key(state) + state.waiting + (state.actions_left << _ACTIONS_SHIFT)
 
 
 @inlined
-def _table_key(state: Position) -> int:
+def _board_key(state: Position) -> int:
     """Without what the game waits for and the actions left, for which its lowest bits are free."""
     acting = state.actions_left > 0
     small = ((state.turn * 4 + state.draws_left) * 16 + state.infections_done) * 16 + state.cured
@@ -80,7 +82,7 @@ def _table_key(state: Position) -> int:
         levels = state.cubes[colour]
         cubes += stir(stir(colour + 1, levels[0] ^ levels[1] ^ levels[2]), levels[1])
     cards = stir(state.stored_event | state.cure_cards, state.infection_discard * 31)
-    return stir(stir(stir(stir(small, 0), pawns), state.stations) + cubes, stir(hands, cards)) << 6
+    return stir(stir(stir(stir(small, 0), pawns), state.stations) + cubes, stir(hands, cards)) << _BOARD_SHIFT
 
 
 @kernel
@@ -154,19 +156,21 @@ def _expand(turn: Turn, evaluation: Evaluation, root: Position, number: int, tho
 def _visit(turn: Turn, evaluation: Evaluation, state: Position, parent: int, action: int) -> int:
     """The node of a position, which is valued and queued if it is new.
 
-    A longer way to a table that was seen is wasteful, if the rules would let the shorter one pass instead.
+    A longer way to a board that was seen is wasteful, if the rules would let the shorter one pass instead.
     """
     key = position_key(state)
-    slot, may_pass = key >> 6 & _SLOTS - 1, parent >= 0 and action != PASS and not state.rules.prune_moves
+    slot = (key >> _BOARD_SHIFT) & _SLOT_MASK
+    may_pass = parent >= 0 and action != PASS and not state.rules.prune_moves
     may_pass = may_pass and turn.expanded[parent].state.waiting == AN_ACTION
     # A slot is in use only if its node points back at it, so the slots need no clearing.
     while turn.slots[slot] < turn.node_count and turn.nodes[turn.slots[slot]].slot == slot:
         other = turn.nodes[turn.slots[slot]].key
         if other == key:
             return turn.slots[slot]
-        if may_pass and other >> 6 == key >> 6 and other >> 3 > key >> 3:
+        same_board = (other >> _BOARD_SHIFT) == (key >> _BOARD_SHIFT)
+        if may_pass and same_board and (other >> _ACTIONS_SHIFT) > (key >> _ACTIONS_SHIFT):
             return _WASTEFUL
-        slot = slot + 1 & _SLOTS - 1
+        slot = (slot + 1) & _SLOT_MASK
     number = turn.slots[slot] = turn.node_count
     node = turn.nodes[number]
     node.key, node.slot, node.parent, node.action = key, slot, parent, action

@@ -51,8 +51,8 @@ def route(state: Position, menu: Menu, targets: int, flies: bool, cards: int) ->
     # Rings spread from the targets until one reaches the pawn, which then steps into the ring before.
     within, ring, inner, length = targets, targets, 0, 0
     while ring and not has(within, here):
-        reached = around(ring) | airports | when(ring & stations != 0, stations)
-        reached |= when(ring & cards != 0, ALL_CITIES)
+        reached = around(ring) | airports | when((ring & stations) != 0, stations)
+        reached |= when((ring & cards) != 0, ALL_CITIES)
         inner, ring, within, length = ring, reached & ~within, within | reached, length + 1
     if not ring:
         return NO_ACTION, FAR

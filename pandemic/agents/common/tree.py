@@ -5,6 +5,7 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.kernels.bits import without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, address, copy_into, record, record_at, single
 
@@ -30,16 +31,16 @@ def allocate_tree(simulations: int) -> tuple[Tree, tuple[Array, ...]]:
     """A tree for so many simulations, and the memory behind it. Pages that stay unused cost nothing."""
     # A simulation adds two nodes at most, and blocks that double take under four places for each node.
     nodes = np.empty(2 * _FIRST_BLOCK * simulations + 1, NODE)
-    table = _by_visits(simulations)
-    return single(TREE, nodes=address(nodes), by_visits=address(table))[0], (nodes, table)
+    factors = _by_visits(simulations)
+    return single(TREE, nodes=address(nodes), by_visits=address(factors))[0], (nodes, factors)
 
 
 @lru_cache(maxsize=4)
 def _by_visits(simulations: int) -> Array:
     visits = np.maximum(np.arange(simulations + 1.0), 1)
-    table = np.empty(len(visits), VISIT)
-    table["spread"], table["root_log"] = 1 / np.sqrt(visits), np.sqrt(portable_log(visits))
-    return table
+    factors = np.empty(len(visits), VISIT)
+    factors["spread"], factors["root_log"] = 1 / np.sqrt(visits), np.sqrt(portable_log(visits))
+    return factors
 
 
 def portable_log(values: Array) -> Array:
@@ -76,7 +77,7 @@ def clear(tree: Tree) -> None:
 def add_child(tree: Tree, parent: Node, label: int, most: int) -> int:
     """Returns the index of a new child, of at most `most`. A full block moves to one twice its size."""
     children = parent.children
-    if children == 0 or (children >= _FIRST_BLOCK and children & (children - 1) == 0):
+    if children == 0 or (children >= _FIRST_BLOCK and without_lowest(children) == 0):  # a power of 2
         for child in range(children):
             copy_into(node_at(tree, tree.size + child), node_at(tree, parent.first_child + child))
         parent.first_child = tree.size

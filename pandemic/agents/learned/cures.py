@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pandemic.agents.learned.inputs import Inputs, mark, row, slide, table, weigh
+from pandemic.agents.common.packing import CITY_MASK, SEAT_MASK
+from pandemic.agents.learned.inputs import Inputs, embedding, mark, row, slide, weigh
 from pandemic.agents.learned.luck import chance_to_draw
 from pandemic.agents.learned.team import SLOTS, Team, from_researcher, steps_until, useful_draws
 from pandemic.board import DISPATCHER, FIRST_EVENT, OF_COLOUR, OPERATIONS_EXPERT, RESEARCHER, ROLES
@@ -15,33 +16,34 @@ LUCK_STEPS = 8
 _NEVER = 99
 _SPARE = np.array([0] + [1] * 4 + [2] + [3] * 4 + [4] * 4 + [5] * 4 + [6] * 4 + [7] * 7)  # by steps, from -5
 
-_TURNS = table("plan.turns", _MISSING, 8, 3)  # the curer's turns left, and the number of players
-_DRAWS = table("plan.draws", _MISSING, 12)  # useful cards that it can expect to draw, in thirds
-_CARDS = table("plan.cards", _MISSING, 7, 9)  # held by others, and still unseen
-_ROLE = table("plan.role", _FEW, len(ROLES), 2)
-_HAND = table("plan.hand", _FEW, 7, 5)  # its size, and the cards in it that another cure needs
-_RIVAL = table("plan.rival", _MISSING, _MISSING, 2)  # what the other curer lacks, and who is nearer
-_STATION = table("plan.station", 3, SLOTS, 7, 2)  # actions away, and whether the curer can build here
-_SPARE_TURNS = table("plan.spare_turns", 3, 8)  # of the team, after the earliest cure
-_HELP = table("plan.help", _FEW, 2, 2, 2, 2)  # sharing, a Dispatcher, Airlift and Government Grant
-_LUCK = table("plan.luck", 2, LUCK_STEPS + 1)  # that someone draws the cards; with sharing or without
-_OWN_LUCK = table("plan.own_luck", _MISSING)
-_MEETING = table("plan.meeting", 3, 6, 2, 6, 6)  # who moves first and when, and how far each is from the city
-_DISPATCH = table("plan.dispatch", 3, SLOTS, 5)
-_SOONEST = table("plan.soonest", 3, 9, 4)  # steps until a card can pass, and the curer's turns after that
-_FINISH = table(
-    "plan.finish", 3, 8
-)  # steps between the earliest cure with one more card and the curer's last turn
-_SECOND = table("plan.second", 3, 9)
-_RESEARCHER = table("plan.researcher", _FEW + 1, 4, 6)  # her cards of the colour, and steps until they meet
-_VISIT = table("plan.visit", 3, 6, 2, 6)  # what would still be missing, who moves first and when, how far
+_TURNS = embedding("plan.turns", _MISSING, 8, 3)  # the curer's turns left, and the number of players
+_DRAWS = embedding("plan.draws", _MISSING, 12)  # useful cards that it can expect to draw, in thirds
+_CARDS = embedding("plan.cards", _MISSING, 7, 9)  # held by others, and still unseen
+_ROLE = embedding("plan.role", _FEW, len(ROLES), 2)
+_HAND = embedding("plan.hand", _FEW, 7, 5)  # its size, and the cards in it that another cure needs
+_RIVAL = embedding("plan.rival", _MISSING, _MISSING, 2)  # what the other curer lacks, and who is nearer
+_STATION = embedding("plan.station", 3, SLOTS, 7, 2)  # actions away, and whether the curer can build here
+_SPARE_TURNS = embedding("plan.spare_turns", 3, 8)  # of the team, after the earliest cure
+_HELP = embedding("plan.help", _FEW, 2, 2, 2, 2)  # sharing, a Dispatcher, Airlift and Government Grant
+_LUCK = embedding("plan.luck", 2, LUCK_STEPS + 1)  # that someone draws the cards; with sharing or without
+_OWN_LUCK = embedding("plan.own_luck", _MISSING)
+# Who moves first and when, and how far each is from the city.
+_MEETING = embedding("plan.meeting", 3, 6, 2, 6, 6)
+_DISPATCH = embedding("plan.dispatch", 3, SLOTS, 5)
+_SOONEST = embedding("plan.soonest", 3, 9, 4)  # steps until a card can pass, and the curer's turns after that
+# Steps between the earliest cure with one more card and the curer's last turn.
+_FINISH = embedding("plan.finish", 3, 8)
+_SECOND = embedding("plan.second", 3, 9)
+# Her cards of the colour, and steps until they meet.
+_RESEARCHER = embedding("plan.researcher", _FEW + 1, 4, 6)
+_VISIT = embedding("plan.visit", 3, 6, 2, 6)  # what would still be missing, who moves first and when, how far
 
 
 @inlined
 def describe_plan(
     state: Position, team: Team, colour: int, rank: int, luck: float, inputs: Inputs, group: int
 ) -> None:
-    seat, rival = team.curers[colour, rank] & 3, team.curers[colour, 1 - rank] & 3
+    seat, rival = team.curers[colour, rank] & SEAT_MASK, team.curers[colour, 1 - rank] & SEAT_MASK
     cards, hand, city = OF_COLOUR[colour], state.hands[seat], city_of(state, seat)
     surplus = count(hand & cards) - cards_to_cure(state, seat)
     missing = max(-surplus, 0)
@@ -78,7 +80,9 @@ def _describe_meetings(
     nearest = finish = _NEVER
     for giver in range(state.players):
         cards = when(giver != seat, state.hands[giver] & OF_COLOUR[colour])
-        first, last = (seat, giver & 3) if team.wait[seat] < team.wait[giver] else (giver & 3, seat)
+        first, last = (
+            (seat, giver & SEAT_MASK) if team.wait[seat] < team.wait[giver] else (giver & SEAT_MASK, seat)
+        )
         if cards and state.roles[giver] == RESEARCHER:
             offered = from_researcher(state, seat, colour)
             near, far = team.walk[first, city_of(state, last)], team.walk[last, city_of(state, first)]
@@ -86,22 +90,22 @@ def _describe_meetings(
             mark(inputs, group, row(_RESEARCHER, missing - 1, offered - 1, steps))
             mark(inputs, group, row(_VISIT, max(missing - offered, 0), team.slot[first], first == seat, near))
             soonest, second = min(soonest, steps), min(second, max(soonest, steps) if offered == 1 else steps)
-            here, there = city_of(state, seat), city_of(state, giver & 3)
+            here, there = city_of(state, seat), city_of(state, giver & SEAT_MASK)
             finish = min(
                 finish,
-                _cured(state, team, seat, giver & 3, here),
-                _cured(state, team, seat, giver & 3, there),
+                _cured(state, team, seat, giver & SEAT_MASK, here),
+                _cured(state, team, seat, giver & SEAT_MASK, there),
             )
             continue
         while cards:
-            city, cards = lowest(cards) & 63, without_lowest(cards)
+            city, cards = lowest(cards) & CITY_MASK, without_lowest(cards)
             near, far = team.walk[first, city], team.walk[last, city]
             mark(inputs, group, row(_MEETING, missing - 1, team.slot[first], first == seat, near, far))
             steps = min(
                 _passed(state, team, first, near, last, far), _passed(state, team, last, far, first, near)
             )
             if missing <= 2:
-                finish = min(finish, _cured(state, team, seat, giver & 3, city))
+                finish = min(finish, _cured(state, team, seat, giver & SEAT_MASK, city))
             soonest, second, nearest = (
                 min(soonest, steps),
                 min(second, max(soonest, steps)),
@@ -117,7 +121,7 @@ def _describe_meetings(
         mark(inputs, group, row(_SECOND, missing - 1, second))
     dispatcher = state.seat_of[DISPATCHER]
     if dispatcher != NOBODY and nearest != _NEVER:
-        mark(inputs, group, row(_DISPATCH, missing - 1, team.slot[dispatcher & 3], nearest))
+        mark(inputs, group, row(_DISPATCH, missing - 1, team.slot[dispatcher & SEAT_MASK], nearest))
 
 
 @inlined

@@ -4,9 +4,10 @@ from typing import NewType
 
 import numpy as np
 
-from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, Inputs, mark, row, table, weigh
+from pandemic.agents.common.packing import CITY_MASK, SEAT_BITS, SEAT_MASK
+from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, Inputs, embedding, mark, row, weigh
 from pandemic.agents.learned.outlook import HORIZON, Outlook, hot_cities, infection_chance
-from pandemic.agents.learned.team import SLOTS, Team, steps_until
+from pandemic.agents.learned.team import SLOTS, UNRANKED, Team, steps_until
 from pandemic.board import MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
 from pandemic.engine.disease import protected
 from pandemic.engine.position import (
@@ -37,22 +38,22 @@ THREAT = record(
 )
 Threat = NewType("Threat", Record)
 
-_SUPPLY = table("disease.supply", 25, 2)
-_STATUS = table("disease.status", 4, 6)  # by colour: eradicated, cured, or 0 to 3 cards missing
-_ERADICATION = table("disease.eradication", 3, 8, 2)  # cities to clear
-_CARDS = table("disease.cards", 2, 3, 7)  # of its cities: discarded, or drawn before; by epidemics left
-_CLOCK = table("disease.clock", _LEFT, 6)
-_SINGLES = table("disease.singles", 2, 2)
-_CITY = table("disease.city", 2, 3, 6, 3)  # 2 or 3 cubes, its card, steps until treated, full neighbours
-_FULL = table("disease.full", 4, 3)
-_SPILL = table("disease.spill", 2)
-_DOUBLE = table("disease.double", 2, 2)
-_REACH = table("seat.reach", 2, 2, SLOTS, 5, 2, 2)  # Medic, 3 cubes, when, how far, by card, first there
-_GUARD = table("seat.guard", 2, SLOTS)
-_SHORTAGE = table("disease.shortage", 2, 8)  # cubes that outbreaks can be expected to take, by the supply
-_REMOTE = table("disease.remote", 2)  # from a station
-_FATAL = table("board.fatal", 2)  # the chance of an outbreak that loses the game
-_THREAT = table("board.threat", 4, _LEFT)
+_SUPPLY = embedding("disease.supply", 25, 2)
+_STATUS = embedding("disease.status", 4, 6)  # by colour: eradicated, cured, or 0 to 3 cards missing
+_ERADICATION = embedding("disease.eradication", 3, 8, 2)  # cities to clear
+_CARDS = embedding("disease.cards", 2, 3, 7)  # of its cities: discarded, or drawn before; by epidemics left
+_CLOCK = embedding("disease.clock", _LEFT, 6)
+_SINGLES = embedding("disease.singles", 2, 2)
+_CITY = embedding("disease.city", 2, 3, 6, 3)  # 2 or 3 cubes, its card, steps until treated, full neighbours
+_FULL = embedding("disease.full", 4, 3)
+_SPILL = embedding("disease.spill", 2)
+_DOUBLE = embedding("disease.double", 2, 2)
+_REACH = embedding("seat.reach", 2, 2, SLOTS, 5, 2, 2)  # Medic, 3 cubes, when, how far, by card, first there
+_GUARD = embedding("seat.guard", 2, SLOTS)
+_SHORTAGE = embedding("disease.shortage", 2, 8)  # cubes that outbreaks can be expected to take, by the supply
+_REMOTE = embedding("disease.remote", 2)  # from a station
+_FATAL = embedding("board.fatal", 2)  # the chance of an outbreak that loses the game
+_THREAT = embedding("board.threat", 4, _LEFT)
 
 
 @inlined
@@ -68,12 +69,12 @@ def describe_diseases(state: Position, team: Team, outlook: Outlook, threat: Thr
             mark(inputs, group, row(_STATUS, colour, 0))
             weigh(inputs, group, row(_CARDS, 0, 0, 0), count(own & hot) / 4)
             continue
-        curer = team.curers[colour, 0] & 3
+        curer = team.curers[colour, 0] & SEAT_MASK
         status = 1 if cured else 2 + max(cards_to_cure(state, curer) - cards_held(state, curer, colour), 0)
         infected, doubles = state.cubes[colour, 0], state.cubes[colour, 1]
         mark(inputs, group, row(_SUPPLY, state.rules.cube_limit - cubes_on_board(state, colour), cured))
         mark(inputs, group, row(_STATUS, colour, status))
-        mark(inputs, group, row(_CLOCK, left, team.turns_left + 2 >> 2))
+        mark(inputs, group, row(_CLOCK, left, (team.turns_left + 2) >> 2))
         if has(state.rules.eradicable, colour):
             mark(
                 inputs,
@@ -103,18 +104,19 @@ def _describe_cities(
     group, doubles, full = DISEASES + colour, state.cubes[colour, 1], state.cubes[colour, 2]
     cities, safe = doubles & OF_COLOUR[colour], protected(state, colour, False)
     guard = state.seat_of[QUARANTINE_SPECIALIST]
-    guard = (state.seat_of[MEDIC] if guard == NOBODY else guard) & 3
+    guard = (state.seat_of[MEDIC] if guard == NOBODY else guard) & SEAT_MASK
     spill = near_doubles = brewing = unattended_doubles = spill_unattended = spill_soon = remote_full = (
         remote_doubles
     ) = 0.0
     supply = state.rules.cube_limit - cubes_on_board(state, colour)
     while cities:
-        city, cities = lowest(cities) & 63, without_lowest(cities)
+        city, cities = lowest(cities) & CITY_MASK, without_lowest(cities)
         is_full, chain = has(full, city), when(state.rules.chains_spread, count(NEIGHBOURS[city] & full))
-        first = 1 << 20
+        first = UNRANKED
         for seat in range(state.players):
-            first = min(first, steps_until(state, team, seat & 3, team.rush[seat, city] + 1) * 4 + seat)
-        steps, guarded = min(first >> 2, _LATER), 0.0
+            arrival = steps_until(state, team, seat & SEAT_MASK, team.rush[seat, city] + 1)
+            first = min(first, (arrival << SEAT_BITS) + seat)
+        steps, guarded = min(first >> SEAT_BITS, _LATER), 0.0
         later, size = infection_chance(outlook, city, _LATER), 1 + min(chain, 2)
         if has(safe, city):
             guarded = infection_chance(outlook, city, team.wait[guard])
@@ -150,7 +152,8 @@ def _describe_cities(
             distance = team.rush[seat, city]
             if distance <= 3 + is_full:
                 by_card, medic = distance < team.walk[seat, city], state.roles[seat] == MEDIC
-                reach = row(_REACH, medic, is_full, team.slot[seat], distance, by_card, first & 3 == seat)
+                is_first = (first & SEAT_MASK) == seat
+                reach = row(_REACH, medic, is_full, team.slot[seat], distance, by_card, is_first)
                 weigh(inputs, SEATS + seat, reach, (later + 0.15) * (1 + size) / 2)
     threat.brewing += brewing
     if full:
@@ -172,6 +175,6 @@ def _chain(city: int, full: int, safe: int) -> tuple[int, int]:
     while pending:
         reached = NEIGHBOURS[lowest(pending)] & ~safe
         done |= only(lowest(pending))
-        pending = (pending | reached & full) & ~done
+        pending = (pending | (reached & full)) & ~done
         cubes += count(reached & ~full)
     return count(done), cubes

@@ -1,7 +1,7 @@
-"""What the network sees of a position: rows of named tables, each with an amount, in groups.
+"""What the network sees of a position: rows of named embeddings, each with an amount, in groups.
 
-Stored weights hold a table under its name, and one that they lack counts as zero. So a table may be added,
-but its shape and its meaning never change.
+An embedding is a matrix of weights. Stored weights hold it under its name, and one that they lack counts as
+zero. So an embedding may be added, but its shape and its meaning never change.
 """
 
 import math
@@ -17,29 +17,32 @@ from pandemic.kernels.native import Record, record
 
 # The first group of each kind: the board, four seats, four diseases, and two plans to cure each disease.
 BOARD, SEATS, DISEASES, PLANS, GROUPS = 0, 1, 5, 9, 17
+GROUP_MASK = 31
 ROOM = 64  # entries in a group; only a board far past the usual limits has more, and loses some
+PLACE_MASK = ROOM - 1
 ONE = 1 << 13  # an amount of 1
 
 # An entry is a row and its amount in one number.
+_ROW_SHIFT, _MAX_AMOUNT = 16, 4 * ONE - 1
 INPUTS = record(entries=(np.int32, (GROUPS, ROOM)), counts=(np.int64, GROUPS))
 Inputs = NewType("Inputs", Record)
 
-TABLES: dict[str, tuple[int, ...]] = {}
+EMBEDDINGS: dict[str, tuple[int, ...]] = {}
 
 
-def table(name: str, *shape: int) -> tuple[int, ...]:
-    """Declares a table with a row for each combination of indices, as its first row and its shape."""
-    TABLES[name] = (rows_declared(), *shape)
-    return TABLES[name]
+def embedding(name: str, *shape: int) -> tuple[int, ...]:
+    """Declares an embedding with a row for each combination of indices, as its first row and its shape."""
+    EMBEDDINGS[name] = (rows_declared(), *shape)
+    return EMBEDDINGS[name]
 
 
 def rows_declared() -> int:
-    return sum(math.prod(shape) for _, *shape in TABLES.values())
+    return sum(math.prod(shape) for _, *shape in EMBEDDINGS.values())
 
 
 @intrinsic
-def row(typing: Any, table: Any, *indices: Any) -> Any:
-    """A table's row. An index past the end counts as the last, and so does a negative one."""
+def row(typing: Any, embedding: Any, *indices: Any) -> Any:
+    """An embedding's row. An index past the end counts as the last, and so does a negative one."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         first, *shape = cgutils.unpack_tuple(builder, values[0])
@@ -51,14 +54,15 @@ def row(typing: Any, table: Any, *indices: Any) -> Any:
             place = builder.add(builder.mul(place, size), index)
         return builder.add(first, place)
 
-    return types.int64(table, types.StarArgTuple.from_types(indices)), emit
+    return types.int64(embedding, types.StarArgTuple.from_types(indices)), emit
 
 
 @inlined
 def weigh(inputs: Inputs, group: int, row: int, amount: float) -> None:
     """The amount is cut off at 4, and must not be negative."""
-    group &= 31  # as for `state.active_seat`
-    inputs.entries[group, inputs.counts[group] & ROOM - 1] = row << 16 | min(int(amount * ONE), 4 * ONE - 1)
+    group &= GROUP_MASK
+    entry = (row << _ROW_SHIFT) | min(int(amount * ONE), _MAX_AMOUNT)
+    inputs.entries[group, inputs.counts[group] & PLACE_MASK] = entry
     inputs.counts[group] += 1
 
 
@@ -82,9 +86,9 @@ def entries_in(inputs: Inputs, group: int) -> int:
 
 @inlined
 def row_of(entry: int) -> int:
-    return entry >> 16
+    return entry >> _ROW_SHIFT
 
 
 @inlined
 def amount_of(entry: int) -> int:
-    return entry & 4 * ONE - 1
+    return entry & _MAX_AMOUNT

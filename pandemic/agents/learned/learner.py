@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pandemic.agents.learned.gradient import add_gradient
-from pandemic.agents.learned.inputs import TABLES
+from pandemic.agents.learned.inputs import EMBEDDINGS
 from pandemic.agents.learned.network import NETWORK, WIDTH
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.lanes import aligned, load, store
@@ -22,7 +22,7 @@ _AVERAGE_EVERY = 8
 
 
 class Learner:
-    """A table's row also moves with all the rows that share one of its indices, so rare rows learn too."""
+    """A row also moves with all the rows of its embedding that share an index, so rare rows learn too."""
 
     def __init__(self, network: Array) -> None:
         self.average, self._network = aligned(NETWORK), aligned(NETWORK)
@@ -75,9 +75,9 @@ class Learner:
 
 @cache
 def _margins() -> Array:
-    """Pairs of a row and a margin, which stands for one value of one index of a table."""
+    """Pairs of a row and a margin, which stands for one value of one index of an embedding."""
     pairs, margins = [], 0
-    for first, *shape in TABLES.values():
+    for first, *shape in EMBEDDINGS.values():
         for size, index in zip(shape, np.indices(shape).reshape(len(shape), -1), strict=True):
             if len(shape) > 1:
                 pairs.append(np.stack([first + np.arange(len(index)), margins + index], axis=1))

@@ -4,6 +4,7 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.agents.common.packing import CITY_MASK, stir
 from pandemic.board import ALL_CITIES
 from pandemic.engine.position import DRAWS_PER_TURN, MAX_EPIDEMICS, Position, infection_rate
 from pandemic.kernels.bits import count, lowest, when, without_lowest
@@ -14,6 +15,7 @@ from pandemic.kernels.native import Record, record
 HORIZON = 8  # chances are for the next 0 to 7 infection steps
 _STACKS = 9  # those that lie deeper are out of reach
 _NEVER, _DISCARDED, _TOP = range(3)
+_PILE_MASK = 15
 _STEPS = np.arange(HORIZON, dtype=np.float32)
 
 OUTLOOK = record(
@@ -27,20 +29,13 @@ Outlook = NewType("Outlook", Record)
 
 @inlined
 def infection_chance(outlook: Outlook, city: int, steps: int) -> float:
-    return outlook.infection[outlook.pile[city & 63] & 15, steps & HORIZON - 1]
+    return outlook.infection[outlook.pile[city & CITY_MASK] & _PILE_MASK, steps & (HORIZON - 1)]
 
 
 @inlined
 def hot_cities(state: Position) -> int:
     """Those whose infection cards come round again."""
     return ALL_CITIES & ~when(state.stack_count > 0, state.stacks[0])
-
-
-@inlined
-def stir(word: int, part: int) -> int:
-    """One step of a hash."""
-    word = (word ^ part) * 0x2545F4914F6CDD1D
-    return word ^ word >> 29
 
 
 @inlined

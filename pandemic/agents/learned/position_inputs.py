@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pandemic.agents.common.packing import SEAT_MASK
 from pandemic.agents.learned.cures import LUCK_STEPS, describe_plan
 from pandemic.agents.learned.diseases import THREAT, describe_diseases
 from pandemic.agents.learned.inputs import (
@@ -10,11 +11,11 @@ from pandemic.agents.learned.inputs import (
     PLANS,
     SEATS,
     Inputs,
+    embedding,
     mark,
     row,
     rows_declared,
     slide,
-    table,
     weigh,
 )
 from pandemic.agents.learned.luck import chance_for_anyone
@@ -48,35 +49,38 @@ from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import on_stack
 
-_TURNS = table("board.turns", 26, 3)  # left, by the number of players
-_CURES = table("board.cures", 4, 14)
-_MISSING = table("board.missing", 12, 14)  # cards in all, by turns left
-_OUTBREAKS = table("board.outbreaks", 9, 7)  # left, by epidemics left
-_RATE = table("board.rate", 5, 7)
-_PHASE = table("board.phase", OVER, 5, 3)
-_PENDING = table("board.pending", 3)
-_EPIDEMIC = table("board.epidemic", 3, 8)  # its chance at three horizons, by the size of the discard pile
-_STACK = table("board.stack", 10, 8)  # the sizes of the discard pile and of the top of the infection deck
-_BOTTOM = table("board.bottom", 8)  # the chance that an epidemic finds cubes, by outbreaks left
-_EVENT = table("board.event", len(EVENTS), 3, 4)  # held, unseen or to be retrieved; by turns left
-_STATION = table("board.station", FIRST_EVENT)
-_STATIONS = table("board.stations", 6, 6)
-_COVER = table("board.cover", 3, 4)  # cities near a station, by turns left
-_LUCK = table("board.luck", 2, LUCK_STEPS + 1)  # the root of the chance that draws alone bring all cures
-_RULES = table("board.rules", 8)
+_COLOUR_MASK = 3
 
-_TURN = table("seat.turn", len(ROLES), SLOTS, 3)  # and whether it has no, one or more turns left
-_CITY = table("seat.city", len(ROLES), FIRST_EVENT)
-_TO_STATION = table("seat.station", len(ROLES), 6, 2)  # and whether it holds the card of its city
-_HAND = table("seat.hand", 10, 5, 2)  # its size, cards of cured colours, and whether it is about to draw
-_KEPT = table("seat.kept", 8, 5)  # cards that it needs for its own cures, and spare ones
-_CUBES = table("seat.cubes", len(ROLES), 3)
-_COMPANY = table("seat.company", len(ROLES), len(ROLES))
-_AROUND = table("seat.around", 3, SLOTS)  # cities in reach: often infected, those with cubes, and cured ones
-_ROLE_AROUND = table("seat.role_around", 2, len(ROLES))
-_QUARANTINE = table("seat.quarantine", 2, SLOTS)  # infections that she can expect to stop
-_EVENTS = table("seat.events", 3, 3, 2)  # in the hand, by its size; and one on the role card
-_HELD_BACK = table("seat.held_back", 2, 4)  # by pruning, or by an Operations flight already taken
+_TURNS = embedding("board.turns", 26, 3)  # left, by the number of players
+_CURES = embedding("board.cures", 4, 14)
+_MISSING = embedding("board.missing", 12, 14)  # cards in all, by turns left
+_OUTBREAKS = embedding("board.outbreaks", 9, 7)  # left, by epidemics left
+_RATE = embedding("board.rate", 5, 7)
+_PHASE = embedding("board.phase", OVER, 5, 3)
+_PENDING = embedding("board.pending", 3)
+_EPIDEMIC = embedding("board.epidemic", 3, 8)  # its chance at three horizons, by the size of the discard pile
+_STACK = embedding("board.stack", 10, 8)  # the sizes of the discard pile and of the top of the infection deck
+_BOTTOM = embedding("board.bottom", 8)  # the chance that an epidemic finds cubes, by outbreaks left
+_EVENT = embedding("board.event", len(EVENTS), 3, 4)  # held, unseen or to be retrieved; by turns left
+_STATION = embedding("board.station", FIRST_EVENT)
+_STATIONS = embedding("board.stations", 6, 6)
+_COVER = embedding("board.cover", 3, 4)  # cities near a station, by turns left
+_LUCK = embedding("board.luck", 2, LUCK_STEPS + 1)  # the root of the chance that draws alone bring all cures
+_RULES = embedding("board.rules", 8)
+
+_TURN = embedding("seat.turn", len(ROLES), SLOTS, 3)  # and whether it has no, one or more turns left
+_CITY = embedding("seat.city", len(ROLES), FIRST_EVENT)
+_TO_STATION = embedding("seat.station", len(ROLES), 6, 2)  # and whether it holds the card of its city
+_HAND = embedding("seat.hand", 10, 5, 2)  # its size, cards of cured colours, and whether it is about to draw
+_KEPT = embedding("seat.kept", 8, 5)  # cards that it needs for its own cures, and spare ones
+_CUBES = embedding("seat.cubes", len(ROLES), 3)
+_COMPANY = embedding("seat.company", len(ROLES), len(ROLES))
+# Cities in reach: often infected, those with cubes, and cured ones.
+_AROUND = embedding("seat.around", 3, SLOTS)
+_ROLE_AROUND = embedding("seat.role_around", 2, len(ROLES))
+_QUARANTINE = embedding("seat.quarantine", 2, SLOTS)  # infections that she can expect to stop
+_EVENTS = embedding("seat.events", 3, 3, 2)  # in the hand, by its size; and one on the role card
+_HELD_BACK = embedding("seat.held_back", 2, 4)  # by pruning, or by an Operations flight already taken
 
 ROWS = rows_declared()
 
@@ -90,11 +94,11 @@ def describe(state: Position, outlook: Outlook, inputs: Inputs) -> None:
     survey_team(state, team)
     _describe_board(state, team, outlook, inputs)
     for seat in range(state.players):
-        _describe_seat(state, team, seat & 3, inputs)
-        _describe_surroundings(state, team, outlook, seat & 3, inputs)
+        _describe_seat(state, team, seat & SEAT_MASK, inputs)
+        _describe_surroundings(state, team, outlook, seat & SEAT_MASK, inputs)
     luck, uncured = 1.0, ALL_CURED & ~state.cured
     while uncured:
-        colour, uncured = lowest(uncured) & 3, without_lowest(uncured)
+        colour, uncured = lowest(uncured) & _COLOUR_MASK, without_lowest(uncured)
         own = chance_for_anyone(state, team, colour)
         luck *= own
         for rank in range(min(state.players, 2)):  # a bound that the compiler cannot unroll
@@ -110,7 +114,7 @@ def _describe_board(state: Position, team: Team, outlook: Outlook, inputs: Input
     missing = 0
     for colour in range(4):
         if not is_cured(state, colour):
-            curer = team.curers[colour, 0] & 3
+            curer = team.curers[colour, 0] & SEAT_MASK
             missing += max(cards_to_cure(state, curer) - cards_held(state, curer, colour), 0)
     halves = turns if turns < 4 else 2 + turns // 2
     mark(inputs, BOARD, row(_TURNS, turns, state.players - 2))
@@ -125,26 +129,26 @@ def _describe_board(state: Position, team: Team, outlook: Outlook, inputs: Input
             weigh(inputs, BOARD, row(_EPIDEMIC, horizon, discards >> 1), outlook.epidemic[1 << horizon])
     if state.stack_count:
         top, bottom = state.stacks[state.stack_count - 1], state.stacks[0]
-        mark(inputs, BOARD, row(_STACK, discards >> 1, count(top) + 1 >> 1 if top != bottom else 0))
+        mark(inputs, BOARD, row(_STACK, discards >> 1, (count(top) + 1) >> 1 if top != bottom else 0))
         infected = state.cubes[0, 0] | state.cubes[1, 0] | state.cubes[2, 0] | state.cubes[3, 0]
         weigh(inputs, BOARD, row(_BOTTOM, outbreaks), epidemics * count(infected & bottom) / count(bottom))
     hot, near = hot_cities(state), within(team.to_station, 0, 2)
     weigh(inputs, BOARD, row(_COVER, 0, (turns + 3) // 6), count(hot & within(team.to_station, 0, 1)) / 6)
     weigh(inputs, BOARD, row(_COVER, 1, (turns + 3) // 6), count(hot & near) / 8)
     weigh(inputs, BOARD, row(_COVER, 2, (turns + 3) // 6), count(near) / 24)
-    _mark_each(inputs, _PENDING, state.quiet_night | state.forecasting << 1 | state.intensifying << 2)
+    _mark_each(inputs, _PENDING, state.quiet_night | (state.forecasting << 1) | (state.intensifying << 2))
     _mark_each(inputs, _STATION, state.stations)
     _mark_each(
         inputs,
         _RULES,
         (not rules.events_any_time)
-        | (not rules.sharing) << 1
-        | rules.lose_on_empty_deck << 2
-        | (not rules.treat_clears_cured) << 3
-        | (not rules.charter_spends_card) << 4
-        | (not rules.chains_spread) << 5
-        | (not rules.medic_clears_cured) << 6
-        | rules.prune_moves << 7,
+        | ((not rules.sharing) << 1)
+        | (rules.lose_on_empty_deck << 2)
+        | ((not rules.treat_clears_cured) << 3)
+        | ((not rules.charter_spends_card) << 4)
+        | ((not rules.chains_spread) << 5)
+        | ((not rules.medic_clears_cured) << 6)
+        | (rules.prune_moves << 7),
     )
     retrievable = state.player_discard if state.seat_of[PLANNER] != NOBODY else 0
     for place, cards in enumerate((events_held(state), state.unseen, retrievable)):
@@ -155,9 +159,9 @@ def _describe_board(state: Position, team: Team, outlook: Outlook, inputs: Input
 
 
 @inlined
-def _mark_each(inputs: Inputs, table: tuple[int, ...], members: int) -> None:
+def _mark_each(inputs: Inputs, embedding: tuple[int, ...], members: int) -> None:
     while members:
-        mark(inputs, BOARD, row(table, lowest(members)))
+        mark(inputs, BOARD, row(embedding, lowest(members)))
         members = without_lowest(members)
 
 

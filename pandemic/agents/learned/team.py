@@ -4,6 +4,7 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.agents.common.packing import CITY_MASK, SEAT_BITS, SEAT_MASK
 from pandemic.board import (
     ALL_CITIES,
     DISTANCES,
@@ -28,8 +29,10 @@ from pandemic.kernels.jit import inlined
 from pandemic.kernels.lanes import Lanes, differing, least, load, store
 from pandemic.kernels.native import Array, Record, record
 
+UNRANKED = 1 << 20  # worse than any seat's rank
 SLOTS = 8  # 1 to 4 actions left now, or a turn after 1 to 4 infection steps
 _FAR = 30
+_TURNS_MASK = 63
 _DRIVES = np.full((64, 64), _FAR, np.int8)
 _DRIVES[: len(DISTANCES), : len(DISTANCES)] = DISTANCES
 
@@ -54,10 +57,10 @@ def survey_team(state: Position, team: Team) -> None:
     team.turns_left = max(state.piles.cards - state.rules.lose_on_empty_deck - state.draws_left + 2, 0) >> 1
     for seat in range(state.players):
         wait = seat - state.active
-        wait += when((wait < 0) | (wait == 0) & (state.actions_left == 0), state.players)
+        wait += when((wait < 0) | ((wait == 0) & (state.actions_left == 0)), state.players)
         team.wait[seat], team.kept[seat] = wait, 0
         team.slot[seat] = ACTIONS_PER_TURN - 1 + wait if wait else state.actions_left - 1
-        team.turns[seat] = _ROUNDS[state.players, team.turns_left - wait + state.players & 63]
+        team.turns[seat] = _ROUNDS[state.players, (team.turns_left - wait + state.players) & _TURNS_MASK]
     team.cured_cards = 0
     for colour in range(4):
         if is_cured(state, colour):
@@ -78,7 +81,8 @@ def survey_team(state: Position, team: Team) -> None:
         store(team.rush, seat, _routes(state, team, seat, spare, spare))
 
 
-_ROUNDS = np.arange(64) // np.maximum(np.arange(MAX_PLAYERS + 1), 1)[:, None]  # spares a division
+# By players and turns: their quotient, which spares a division.
+_ROUNDS = np.arange(_TURNS_MASK + 1) // np.maximum(np.arange(MAX_PLAYERS + 1), 1)[:, None]
 
 
 @inlined
@@ -87,19 +91,19 @@ def from_researcher(state: Position, seat: int, colour: int) -> int:
     researcher = state.seat_of[RESEARCHER]
     if (researcher == NOBODY) | (researcher == seat) | (not state.rules.sharing):
         return 0
-    return cards_held(state, researcher & 3, colour)
+    return cards_held(state, researcher & SEAT_MASK, colour)
 
 
 @inlined
 def _find_curers(state: Position, team: Team, colour: int) -> None:
-    first = second = 1 << 20
+    first = second = UNRANKED
     for seat in range(state.players):
         missing = max(cards_to_cure(state, seat) - cards_held(state, seat, colour), 0)
         effort = 5 * missing - 3 * min(from_researcher(state, seat, colour), missing)
-        rank = ((effort + when(team.turns[seat] == 0, 64)) * 8 + team.wait[seat]) * 4 + seat
+        rank = (((effort + when(team.turns[seat] == 0, 64)) * 8 + team.wait[seat]) << SEAT_BITS) + seat
         first, second = min(first, rank), min(second, max(first, rank))
-    team.curers[colour, 0], team.curers[colour, 1] = first & 3, second & 3
-    team.kept[first & 3] |= state.hands[first & 3] & OF_COLOUR[colour]
+    team.curers[colour, 0], team.curers[colour, 1] = first & SEAT_MASK, second & SEAT_MASK
+    team.kept[first & SEAT_MASK] |= state.hands[first & SEAT_MASK] & OF_COLOUR[colour]
 
 
 @inlined
@@ -113,7 +117,7 @@ def _routes(state: Position, team: Team, seat: int, tickets: int, spare: int) ->
     if flies and (team.wait[seat] or not state.operations_flight_used):
         return least(routes, 1 if has_station(state, city) else 2)
     while tickets:
-        card, tickets = lowest(tickets) & 63, without_lowest(tickets)
+        card, tickets = lowest(tickets) & CITY_MASK, without_lowest(tickets)
         routes = least(routes, load(_DRIVES, card, 64) + 1)
         to_station = min(to_station, team.to_station[card] + 1)
     return least(routes, load(team.to_station, 0, 64) + (to_station + 1))
@@ -129,7 +133,7 @@ def within(distances: Array, row: int, actions: int) -> int:
 @inlined
 def steps_until(state: Position, team: Team, seat: int, actions: int) -> int:
     """The infection steps that pass before the seat has taken so many actions."""
-    later = actions - min(team.slot[seat] + 1, ACTIONS_PER_TURN) + 3 >> 2
+    later = (actions - min(team.slot[seat] + 1, ACTIONS_PER_TURN) + 3) >> 2  # turns, rounded up
     return when(actions > 0, team.wait[seat] + state.players * max(later, 0))
 
 

@@ -11,9 +11,11 @@ import numpy as np
 from pandemic.agents.learned.inputs import (
     BOARD,
     DISEASES,
+    GROUP_MASK,
     GROUPS,
     INPUTS,
     ONE,
+    PLACE_MASK,
     PLANS,
     ROOM,
     SEATS,
@@ -42,7 +44,8 @@ from pandemic.kernels.lanes import (
 )
 from pandemic.kernels.native import Array, Record, address, on_stack, record, record_at, single
 
-_SUM_ONE, _FIRST_ONE = ONE * ONE >> 16, 1 << 12
+_SUM_ONE = (ONE * ONE) >> 16  # a product keeps its high 16 bits
+_FIRST_ONE = 1 << 12
 _PAIRS, _PAIR_ROW = KINDS * WIDTH // 2, 2 * HIDDEN
 
 _ROUNDED = record(rows=(np.int16, (ROWS, WIDTH)), first=(np.int16, (_PAIRS, HIDDEN, 2)), head=HEAD)
@@ -86,9 +89,9 @@ def _forward(network: _Rounded, inputs: Inputs, judge: _Judge) -> float:
     changed = 0
     for group in range(GROUPS):
         places = _places(inputs, group)
-        changed |= when(_kept(inputs, judge, group) != places | judge.places[group], only(group))
+        changed |= when(_kept(inputs, judge, group) != (places | judge.places[group]), only(group))
     while changed:
-        _update(network, inputs, judge, lowest(changed) & 31)
+        _update(network, inputs, judge, lowest(changed) & GROUP_MASK)
         changed = without_lowest(changed)
     seats = diseases = plans = zeros(np.int16, WIDTH)
     for member in range(4):
@@ -135,12 +138,12 @@ def _update(network: _Rounded, inputs: Inputs, judge: _Judge, group: int) -> Non
     sums = load(judge.sums, group, WIDTH) * (not afresh)
     while gone:
         sums, gone = (
-            sums - _term(network, judge.entries[group, lowest(gone) & ROOM - 1]),
+            sums - _term(network, judge.entries[group, lowest(gone) & PLACE_MASK]),
             without_lowest(gone),
         )
     while come:
         sums, come = (
-            sums + _term(network, inputs.entries[group, lowest(come) & ROOM - 1]),
+            sums + _term(network, inputs.entries[group, lowest(come) & PLACE_MASK]),
             without_lowest(come),
         )
     store(judge.sums, group, sums)

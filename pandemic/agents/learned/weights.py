@@ -1,4 +1,4 @@
-"""The network's weights in a file: NumPy's `.npz`, with an array for each table and layer, and no pickle."""
+"""The network's weights in a file: NumPy's `.npz` without pickle, an array for each embedding and layer."""
 
 import hashlib
 import io
@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from pandemic.agents.learned.inputs import TABLES
+from pandemic.agents.learned.inputs import EMBEDDINGS
 from pandemic.agents.learned.network import HEAD, NETWORK, WIDTH
 from pandemic.agents.learned.value import judge, learned, rounded
 from pandemic.errors import InputError
@@ -52,7 +52,7 @@ class Weights:
             if stored["format"] != FORMAT or set(stored.files) - {*parts, "format", "about"}:
                 raise ValueError("a later release wrote it")
             for name, part in parts.items():
-                if name in stored.files or name not in TABLES:
+                if name in stored.files or name not in EMBEDDINGS:
                     if stored[name].shape != part.shape or not np.isfinite(stored[name]).all():
                         raise ValueError(f"{name} is not {part.shape} finite numbers")
                     part[:] = stored[name]
@@ -109,7 +109,7 @@ def random_network(seed: int) -> Array:
 
 
 def _parts(network: Array) -> Iterator[tuple[str, Array]]:
-    for name, (first, *shape) in TABLES.items():
+    for name, (first, *shape) in EMBEDDINGS.items():
         yield name, network["rows"][0, first : first + math.prod(shape)].reshape(*shape, WIDTH)
     yield "first", network["first"][0]
     for name in HEAD.names or ():

@@ -8,6 +8,7 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.agents.common.packing import CITY_MASK
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.codes import DRIVE, EVENT_CARD, PASS, TREAT, kind_of, target_of
 from pandemic.engine.legal import fill_menu
@@ -27,6 +28,7 @@ Genome = NewType("Genome", Record)
 
 # A step is an action, the city where the pawn must stand for it, and two flags.
 _CITY_SHIFT = 20
+_ACTION_MASK = (1 << _CITY_SHIFT) - 1
 _PLANNED = 1 << 26
 BEGINS_MACRO = 1 << 27
 
@@ -35,12 +37,12 @@ _EVENTS = ALL_EVENTS >> EVENT_CARD  # as kinds of action
 
 @inlined
 def make_step(action: int, city: int) -> int:
-    return _PLANNED | city << _CITY_SHIFT | action
+    return _PLANNED | (city << _CITY_SHIFT) | action
 
 
 @inlined
 def action_in(step: int) -> int:
-    return step & (1 << _CITY_SHIFT) - 1
+    return step & _ACTION_MASK
 
 
 @inlined
@@ -55,7 +57,7 @@ def slot_of(state: Position) -> int:
 def macro_starts(gene: Array) -> int:
     slots = 0
     for slot in range(SLOTS):
-        slots |= when(gene[slot] & BEGINS_MACRO != 0, only(slot))
+        slots |= when((gene[slot] & BEGINS_MACRO) != 0, only(slot))
     return slots
 
 
@@ -68,7 +70,7 @@ def erase_from(gene: Array, first: int) -> None:
 @inlined
 def in_place(state: Position, step: int) -> bool:
     """Whether the pawn is where the step was planned. A discard is good anywhere."""
-    return state.waiting == A_DISCARD or state.cities[state.active] == step >> _CITY_SHIFT & 63
+    return state.waiting == A_DISCARD or state.cities[state.active] == ((step >> _CITY_SHIFT) & CITY_MASK)
 
 
 @inlined

@@ -49,7 +49,7 @@ def add_goal(goals: Goals, cities: int, arrival: int, kept: int, action: int) ->
 @inlined
 def _destinations(routes: Routes, route: int, goals: Goals, goal: int) -> int:
     reached = routes.cities[route, goals.arrivals[goal]] & goals.cities[goal]
-    return when(routes.cards[route] & goals.kept[goal] == 0, reached)
+    return when((routes.cards[route] & goals.kept[goal]) == 0, reached)
 
 
 @kernel

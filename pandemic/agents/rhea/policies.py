@@ -112,7 +112,7 @@ def _make_room(state: Position, at_random: bool, rng: Rng) -> int:
     if hand & ALL_EVENTS:
         menu = on_stack(MENU)
         fill_menu(state, menu)
-        kinds = menu.kinds & (hand & ALL_EVENTS) >> EVENT_CARD
+        kinds = menu.kinds & ((hand & ALL_EVENTS) >> EVENT_CARD)
         if kinds:
             return random_of_kind(menu, pick(rng, kinds), rng)
     return encode(

@@ -7,6 +7,7 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.agents.common.packing import CITY_BITS, CITY_MASK
 from pandemic.board import ALL_CITIES, CITIES, DISTANCES, OPERATIONS_EXPERT, mask
 from pandemic.engine.codes import CHARTER_FLIGHT, DIRECT_FLIGHT, DRIVE, OPERATIONS_FLIGHT
 from pandemic.engine.position import Position
@@ -38,11 +39,11 @@ Routes = NewType("Routes", Record)
 
 @inlined
 def nearest_station(state: Position, city: int) -> int:
-    stations, nearest = state.stations, LONGEST_DRIVE + 1 << 6
+    stations, nearest = state.stations, (LONGEST_DRIVE + 1) << CITY_BITS
     while stations:
-        nearest = min(nearest, DISTANCES[city, lowest(stations)] << 6 | lowest(stations))
+        nearest = min(nearest, (DISTANCES[city, lowest(stations)] << CITY_BITS) | lowest(stations))
         stations = without_lowest(stations)
-    return nearest & 63
+    return nearest & CITY_MASK
 
 
 @inlined

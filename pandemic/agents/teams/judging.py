@@ -26,7 +26,7 @@ from pandemic.kernels.native import Record, copy_into, on_stack, record
 
 _BOX = 24  # cubes of a colour
 
-# The fields of `agents.Judging`.
+# The fields of `agents._Judging`.
 HEURISTIC = record(
     **dict.fromkeys(
         (

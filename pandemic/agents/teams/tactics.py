@@ -39,7 +39,7 @@ from pandemic.kernels.rng import Rng, pick
 STATIONARY, DUMMY, SIMPLE, BASE_TACTIC, OUTBREAKS_ONLY, DYNAMIC, LOOKAHEAD = range(7)
 
 _DUMMY_RADIUS = 2
-_BUILD_HERE = BUILD << KIND_SHIFT | NOWHERE
+_BUILD_HERE = (BUILD << KIND_SHIFT) | NOWHERE
 
 # A tactic's level, and the fields of the classes in `agents`.
 TACTIC = record(

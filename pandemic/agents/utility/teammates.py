@@ -1,4 +1,4 @@
-"""The utility agent at the table: it models its teammates by what they suggest, and makes up for them."""
+"""The utility agent in its team: it models its teammates by what they suggest, and makes up for them."""
 
 from typing import NewType
 

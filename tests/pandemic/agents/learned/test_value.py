@@ -163,7 +163,7 @@ def test_weights_come_back_from_their_file(tmp_path):
 
 
 def test_a_file_of_format_1_still_gives_its_value():
-    """It has one table, worth log-odds of 1 for each station. Tables that a file lacks count as zero."""
+    """It has one embedding, worth log-odds of 1 for each station. Those that it lacks count as zero."""
     network = read_weights(SAMPLE).network()
     (value,) = values(network, position(stations=["Atlanta", "Paris"])._packed)
     assert value == pytest.approx(1 / (1 + np.exp(-2)), abs=0.002)

@@ -1,0 +1,18 @@
+"""Small numbers inside a larger one, and hashes of many.
+
+To find the best seat or city, kernels put a score in the high bits and the number in the low ones, take the
+least or the greatest, and mask the number out again. On an index that already fits, a mask changes nothing,
+but spares Numba's check for a negative index.
+"""
+
+from pandemic.kernels.jit import inlined
+
+SEAT_BITS, CITY_BITS = 2, 6
+SEAT_MASK, CITY_MASK = (1 << SEAT_BITS) - 1, (1 << CITY_BITS) - 1
+
+
+@inlined
+def stir(word: int, part: int) -> int:
+    """One step of a hash."""
+    word = (word ^ part) * 0x2545F4914F6CDD1D
+    return word ^ (word >> 29)
