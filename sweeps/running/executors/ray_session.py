@@ -14,9 +14,9 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from pandemic.errors import InputError
 from sweeps.running.signals import keeping_handlers
@@ -47,11 +47,22 @@ def _environment(values: Mapping[str, str]) -> Iterator[None]:
                 os.environ[name] = value
 
 
+@contextmanager
+def _replaced(module_name: str, name: str, value: object) -> Iterator[None]:
+    module = import_module(module_name)
+    before = getattr(module, name)  # Fails if a release of Ray has renamed it, before anything starts.
+    setattr(module, name, value)
+    try:
+        yield
+    finally:
+        setattr(module, name, before)
+
+
 def _init(**options: Any) -> None:
     import ray
 
     # Ray's own answer to SIGTERM is to drain its node for 30 s and abort the driver.
-    with keeping_handlers(), patch("ray._private.utils.set_sigterm_handler"):
+    with keeping_handlers(), _replaced("ray._private.utils", "set_sigterm_handler", lambda _: None):
         ray.init(logging_level=logging.ERROR, **options)
 
 
@@ -76,7 +87,7 @@ def local_ray(cores: int | None) -> Iterator[None]:
         import ray
 
         # The caller may have imported Ray before the variable was set.
-        stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+        stack.enter_context(_replaced("ray._private.ray_constants", "ENABLE_RAY_CLUSTER", False))
         stack.callback(ray.shutdown)
         # PYTHONUSERBASE keeps what `pip install --user` put in the real home.
         private = {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _python_path()}
@@ -107,7 +118,7 @@ def joined_ray(address: str) -> Iterator[None]:
         import ray
 
         if address != "auto":
-            _knock(address)
+            _check_listening(address)
         try:
             _init(address=address)
         except Exception as error:
@@ -120,7 +131,7 @@ def joined_ray(address: str) -> Iterator[None]:
             ray.shutdown()
 
 
-def _knock(address: str) -> None:
+def _check_listening(address: str) -> None:
     """Ray would try an address that nothing listens on for minutes."""
     host, _, port = address.rpartition(":")
     try:
