@@ -18,7 +18,7 @@ from sweeps.running.executors import start_executor
 from sweeps.running.pool import Job, Pool
 from sweeps.running.queue import Queue, Task
 from sweeps.running.signals import Signals
-from sweeps.running.worker import Batch, Played, Proof, kind_of, unpack
+from sweeps.running.worker import Batch, Played, WarmUp, kind_of, unpack
 from sweeps.storage.provenance import release
 from sweeps.storage.seed_sets import SeedSet
 from sweeps.storage.store import Store
@@ -63,8 +63,8 @@ class Driver:
         self._options, self._reproduce = options, reproduce
         self._queue = Queue(options.batch)
         self._pool: Pool | None = None
-        self._matches: dict[str, tuple[Match, Proof, str]] = {}
-        self._proofs: dict[str, tuple[Proof, str]] = {}
+        self._matches: dict[str, tuple[Match, WarmUp, str]] = {}
+        self._warm_ups: dict[str, tuple[WarmUp, str]] = {}
         self._requested: dict[str, SeedSet] = defaultdict(SeedSet)
         self._failed: dict[str, int] = defaultdict(int)
         self._abandoned: set[str] = set()
@@ -105,19 +105,19 @@ class Driver:
                     new.append(match)
         kinds = {match.id: kind_of(match) for match in new}
         fingerprinted = [match for match in matches if "fingerprint" in self.store.cells[match.id]]
-        self._prove({kinds[match.id]: match for match in new}, fingerprinted)
+        self._take_fingerprints({kinds[match.id]: match for match in new}, fingerprinted)
         for match in new:
-            self._matches[match.id] = match, *self._proofs[kinds[match.id]]
+            self._matches[match.id] = match, *self._warm_ups[kinds[match.id]]
         self._next_upkeep = 0
 
-    def _prove(self, kinds: dict[str, Match], fingerprinted: list[Match]) -> None:
+    def _take_fingerprints(self, kinds: dict[str, Match], fingerprinted: list[Match]) -> None:
         """Take the fingerprint of each new kind, from a cell whose fingerprint is stored if there is one."""
-        kinds = {kind: match for kind, match in kinds.items() if kind not in self._proofs}
+        kinds = {kind: match for kind, match in kinds.items() if kind not in self._warm_ups}
         kinds |= {kind: match for match in fingerprinted if (kind := kind_of(match)) in kinds}
         compile_matches(kinds.values())
         for kind, match in kinds.items():
-            self._proofs[kind] = Proof(match, kind), fingerprint(match)
-            self.store.record_fingerprint(match.id, [release("pandemic-ai"), self._proofs[kind][1]])
+            self._warm_ups[kind] = WarmUp(match, kind), fingerprint(match)
+            self.store.record_fingerprint(match.id, [release("pandemic-ai"), self._warm_ups[kind][1]])
 
     @property
     def unfinished(self) -> int:
@@ -174,10 +174,10 @@ class Driver:
 
     def _hand_out(self, pool: Pool) -> None:
         while pool.has_idle and (task := self._queue.take(pool.size)):
-            match, proof, expected = self._matches[task.lane.cell]
+            match, warm_up, expected = self._matches[task.lane.cell]
             seconds = self._queue.batch_seconds(pool.size)
             batch = Batch(match, task.seeds, seconds, self._options.trace, self._options.time_limit)
-            pool.start(Job(task, batch, proof, expected))
+            pool.start(Job(task, batch, warm_up, expected))
 
     def _record(self, job: Job, played: Played) -> None:
         lane, seeds, attempts = job.task.lane, job.task.seeds, job.task.attempts

@@ -15,7 +15,7 @@ from sweeps.progress import counted, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.executors.base import WorkerCrashed, WorkerError
 from sweeps.running.executors.serial import SerialExecutor
-from sweeps.running.worker import Batch, Proof, unpack
+from sweeps.running.worker import Batch, WarmUp, unpack
 
 PROBE_SECONDS = 20  # For all cells together.
 CELL_SECONDS = 0.2
@@ -65,7 +65,7 @@ def probe(matches: Sequence[Match], seeds: range, time_limit: float) -> dict[str
                 break
             batch = Batch(match, seeds[:1000], CELL_SECONDS, False, time_limit)
             with suppress(WorkerCrashed, WorkerError):
-                worker.call(pickle.dumps(Proof(match, ""))).result()  # Loading code is no part of a game.
+                worker.call(pickle.dumps(WarmUp(match, ""))).result()  # Loading code is no part of a game.
                 played = pickle.loads(worker.call(pickle.dumps(batch)).result())
                 if played.count:
                     games = unpack(played.games)

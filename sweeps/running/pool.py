@@ -1,4 +1,4 @@
-"""Keeps as many proven workers as the queue can use, and reports what becomes of each task."""
+"""Keeps as many workers as the queue can use, checks their fingerprints, and reports on each task."""
 
 import pickle
 import time
@@ -11,10 +11,10 @@ from typing import Any, Protocol
 from sweeps.progress import say
 from sweeps.running.executors.base import Executor, Host, Process, WorkerCrashed, WorkerError, WorkerLost
 from sweeps.running.queue import Task
-from sweeps.running.worker import Played, Proof
+from sweeps.running.worker import Played, WarmUp
 
 GRACE_SECONDS = 30  # Past its time limit, a worker that cannot even say that it hangs is ended.
-PROOF_SECONDS = 1800  # For compiling on a slow node.
+WARM_UP_SECONDS = 1800  # For compiling on a slow node.
 IDLE_SECONDS = 30  # Then a worker without work frees its core, and the autoscaler may free its node.
 MIN_PENDING = 64
 MAX_BAD_STARTS = 10
@@ -40,15 +40,15 @@ class Work(Protocol):
 class Job:
     task: Task
     batch: Work
-    proof: Proof
-    fingerprint: str
+    warm_up: WarmUp
+    fingerprint: str  # The driver's, which the warm-up must answer with.
 
 
 @dataclass(eq=False)
 class _Worker:
     process: Process
     host: Host | None = None  # None while it waits for a core.
-    proven: set[str] = field(default_factory=set)
+    ready_for: set[str] = field(default_factory=set)  # The kinds of match whose fingerprint it got right.
     job: Job | None = None
     deadline: float = float("inf")
     since: float = 0  # When its batch was sent, or it fell idle.
@@ -98,14 +98,14 @@ class Pool:
             self._remove(self._idle[0])
 
     def start(self, job: Job) -> None:
-        """Give a job to an idle worker, which first proves its behaviour if the job is of a new kind."""
+        """Give a job to an idle worker, which first warms up if the job is of a new kind."""
         worker = self._idle.pop()
         worker.job = job
-        if job.proof.kind in worker.proven:
+        if job.warm_up.kind in worker.ready_for:
             self._send_batch(worker, job)
         else:
-            worker.deadline = time.monotonic() + PROOF_SECONDS
-            self._await(worker, worker.process.call(pickle.dumps(job.proof)), self._on_proof)
+            worker.deadline = time.monotonic() + WARM_UP_SECONDS
+            self._await(worker, worker.process.call(pickle.dumps(job.warm_up)), self._on_warm_up)
 
     def outcomes(self, timeout: float) -> Iterator[Outcome]:
         """Wait for something to happen, then yield what has happened so far."""
@@ -146,9 +146,9 @@ class Pool:
         else:
             self._pending.remove(worker)
             worker.host = future.result()
-            self._rest(worker)
+            self._make_idle(worker)
 
-    def _on_proof(self, worker: _Worker, job: Job, future: Future[bytes]) -> Outcome | None:
+    def _on_warm_up(self, worker: _Worker, job: Job, future: Future[bytes]) -> Outcome | None:
         error = future.exception()
         if isinstance(error, WorkerError):
             self._refuse(worker, f"it cannot play: {str(error).splitlines()[-1]}")
@@ -160,7 +160,7 @@ class Pool:
             )
         else:
             self._bad_starts = 0
-            worker.proven.add(job.proof.kind)
+            worker.ready_for.add(job.warm_up.kind)
             self._send_batch(worker, job)
             return None
         return job, Played()
@@ -179,13 +179,13 @@ class Pool:
         if played.hung or isinstance(error, WorkerLost | WorkerCrashed):
             self._remove(worker)
         else:
-            self._rest(worker)
+            self._make_idle(worker)
         return job, played
 
     def _bad_start(self, worker: _Worker, error: BaseException) -> None:
         self._remove(worker)
         self._bad_starts += not isinstance(error, WorkerLost)
-        if self._bad_starts >= MAX_BAD_STARTS and not any(other.proven for other in self._workers):
+        if self._bad_starts >= MAX_BAD_STARTS and not any(other.ready_for for other in self._workers):
             raise NoWorkers(f"workers keep failing to start: {error}")
 
     def _refuse(self, worker: _Worker, reason: str) -> None:
@@ -199,7 +199,7 @@ class Pool:
         if not self._executor.has_hosts_besides(self._refused):
             raise NoWorkers("every machine was refused; install the driver's release and packages on them")
 
-    def _rest(self, worker: _Worker) -> None:
+    def _make_idle(self, worker: _Worker) -> None:
         worker.job, worker.deadline, worker.since = None, float("inf"), time.monotonic()
         if worker.host in self._refused:
             self._remove(worker)
@@ -208,7 +208,7 @@ class Pool:
 
     def _remove(self, worker: _Worker) -> None:
         self._workers.remove(worker)
-        for line in (self._idle, self._pending):
-            if worker in line:
-                line.remove(worker)
+        for waiting in (self._idle, self._pending):
+            if worker in waiting:
+                waiting.remove(worker)
         worker.process.kill()

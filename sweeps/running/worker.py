@@ -23,7 +23,7 @@ def kind_of(match: Match) -> str:
 
 
 @dataclass(frozen=True)
-class Proof:
+class WarmUp:
     """Get ready for matches like this one, and answer with its behaviour fingerprint."""
 
     match: Match
@@ -68,7 +68,7 @@ class Batch:
             hung = thread.is_alive() and time.monotonic() - player.since > self.time_limit
         done, seconds, fault = list(player.done), player.seconds, player.fault
         if hung:
-            frame = sys._current_frames().get(thread.ident or 0)
+            frame = sys._current_frames().get(thread.ident or 0)  # noqa: SLF001 (a documented function)
             stack = "".join(traceback.format_stack(frame)) if frame else ""
             fault = f"{stack}The game ran past the time limit of {self.time_limit:g} s"
         games = [chunk[0] for chunk in done]

@@ -1,4 +1,4 @@
-"""What a training run is asked to do: stages of self-play, each at some tables."""
+"""What a training run is asked to do: stages of self-play, each in some game settings."""
 
 import json
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ Rate = Annotated[float, Between(0, 0.1)]
 
 
 @dataclass(frozen=True)
-class Table:
+class Quota:
     """A game setting, and how many of each round's games are played in it."""
 
     games: Annotated[int, Between(1, _MAX_GAMES)]
@@ -41,7 +41,7 @@ class Table:
 @dataclass(frozen=True)
 class Stage:
     rounds: Annotated[int, Between(1, 100_000)]
-    tables: tuple[Table, ...]
+    tables: tuple[Quota, ...]
     width: Annotated[int, Between(1, MAX_WIDTH)] = 5
     rate: Rate = 5e-4
     final_rate: Rate = 5e-4
@@ -52,13 +52,13 @@ class Stage:
             raise InputError(
                 f"a stage's tables must have 1 to {_MAX_GAMES:,} games in all, not {self.games:,}"
             )
-        for table in self.tables:
-            table.setting()
+        for quota in self.tables:
+            quota.setting()
 
     @property
     def games(self) -> int:
         """In a round."""
-        return sum(table.games for table in self.tables)
+        return sum(quota.games for quota in self.tables)
 
 
 @dataclass(frozen=True)

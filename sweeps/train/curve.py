@@ -16,9 +16,9 @@ _POINTS = 30  # a longer run is drawn in steps of several rounds
 
 def write_curve(curve: list[dict[str, Any]], out: Path) -> Path:
     rows = pd.DataFrame(
-        (number + 1, row["games"], row["cpu_seconds"], row["error"], *table)
+        (number + 1, row["games"], row["cpu_seconds"], row["error"], *result)
         for number, row in enumerate(curve)
-        for table in row["tables"]
+        for result in row["tables"]
     ).set_axis(["round", "games_so_far", "cpu_seconds", "error", "table", "games", "wins"], axis="columns")
     rows.to_csv(out / "curve.csv", index=False)
     _draw(rows).savefig(out / "curve.png", dpi=100)
@@ -34,9 +34,9 @@ def _draw(rows: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(2 + 3.6 * columns, 0.6 + 3.6 * lines), layout="constrained")
     for number, (preset, own) in enumerate(presets):
         axes = figure.add_subplot(lines, columns, number + 1, title=str(preset), ylim=(0, 1))
-        for (table, games), colour in zip(own.groupby("table"), cycle(sns.color_palette("colorblind"))):
+        for (setting, games), colour in zip(own.groupby("table"), cycle(sns.color_palette("colorblind"))):
             steps = games.groupby("step").agg({"games_so_far": "max", "games": "sum", "wins": "sum"})
-            played, label = steps["games_so_far"], str(table).partition(", ")[2]
+            played, label = steps["games_so_far"], str(setting).partition(", ")[2]
             low, high = zip(*map(wilson, steps["wins"], steps["games"]), strict=True)
             axes.plot(played, steps["wins"] / steps["games"], ".-", color=colour, label=label, markersize=3)
             axes.fill_between(played, low, high, color=colour, alpha=0.15, linewidth=0)
@@ -45,6 +45,6 @@ def _draw(rows: pd.DataFrame) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(alpha=0.3)
         axes.legend(loc="lower right", fontsize="x-small")
-    figure.supxlabel("Games of self-play, at all tables", fontsize="medium")
+    figure.supxlabel("Games of self-play, in all game settings", fontsize="medium")
     figure.supylabel("Win rate, with 95% intervals", fontsize="medium")
     return figure

@@ -19,7 +19,7 @@ from sweeps.running.executors import start_executor
 from sweeps.running.pool import Job, Pool
 from sweeps.running.queue import Lane, Task
 from sweeps.running.signals import Signals
-from sweeps.running.worker import Played, Proof, kind_of
+from sweeps.running.worker import Played, WarmUp, kind_of
 
 _BATCH_GAMES = 100  # a second or two
 _POLL_SECONDS = 0.1
@@ -51,37 +51,37 @@ class SelfPlay:
 @dataclass(frozen=True)
 class Round:
     samples: Array
-    wins: list[int]  # by table
+    wins: list[int]  # in each game setting
     seconds: float
 
 
 class Workers:
     def __init__(self, options: RunOptions, signals: Signals) -> None:
         match = Match.from_config({"agent": "champion"})
-        self._proof, self._fingerprint = Proof(match, kind_of(match)), fingerprint(match)
+        self._warm_up, self._fingerprint = WarmUp(match, kind_of(match)), fingerprint(match)
         self._options, self._signals = options, signals
         self._pool = Pool(start_executor(options))
 
     def close(self) -> None:
         self._pool.close()
 
-    def play(self, weights: Weights, style: Style, tables: Sequence[tuple[Setting, range]]) -> Round:
+    def play(self, weights: Weights, style: Style, deals: Sequence[tuple[Setting, range]]) -> Round:
         jobs = [
             self._job(weights, setting, style, seeds[first : first + _BATCH_GAMES])
-            for setting, seeds in tables
+            for setting, seeds in deals
             for first in range(0, len(seeds), _BATCH_GAMES)
         ]
         results = self._run(jobs)
         batches = [results[job.task.seeds.start] for job in jobs]
         return Round(
             np.frombuffer(b"".join(batch.samples for batch in batches), SAMPLE),
-            [sum(batch.wins for first, batch in results.items() if first in seeds) for _, seeds in tables],
+            [sum(batch.wins for first, batch in results.items() if first in seeds) for _, seeds in deals],
             sum(batch.seconds for batch in batches),
         )
 
     def _job(self, weights: Weights, setting: Setting, style: Style, seeds: range) -> Job:
         batch = SelfPlay(weights, setting, style, seeds, self._options.time_limit)
-        return Job(Task(Lane("self-play"), seeds), batch, self._proof, self._fingerprint)
+        return Job(Task(Lane("self-play"), seeds), batch, self._warm_up, self._fingerprint)
 
     def _run(self, jobs: list[Job]) -> dict[int, Sampled]:
         """Each job's result under its first seed."""

@@ -14,7 +14,7 @@ from sweeps.running.executors.base import WorkerError
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The driver decides what Ctrl-C means.
-    threading.Thread(target=_follow, args=[int(sys.argv[2])], daemon=True).start()
+    threading.Thread(target=_exit_with, args=[int(sys.argv[2])], daemon=True).start()
     from sweeps.running.worker import serve
 
     with Connection(int(sys.argv[1])) as pipe, suppress(EOFError, ConnectionError):
@@ -27,7 +27,7 @@ def main() -> None:
             pipe.send(answer)
 
 
-def _follow(driver: int) -> None:
+def _exit_with(driver: int) -> None:
     while os.getppid() == driver:
         time.sleep(0.5)
     os._exit(1)

@@ -94,7 +94,7 @@ def _translated(reference: Any, convert: Any) -> Future[Any]:
 
     def finish(call: Future[Any]) -> None:
         if error := call.exception():
-            future.set_exception(_blame(error))
+            future.set_exception(_our_error(error))
         else:
             future.set_result(convert(call.result()))
 
@@ -102,7 +102,7 @@ def _translated(reference: Any, convert: Any) -> Future[Any]:
     return future
 
 
-def _blame(error: BaseException) -> Exception:
+def _our_error(error: BaseException) -> Exception:
     from ray.exceptions import ActorDiedError, OutOfMemoryError, RayTaskError
 
     if isinstance(error, RayTaskError):
