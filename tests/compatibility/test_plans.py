@@ -87,7 +87,7 @@ def environment(folder, monkeypatch):
 def test_files_and_words_plan_the_same_cells(name):
     file, section = SECTIONS[name]
     found = answered(section)
-    if RECORD == file.parent.name:
+    if file.parent.name == RECORD:
         file.write_text(file.read_text("utf-8").replace(section, found), "utf-8")
     else:
         assert found == section
