@@ -1,20 +1,16 @@
 """A position as the `Board` object that the original clients expect."""
 
 import random
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from pandemic.board import CITIES, CITY_COLOURS, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, members, title_of
-from pandemic.errors import InputError, quote
 from pandemic.interface.state import State
 from pandemic.positions.scenario import EPIDEMIC
 from pandemic.positions.setting import Setting
 from pandemic.rules import Rules
-from pandemic.schema.params import plain
 from pandemic.server.codes import ORIGINAL_SPELLING
-from pandemic.server.java_stream import Written, array_list, instance, vector
+from pandemic.server.java_stream import Family, Written, array_list, instance, vector
 
 NOBODY_TALKS = 5
 
@@ -22,29 +18,6 @@ _COLOURS = ("black", "yellow", "blue", "red")  # the order of the Board's arrays
 _CITIES = [city for colour in _COLOURS for city in CITIES if CITY_COLOURS[city] == colour]
 _MAX_NEIGHBOURS = 6
 _ALL_CUBES, _NO_LIMIT = 3 * len(CITIES), 1000
-
-
-@dataclass(frozen=True)
-class Family:
-    """The package and `serialVersionUID`s of a client's Board and City. Editing a class changes its id."""
-
-    package: str
-    board_id: int
-    city_id: int
-
-
-FAMILIES = {
-    "thesis": Family("kvoloudakis.server", -6377908124221385183, 3510026161057045282),
-    "course": Family("PLH512.server", -3592467742060492715, 6819843755528626759),
-}
-
-
-def read_family(text: str) -> Family:
-    if plain(text) in FAMILIES:
-        return FAMILIES[plain(text)]
-    if found := re.fullmatch(r"([\w.]{1,200}):(-?[0-9]{1,19})L?:(-?[0-9]{1,19})L?", text):
-        return Family(found[1], int(found[2]), int(found[3]))
-    raise InputError(f"java must be {', '.join(FAMILIES)} or PACKAGE:BOARD_ID:CITY_ID, not {quote(text)}")
 
 
 def suits_java(rules: Rules) -> bool:

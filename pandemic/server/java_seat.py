@@ -12,8 +12,8 @@ from pandemic.interface.actions import Action
 from pandemic.interface.state import State
 from pandemic.server.codes import Plan, code_of, costs_an_action, split_codes, write_plan
 from pandemic.server.connection import MAX_NAME_LETTERS, Connection, printable
-from pandemic.server.java_board import NOBODY_TALKS, Family, board, by_seat, respelt
-from pandemic.server.java_stream import message, take_string
+from pandemic.server.java_board import NOBODY_TALKS, board, by_seat, respelt
+from pandemic.server.java_stream import Family, message, take_string
 from pandemic.server.seat import Seat
 
 # Just after it answers, the client marks its newest Board as answered, so one that comes too soon is lost.

@@ -1,10 +1,13 @@
 """As much of Java's object serialisation as the original clients need: we write objects, and read strings."""
 
+import re
 import struct
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pandemic.errors import InputError, quote
+from pandemic.schema.params import plain
 from pandemic.server.connection import MAX_MESSAGE_BYTES, Dropped
 
 HEADER = b"\xac\xed\x00\x05"
@@ -21,6 +24,29 @@ _ARRAY_IDS = {
     f"[{_TEXT}": 0xADD256E7E91D7B47,
     _ANY_ARRAY: 0x90CE589F1073296C,
 }
+
+
+@dataclass(frozen=True)
+class Family:
+    """The package and `serialVersionUID`s of a client's Board and City. Editing a class changes its id."""
+
+    package: str
+    board_id: int
+    city_id: int
+
+
+FAMILIES = {
+    "thesis": Family("kvoloudakis.server", -6377908124221385183, 3510026161057045282),
+    "course": Family("PLH512.server", -3592467742060492715, 6819843755528626759),
+}
+
+
+def read_family(text: str) -> Family:
+    if plain(text) in FAMILIES:
+        return FAMILIES[plain(text)]
+    if found := re.fullmatch(r"([\w.]{1,200}):(-?[0-9]{1,19})L?:(-?[0-9]{1,19})L?", text):
+        return Family(found[1], int(found[2]), int(found[3]))
+    raise InputError(f"java must be {', '.join(FAMILIES)} or PACKAGE:BOARD_ID:CITY_ID, not {quote(text)}")
 
 
 @dataclass(frozen=True)

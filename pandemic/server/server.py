@@ -1,7 +1,6 @@
 """Accepts clients of both protocols on one port, seats them, and starts each full table."""
 
 import hmac
-import ipaddress
 import os
 import queue
 import secrets
@@ -10,53 +9,21 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Annotated
 
 from pandemic.errors import InputError, quote
 from pandemic.matches.match import Match
-from pandemic.schema.params import Between
 from pandemic.server import java_stream
-from pandemic.server.connection import MAX_NAME_LETTERS, PORT, Connection, Dropped, printable
-from pandemic.server.java_board import read_family, suits_java
+from pandemic.server.connection import MAX_NAME_LETTERS, Connection, Dropped, printable
+from pandemic.server.java_board import suits_java
 from pandemic.server.java_seat import JavaSeat
 from pandemic.server.json_lines import VERSION, decode, encode, take_line, text_in
 from pandemic.server.json_seat import JsonSeat
+from pandemic.server.options import Options
 from pandemic.server.seat import Seat
 from pandemic.server.served_game import STOPPED, Result, Table
 
 _SECRET_SEEDS = 10**15  # a spreadsheet keeps fifteen digits
 _STOP_SECONDS = 3
-
-
-@dataclass(frozen=True)
-class Options:
-    """docs/protocol.md describes them."""
-
-    host: str = "127.0.0.1"
-    port: Annotated[int, Between(0, 65535)] = PORT
-    token: str | None = None
-    java: str = "thesis"
-    java_without_token: bool = False
-    games: Annotated[int, Between(1, 10**9)] | None = None
-    wait: Annotated[float, Between(0, 10**6)] | None = None
-    join_time: Annotated[float, Between(0.1, 10**6)] = 10
-    move_time: Annotated[float, Between(0.1, 10**6)] = 300
-    connections: Annotated[int, Between(4, 10_000)] = 500
-
-    def __post_init__(self) -> None:
-        self.address()
-        read_family(self.java)
-
-    def address(self) -> tuple[socket.AddressFamily, str]:
-        """Where to listen. Refused if others could reach it without a token."""
-        try:
-            address = ipaddress.ip_address("127.0.0.1" if self.host == "localhost" else self.host)
-        except ValueError:
-            raise InputError(f"host must be an IP address of this machine, not {quote(self.host)}") from None
-        if not address.is_loopback and not self.token:
-            raise InputError(f"host={self.host} is open to other machines, so set token= or PANDEMIC_TOKEN")
-        return socket.AF_INET6 if address.version == 6 else socket.AF_INET, str(address)
 
 
 def secret_seeds() -> Iterator[int]:
@@ -81,7 +48,7 @@ class Server:
         self._house, self._open_seats, self._options = house, open_seats, options
         self._fill, self._seeds, self._log = fill, seeds, log
         self._wait = options.wait if options.wait is not None else 10 if fill else 3600
-        self._family = read_family(options.java)
+        self._family = java_stream.read_family(options.java)
         family, host = options.address()
         try:
             self._listener = socket.create_server(

@@ -12,8 +12,9 @@ from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.schema.params import build, plain
 from pandemic.schema.seed_range import SEED_LIMIT, Seed
+from pandemic.server.options import Options
 from pandemic.server.served_game import CLIENT, Result, warm_up
-from pandemic.server.server import Options, Server, secret_seeds
+from pandemic.server.server import Server, secret_seeds
 from sweeps.cli.words import split_keys
 from sweeps.planning.cells import Cells
 from sweeps.progress import counted, say

@@ -8,8 +8,9 @@ from itertools import count
 import pytest
 
 from pandemic.matches.match import Match
+from pandemic.server.options import Options
 from pandemic.server.served_game import warm_up
-from pandemic.server.server import Options, Server
+from pandemic.server.server import Server
 
 
 class Peer:

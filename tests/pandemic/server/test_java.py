@@ -7,7 +7,8 @@ import pytest
 
 from pandemic import Game, InputError
 from pandemic.server import java_seat
-from pandemic.server.java_board import read_family, shuffled_decks
+from pandemic.server.java_board import shuffled_decks
+from pandemic.server.java_stream import read_family
 
 HEADER = b"\xac\xed\x00\x05"
 

@@ -9,7 +9,7 @@ from pandemic.engine.loop import player_stream
 from pandemic.matches.match import Match
 from pandemic.server.client import Client
 from pandemic.server.connection import MAX_REFUSALS, Connection, Dropped
-from pandemic.server.server import Options
+from pandemic.server.options import Options
 
 
 def played(peer):
