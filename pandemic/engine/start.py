@@ -18,7 +18,7 @@ UNRANKED = 2**31 - 1
 DEAL_STREAM, SEAT_STREAM, FIRST_PLAYER_STREAM = range(3)  # the purposes of a seed's random streams
 
 SETUP = record(
-    state=POSITION,  # a position, or a bare table if `hand_size` is not 0
+    state=POSITION,  # a position, or a board to deal on if `hand_size` is not 0
     hand_size=np.int8,
     role_pool=np.int8,  # empty where the roles are given
     by_population=bool,
@@ -45,7 +45,7 @@ def start_game(setups: Array, seed: int, state: Position, deal: Deal) -> None:
     rng.position = stream(seed, SEAT_STREAM)
     _take_seats(setup, state, rng)
     if setup.hand_size:
-        _lay_table(setup, state, deal)
+        _deal_opening(setup, state, deal)
     settle(state)
     advance(state, deal)
 
@@ -64,7 +64,7 @@ def _take_seats(setup: Setup, state: Position, rng: Rng) -> None:
 
 
 @kernel
-def _lay_table(setup: Setup, state: Position, deal: Deal) -> None:
+def _deal_opening(setup: Setup, state: Position, deal: Deal) -> None:
     deck = ALL_CITIES
     for cubes in (3, 3, 3, 2, 2, 2, 1, 1, 1):
         city = top_card(deal, 0, deck)

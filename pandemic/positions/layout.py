@@ -1,4 +1,4 @@
-"""Lays out the set-up record that a game starts from: a bare table to deal on, or a scenario's position."""
+"""Lays out the set-up record that a game starts from: a board to deal on, or a scenario's position."""
 
 from collections.abc import Sequence
 
@@ -37,9 +37,9 @@ from pandemic.rules import Rules
 HAND_SIZES = {2: 4, 3: 3, 4: 2}
 
 
-def bare_table(rules: Rules, players: int, epidemics: int, roles: Sequence[Role] | None) -> Array:
+def undealt(rules: Rules, players: int, epidemics: int, roles: Sequence[Role] | None) -> Array:
     """A set-up whose cards, and roles if none are given, the seed deals."""
-    setups = _table(rules, players)
+    setups = _empty_board(rules, players)
     setup, state = setups[0], setups[0]["state"]
     setup["hand_size"] = HAND_SIZES[players]
     setup["by_population"] = rules.first_player == "population"
@@ -54,14 +54,14 @@ def bare_table(rules: Rules, players: int, epidemics: int, roles: Sequence[Role]
 def opening(
     rules: Rules, scenario: Scenario, players: int, epidemics: int, roles: Sequence[Role] | None
 ) -> Array:
-    """A bare table whose nine first infections are the scenario's."""
+    """An undealt set-up whose nine first infections are the scenario's."""
     infected = sorted(scenario.cubes, key=lambda entry: -entry[2])
     first_nine = [
         cubes for city, colour, cubes in infected if cards_named([city]) & OF_COLOUR[COLOURS.index(colour)]
     ]
     if len(infected) != 9 or first_nine != [3, 3, 3, 2, 2, 2, 1, 1, 1]:
         raise InputError("reshuffle=all needs the cubes of an opening: three cities each with 3, 2 and 1")
-    setups = bare_table(rules, players, epidemics, roles)
+    setups = undealt(rules, players, epidemics, roles)
     for rank, (city, _, _) in enumerate(infected):
         _rank(setups[0]["infection_keys"], city, rank)
     return setups
@@ -69,7 +69,7 @@ def opening(
 
 def position(rules: Rules, scenario: Scenario, epidemics: int) -> Array:
     """A scenario's set-up. It is refused if the position cannot arise under these rules."""
-    setups = _table(rules, len(scenario.players))
+    setups = _empty_board(rules, len(scenario.players))
     setup, state = setups[0], setups[0]["state"]
     for key in ("active", "turn", "actions_left", "outbreaks", "quiet_night", "operations_flight_used"):
         state[key] = getattr(scenario, key)
@@ -90,7 +90,7 @@ def position(rules: Rules, scenario: Scenario, epidemics: int) -> Array:
     return setups
 
 
-def _table(rules: Rules, players: int) -> Array:
+def _empty_board(rules: Rules, players: int) -> Array:
     setups = single(SETUP, player_keys=UNRANKED, infection_keys=UNRANKED)
     state = setups[0]["state"]
     state["rules"] = pack(rules)[0]

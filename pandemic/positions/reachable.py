@@ -1,4 +1,4 @@
-"""A position typed in from a real table. Unlike any scenario, it must be one that play can reach."""
+"""Checks that play can reach a position, such as one typed in from a real game. A scenario need not be so."""
 
 from pandemic.board import CITIES, CITY_COLOURS
 from pandemic.engine.position import DRAWS_PER_TURN

@@ -1,4 +1,4 @@
-"""Everything about a game but its agents and its seed: the rules, the table and the set-ups."""
+"""Everything about a game but its agents and its seed: the rules, the players and the set-ups."""
 
 import dataclasses
 from collections.abc import Mapping
@@ -87,7 +87,7 @@ class Setting:
     def setups(self) -> Array:
         """The records that games start from. Seed s plays number s mod n."""
         if not self.scenarios:
-            return layout.bare_table(self.rules, self.players, self.epidemics, self.roles)
+            return layout.undealt(self.rules, self.players, self.epidemics, self.roles)
         setups = []
         for path, scenario in self.scenarios:
             try:

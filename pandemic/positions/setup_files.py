@@ -9,7 +9,7 @@ from typing import Any
 
 from pandemic.errors import InputError, quote
 from pandemic.positions.scenario import Scenario, parse_scenario, read_scenario
-from pandemic.positions.sfikas_json import is_framework_position, parse_framework_position
+from pandemic.positions.sfikas_json import is_sfikas_position, parse_sfikas_position
 from pandemic.schema.params import changes
 from pandemic.schema.textfile import read_text
 
@@ -56,7 +56,7 @@ def _read(path: Path) -> Scenario:
     text = read_text(path)
     try:
         values = json.loads(text, object_pairs_hook=_with_distinct_keys)
-        return parse_framework_position(values) if is_framework_position(values) else parse_scenario(values)
+        return parse_sfikas_position(values) if is_sfikas_position(values) else parse_scenario(values)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not JSON: {error.msg}") from None
     except RecursionError:

@@ -42,11 +42,11 @@ _INFECTION_DECK = "cards___divided_deck_of_infection_cards"
 _INFECTION_DISCARD = "cards___deck_of_discarded_infection_cards"
 
 
-def is_framework_position(values: Any) -> bool:
+def is_sfikas_position(values: Any) -> bool:
     return isinstance(values, Mapping) and any("___" in key for key in values)
 
 
-def parse_framework_position(values: Mapping[str, Any]) -> Scenario:
+def parse_sfikas_position(values: Mapping[str, Any]) -> Scenario:
     """Errors name the file's own fields."""
     file = _Field("", values)
     for name, expected in _FIXED.items():

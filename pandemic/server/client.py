@@ -1,4 +1,4 @@
-"""Seats a player of this package at a server's table."""
+"""Seats a player of this package in a server's game."""
 
 import socket
 from collections.abc import Callable, Iterator, Sequence

@@ -46,14 +46,14 @@ class JavaSeat(Seat):
 
     def _ask(self, question: bytes) -> str:
         time.sleep(max(0, self._answered_at + PAUSE_SECONDS - time.monotonic()))
-        self.table.catch_up()
+        self.game.catch_up()
         self._asked, asked_at = True, time.monotonic()
         self.send(question)
         patience = max(COPY_AFTER_SECONDS, _COPY_AFTER_THOUGHTS * self._longest_thought)
         copy_at = asked_at + patience if self._answered_at else math.inf
-        if not self.table.wait_for(self, lambda: not self._asked, asked_at, copy_at):
+        if not self.game.wait_for(self, lambda: not self._asked, asked_at, copy_at):
             self.send(question)
-            self.table.wait_for(self, lambda: not self._asked, asked_at)
+            self.game.wait_for(self, lambda: not self._asked, asked_at)
         self._answered_at = time.monotonic()
         self._longest_thought = max(self._longest_thought, self._answered_at - asked_at)
         return self._answer
@@ -62,7 +62,7 @@ class JavaSeat(Seat):
         role = title_of(state.players[self.number].role)
         self._asked = True
         self.send(message(self.number) + message(len(state.players)) + message(role))
-        self.table.wait_for(self, lambda: not self._asked, time.monotonic())
+        self.game.wait_for(self, lambda: not self._asked, time.monotonic())
         self.name = printable(self._answer, MAX_NAME_LETTERS) or self.name
 
     def start(self, stream: int) -> None:
@@ -73,7 +73,7 @@ class JavaSeat(Seat):
         plan, errors = self._plan(state, offers)
         for error in errors:
             self.show_error(error)
-            self.table.log(f"{self.name}: {error}")
+            self.game.log(f"{self.name}: {error}")
         while plan.state.waiting == "action":
             plan.play("pass")
         return plan.actions
@@ -103,7 +103,7 @@ class JavaSeat(Seat):
 
     def _board(self, state: State, talking: int, offers: Mapping[int, str]) -> bytes:
         talk = {
-            "usernames": by_seat(dict(enumerate(self.table.names()))),
+            "usernames": by_seat(dict(enumerate(self.game.names()))),
             "actions": by_seat(offers),
             "whoIsTalking": talking,
             "talkedForThisTurn": tuple(seat != talking for seat in range(MAX_PLAYERS)),
@@ -113,7 +113,7 @@ class JavaSeat(Seat):
         }
         self._news.clear()
         self._errors.clear()
-        return message(board(self._family, self.table.house.setting, state, talk))
+        return message(board(self._family, self.game.base_match.setting, state, talk))
 
     def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:
         self._offers = suggestions

@@ -56,27 +56,27 @@ class JsonSeat(Seat):
         self.say(plan.chat)
 
     def _ask(self, kind: str, state: State) -> Sequence[Action]:
-        self.table.catch_up()
+        self.game.catch_up()
         legal = state.legal_actions()
         codes = [code or str(action) for code, action in zip(write_codes(legal, state), legal, strict=True)]
         self._question = kind, state
         self.tell(kind, position=write_position(state), legal=list(map(str, legal)), codes=codes)
-        self.table.wait_for(self, lambda: self._question is None, time.monotonic())
+        self.game.wait_for(self, lambda: self._question is None, time.monotonic())
         return self._answer
 
     def introduce(self, state: State) -> None:
         """The name came with the `join`."""
 
     def start(self, stream: int) -> None:
-        match = self.table.house
+        match = self.game.base_match
         self.tell(
             "start",
             seat=self.number,
-            names=self.table.names(),
+            names=self.game.names(),
             rules={"name": match.setting.preset, **asdict(match.setting.rules)},
             epidemics=match.setting.epidemics,
             suggestions=match.suggestions,
-            position=write_position(self.table.view(self.number)),
+            position=write_position(self.game.view(self.number)),
         )
 
     def ask_to_act(self, state: State) -> Sequence[Action]:

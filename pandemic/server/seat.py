@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
 from pandemic.interface.actions import Action
 from pandemic.interface.state import State
 from pandemic.kernels.native import Array
+from pandemic.matches.match import Match
 from pandemic.server.connection import (
     MAX_CHAT_LETTERS,
     MAX_CHATS,
@@ -20,14 +21,26 @@ from pandemic.server.connection import (
     printable,
 )
 
-if TYPE_CHECKING:
-    from pandemic.server.served_game import Table
+
+class GameInPlay(Protocol):
+    """What a seat needs of the `ServedGame` that it sits in."""
+
+    base_match: Match
+    log: Callable[[str], None]
+
+    def names(self) -> list[str]: ...
+    def view(self, seat: int) -> State: ...
+    def chat(self, speaker: Seat, text: str) -> None: ...
+    def catch_up(self) -> None: ...
+    def wait_for(
+        self, asked: Seat, answered: Callable[[], bool], since: float, until: float = ...
+    ) -> bool: ...
 
 
 class Seat(ABC):
-    """The lobby owns it until it has a `table`, and from then on that table's thread does."""
+    """The lobby owns it until it has a `game`, and from then on that game's thread does."""
 
-    table: Table
+    game: GameInPlay
 
     def __init__(self, connection: Connection, name: str) -> None:
         self.connection, self.name, self.number = connection, name, -1
@@ -81,7 +94,7 @@ class Seat(ABC):
         for line in lines:
             self._chats += 1
             if self._chats <= MAX_CHATS:
-                self.table.chat(self, printable(line, MAX_CHAT_LETTERS))
+                self.game.chat(self, printable(line, MAX_CHAT_LETTERS))
             elif self._chats == MAX_CHATS + 1:
                 self.show_error(f"a seat may chat {MAX_CHATS} times a game; the rest is not passed on")
 

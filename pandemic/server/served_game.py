@@ -25,7 +25,7 @@ from pandemic.server.seat import Seat
 
 CLIENT = "client"
 STOPPED = "the server stopped"
-_GLANCE_SECONDS = 0.25  # how soon a waiting table sees that the server is stopping
+_GLANCE_SECONDS = 0.25  # how soon a waiting game sees that the server is stopping
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,10 @@ class Unfinished(Exception):
     """Ends a game that cannot go on. The message is the reason."""
 
 
-def warm_up(house: Match) -> None:
-    """Compiles what a table needs, so that the first clients do not wait for it."""
-    house.compile()
-    cheap = house.cheapened()
+def warm_up(base_match: Match) -> None:
+    """Compiles what a served game needs, so that the first clients do not wait for it."""
+    base_match.compile()
+    cheap = base_match.cheapened()
     Referee(cheap.setting, cheap.agents, cheap.suggestions).play_from_python(0)
     state = cheap.game(0).view(0)
     legal = state.legal_actions()
@@ -78,23 +78,23 @@ def warm_up(house: Match) -> None:
     state.apply(legal[0])
 
 
-class Table:
+class ServedGame:
     def __init__(
         self,
-        house: Match,
+        base_match: Match,
         seats: Mapping[int, Seat],
         seed: int,
         move_time: float,
         stopping: threading.Event,
         log: Callable[[str], None],
     ) -> None:
-        """`house` has an agent for every seat, which plays unless a client sits there."""
-        self.house, self.seats, self.seed, self.log = house, seats, seed, log
+        """`base_match` has an agent for every seat, which plays unless a client sits there."""
+        self.base_match, self.seats, self.seed, self.log = base_match, seats, seed, log
         self._move_time, self._stopping = move_time, stopping
         self._sockets = select.poll()
         self._by_socket = {seat.connection.socket.fileno(): seat for seat in seats.values()}
         for number, seat in seats.items():
-            seat.table, seat.number = self, number
+            seat.game, seat.number = self, number
             seat.connection.socket.settimeout(move_time)
             self._sockets.register(seat.connection.socket, select.POLLIN)
 
@@ -119,11 +119,11 @@ class Table:
     def names(self) -> list[str]:
         return [
             self.seats[number].name if number in self.seats else printable(PurePath(agent.name).name)
-            for number, agent in enumerate(self.house.agents)
+            for number, agent in enumerate(self.base_match.agents)
         ]
 
     def view(self, seat: int) -> State:
-        game = self.house.game(self.seed)
+        game = self.base_match.game(self.seed)
         for action in self._played():
             game.apply(action)
         return game.view(seat)
@@ -170,9 +170,10 @@ class Table:
 
     def _match(self) -> Match:
         agents = (
-            Client(self.seats[n]) if n in self.seats else agent for n, agent in enumerate(self.house.agents)
+            Client(self.seats[n]) if n in self.seats else agent
+            for n, agent in enumerate(self.base_match.agents)
         )
-        return replace(self.house, agents=tuple(agents))
+        return replace(self.base_match, agents=tuple(agents))
 
 
 def _without_unknowns(row: pa.Table) -> pa.Table:

@@ -1,4 +1,4 @@
-"""Accepts clients of both protocols on one port, seats them, and starts each full table."""
+"""Accepts clients of both protocols on one port, seats them, and starts a game for each full lobby."""
 
 import hmac
 import os
@@ -20,7 +20,7 @@ from pandemic.server.json_lines import VERSION, decode, encode, take_line, text_
 from pandemic.server.json_seat import JsonSeat
 from pandemic.server.options import Options
 from pandemic.server.seat import Seat
-from pandemic.server.served_game import STOPPED, Result, Table
+from pandemic.server.served_game import STOPPED, Result, ServedGame
 
 _SECRET_SEEDS = 10**15  # a spreadsheet keeps fifteen digits
 _STOP_SECONDS = 3
@@ -32,11 +32,11 @@ def secret_seeds() -> Iterator[int]:
 
 
 class Server:
-    """Call `poll` in a loop, from one thread. Only that thread touches a client before its table starts."""
+    """Call `poll` in a loop, from one thread. Only that thread touches a client before its game starts."""
 
     def __init__(
         self,
-        house: Match,
+        base_match: Match,
         open_seats: Sequence[int],
         options: Options,
         *,
@@ -44,8 +44,8 @@ class Server:
         seeds: Iterator[int],
         log: Callable[[str], None],
     ) -> None:
-        """`house` has an agent for every seat. With `fill`, it plays an open seat that stays empty."""
-        self._house, self._open_seats, self._options = house, open_seats, options
+        """`base_match` has an agent for every seat. With `fill`, it plays an open seat that stays empty."""
+        self._base_match, self._open_seats, self._options = base_match, open_seats, options
         self._fill, self._seeds, self._log = fill, seeds, log
         self._wait = options.wait if options.wait is not None else 10 if fill else 3600
         self._family = java_stream.read_family(options.java)
@@ -63,9 +63,9 @@ class Server:
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._listener, selectors.EVENT_READ)
         self._strangers: dict[Connection, float] = {}  # each with the time at which it came
-        self._lobbies: dict[str, dict[Seat, float]] = {}  # by table name
-        self._tables: set[Table] = set()
-        self._results: queue.SimpleQueue[tuple[Table, Result]] = queue.SimpleQueue()
+        self._lobbies: dict[str, dict[Seat, float]] = {}  # by the `table` that their clients named
+        self._games: set[ServedGame] = set()
+        self._results: queue.SimpleQueue[tuple[ServedGame, Result]] = queue.SimpleQueue()
         self._stopping = threading.Event()
 
     def poll(self, seconds: float = 0.05) -> list[Result]:
@@ -97,7 +97,7 @@ class Server:
                 self._dismiss(lobby, seat, STOPPED)
         self._selector.close()
         results, deadline = self._collect(), time.monotonic() + _STOP_SECONDS
-        while self._tables and time.monotonic() < deadline:
+        while self._games and time.monotonic() < deadline:
             time.sleep(0.02)
             results += self._collect()
         return results
@@ -105,8 +105,8 @@ class Server:
     def _collect(self) -> list[Result]:
         results = []
         while not self._results.empty():
-            table, result = self._results.get()
-            self._tables.remove(table)
+            game, result = self._results.get()
+            self._games.remove(game)
             self.finished += result.row is not None
             results.append(result)
         return results
@@ -117,7 +117,8 @@ class Server:
         except OSError:  # the client has gone already, or this process has no descriptor left
             time.sleep(0.01)
             return
-        waiting, playing = sum(map(len, self._lobbies.values())), sum(len(t.seats) for t in self._tables)
+        waiting = sum(map(len, self._lobbies.values()))
+        playing = sum(len(game.seats) for game in self._games)
         if len(self._strangers) + waiting + playing >= self._options.connections:
             if not self._strangers:
                 return connection.close(
@@ -168,7 +169,7 @@ class Server:
             raise InputError("the stream is not Java's")
         if self._options.token and not self._options.java_without_token:
             raise InputError("a Java client has no token; java_without_token=true lets it in")
-        if not suits_java(self._house.setting.rules):
+        if not suits_java(self._base_match.setting.rules):
             raise InputError("a Java client needs rules with no hand limit, events or pruning, such as teams")
         del connection.unread[: len(java_stream.HEADER)]
         seat = JavaSeat(connection, self._family)
@@ -191,7 +192,7 @@ class Server:
         lobby = self._lobbies[name]
         for seat in [seat for seat in lobby if seat.fault]:
             self._dismiss(lobby, seat, f"the client {seat.fault}")
-        while lobby and self.finished + len(self._tables) < (self._options.games or float("inf")):
+        while lobby and self.finished + len(self._games) < (self._options.games or float("inf")):
             first = next(iter(lobby))
             overdue = now - lobby[first] >= self._wait
             if len(lobby) >= len(self._open_seats) or (overdue and self._fill):
@@ -208,11 +209,11 @@ class Server:
         for seat in seats.values():
             del lobby[seat]
             self._selector.unregister(seat.connection.socket)
-        table = Table(
-            self._house, seats, next(self._seeds), self._options.move_time, self._stopping, self._log
+        game = ServedGame(
+            self._base_match, seats, next(self._seeds), self._options.move_time, self._stopping, self._log
         )
-        self._tables.add(table)
-        threading.Thread(target=lambda: self._results.put((table, table.play())), daemon=True).start()
+        self._games.add(game)
+        threading.Thread(target=lambda: self._results.put((game, game.play())), daemon=True).start()
 
 
 def _is_java(connection: Connection) -> bool:

@@ -26,7 +26,7 @@ def numbered(values):
     return {str(number): value for number, value in enumerate(values)}
 
 
-def framework_file():
+def sfikas_file():
     """Two players in the authors' format, with all cards in the order of their numbers."""
     cubes = [3, 3, 3, 2, 2, 2, 1, 1, 1] + [0] * 39
     return {
@@ -67,7 +67,7 @@ def path(tmp_path):
 
 @pytest.mark.parametrize(("encoding", "indent"), [("utf-8", None), ("utf-8-sig", "\t"), ("utf-16", 2)])
 def test_the_authors_format_is_read_with_the_last_card_on_top(path, encoding, indent):
-    path.write_text(json.dumps(framework_file(), indent=indent), encoding, newline="\r\n")
+    path.write_text(json.dumps(sfikas_file(), indent=indent), encoding, newline="\r\n")
     game = Game("rhea", scenario=path)
     assert [(player.role, player.city) for player in game.state.players] == [
         ("medic", "Atlanta"),
@@ -102,7 +102,7 @@ def test_the_authors_format_is_read_with_the_last_card_on_top(path, encoding, in
     ],
 )
 def test_an_impossible_file_is_refused_with_the_file_and_the_field(path, place, value, cause):
-    values = inner = framework_file()
+    values = inner = sfikas_file()
     for key in place[:-1]:
         inner = inner[key]
     inner[place[-1]] = value

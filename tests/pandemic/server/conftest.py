@@ -50,11 +50,16 @@ class Host:
     """A server that is polled in a thread. Its tables take the seeds 0, 1, 2 and so on."""
 
     def __init__(self, config, clients, fill, options):
-        self.house = Match.from_config({"rules": "teams", "team": ["random"] * 2} | config)
-        warm_up(self.house)
+        self.base_match = Match.from_config({"rules": "teams", "team": ["random"] * 2} | config)
+        warm_up(self.base_match)
         self.log, self.results, self.peers, self.running = [], [], [], True
         self.server = Server(
-            self.house, clients, Options(port=0, **options), fill=fill, seeds=count(), log=self.log.append
+            self.base_match,
+            clients,
+            Options(port=0, **options),
+            fill=fill,
+            seeds=count(),
+            log=self.log.append,
         )
         self.port = self.server.port
         self.thread = threading.Thread(target=self.serve, daemon=True)

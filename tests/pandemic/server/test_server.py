@@ -28,7 +28,7 @@ def test_an_agent_plays_over_the_wire_as_it_does_in_a_sweep(host, config):
     table = host(config, clients=(2,))
 
     def seat_player(setting, seat):
-        player = table.house.agents[seat].player(setting)
+        player = table.base_match.agents[seat].player(setting)
         player.start(int(player_stream(0, seat)))
         return player
 
