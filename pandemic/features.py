@@ -12,9 +12,9 @@ from numba.extending import overload, register_jitable
 from pandemic import board
 from pandemic.board import ALL_CITIES, DISTANCES, NEIGHBOURS, OF_COLOUR
 from pandemic.engine import position as engine
-from pandemic.interface.city_sets import cities_in
 from pandemic.interface.feature import feature
 from pandemic.kernels.bits import count, has, lowest, when, without_lowest
+from pandemic.kernels.city_sets import cities_in
 from pandemic.kernels.jit import inlined
 from pandemic.schema.params import choose
 

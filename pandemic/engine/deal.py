@@ -8,12 +8,12 @@ from typing import NewType
 
 import numpy as np
 
-from pandemic.engine.keys import CARD_BITS, KEYS, fill_keys, least_key
 from pandemic.engine.position import MAX_EPIDEMICS, Piles, Position
 from pandemic.kernels.bits import only
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, record
 from pandemic.kernels.rng import Rng, pick, random_word
+from pandemic.kernels.shuffle_keys import CARD_BITS, KEYS, fill_keys, least_key
 
 # Shuffle 0 is the first infection deck, and shuffle k follows the k-th epidemic.
 EXHAUSTED_SHUFFLE = MAX_EPIDEMICS + 1

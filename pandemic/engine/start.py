@@ -7,12 +7,12 @@ import numpy as np
 from pandemic.board import ALL_CITIES, POPULATIONS
 from pandemic.engine.deal import PLAYER_SHUFFLE, Deal, deal_card, shuffle_decks, top_card
 from pandemic.engine.flow import advance, settle
-from pandemic.engine.keys import KEYS
 from pandemic.engine.position import NOBODY, PILES, POSITION, Position, colour_of
 from pandemic.kernels.bits import only, when
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record
 from pandemic.kernels.rng import RNG, Rng, pick, stream
+from pandemic.kernels.shuffle_keys import KEYS
 
 UNRANKED = 2**31 - 1
 DEAL_STREAM, SEAT_STREAM, FIRST_PLAYER_STREAM = range(3)  # the purposes of a seed's random streams

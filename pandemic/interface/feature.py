@@ -12,7 +12,7 @@ from numba.core.errors import TypingError
 
 from pandemic.engine.position import POSITION
 from pandemic.interface.state import State
-from pandemic.kernels.jit import Function, _Kernel
+from pandemic.kernels.jit import Function, Kernel
 from pandemic.kernels.native import Record, record
 
 # What a compiled heuristic gets. `state.cured` must be an error there, not a private mask.
@@ -27,7 +27,7 @@ def feature(function: Function) -> Function:
     return cast(Function, _Feature(function))
 
 
-class _Feature(_Kernel):
+class _Feature(Kernel):
     def __init__(self, function: Any) -> None:
         super().__init__(function, forceinline=True)
         self._signature = signature(function)
@@ -42,10 +42,7 @@ class _Feature(_Kernel):
 
     @cached_property
     def _direct(self) -> Any:
-        """The compiled function itself, which checks no types."""
-        kinds = tuple(SEALED_TYPE if kind is State else numba.int64 for kind in self._kinds)
-        self.compile(kinds)
-        return self.overloads[kinds].entry_point
+        return self.unchecked(tuple(SEALED_TYPE if kind is State else numba.int64 for kind in self._kinds))
 
     def _checked(self, arguments: Any, keywords: Any) -> tuple[Any, ...]:
         given = self._bind(arguments, keywords, TypeError)
@@ -55,11 +52,10 @@ class _Feature(_Kernel):
         parameters = self._signature.parameters
         return tuple(given.get(name, parameter.default) for name, parameter in parameters.items())
 
-    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
-        for name, kind in self._bind(arguments, keywords, TypingError).items():
+    def check_call(self, kinds: Any, keywords: Any) -> None:
+        for name, kind in self._bind(kinds, keywords, TypingError).items():
             if not (kind == SEALED_TYPE if name == "state" else isinstance(kind, numba.types.Integer)):
                 raise TypingError(self._wants(name))
-        return super().get_call_template(arguments, keywords)
 
     def _bind(self, arguments: Any, keywords: Any, error: type[Exception]) -> Mapping[str, Any]:
         try:

@@ -1,1 +1,1 @@
-"""What kernels are built from. Only this package and `engine.keys` know Numba's or LLVM's insides."""
+"""What kernels are built from: the code that knows Numba's or LLVM's insides, and no rule of the game."""

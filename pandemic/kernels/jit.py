@@ -35,12 +35,12 @@ _listeners: list[Callable[[], None]] = []
 
 def kernel(function: Function) -> Function:
     """Compiles the function on first use, for calls from Python and from other kernels."""
-    return cast(Function, _Kernel(function))
+    return cast(Function, Kernel(function))
 
 
 def inlined(function: Function) -> Function:
     """A kernel that is copied into each caller, for small steps of the hot loops."""
-    return cast(Function, _Kernel(function, forceinline=True))
+    return cast(Function, Kernel(function, forceinline=True))
 
 
 def callback(signature: Any) -> Callable[[Callable[..., Any]], "Callback"]:
@@ -85,7 +85,7 @@ class Callback:
         return self._compiled.address
 
 
-class _Kernel(registry.CPUDispatcher):
+class Kernel(registry.CPUDispatcher):
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         _remember(function)
         options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
@@ -97,7 +97,16 @@ class _Kernel(registry.CPUDispatcher):
         with self._cache.alone_unless_cached(signature, self.targetctx):
             return super().compile(signature)
 
+    def unchecked(self, kinds: tuple[Any, ...]) -> Callable[..., Any]:
+        """The compiled function itself, which takes its arguments to be of these kinds."""
+        self.compile(kinds)
+        return self.overloads[kinds].entry_point
+
+    def check_call(self, kinds: Any, keywords: Any) -> None:
+        """A subclass may refuse a call from compiled code here, in its own words."""
+
     def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        self.check_call(arguments, keywords)
         # Numba would compile a callee again for each constant and each width of integer passed to it.
         plain = [types.unliteral(kind) for kind in arguments]
         wide = [types.int64 if kind in types.signed_domain else kind for kind in plain]

@@ -17,7 +17,6 @@ from pandemic.board import (
     mask,
 )
 from pandemic.engine.flow import FORECAST_CARDS
-from pandemic.engine.keys import CARD_BITS
 from pandemic.engine.position import (
     ACTIONS_PER_TURN,
     DRAWS_PER_TURN,
@@ -31,6 +30,7 @@ from pandemic.engine.position import (
 from pandemic.engine.start import SETUP, UNRANKED, Setup
 from pandemic.errors import InputError
 from pandemic.kernels.native import Array, single
+from pandemic.kernels.shuffle_keys import CARD_BITS
 from pandemic.positions.scenario import EPIDEMIC, Pile, Scenario
 from pandemic.rules import Rules
 
