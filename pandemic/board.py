@@ -104,7 +104,7 @@ def cards_named(names: Iterable[str]) -> int:
 
 
 def members(mask: int) -> list[int]:
-    return [member for member in range(int(mask).bit_length()) if int(mask) >> member & 1]
+    return [member for member in range(int(mask).bit_length()) if (int(mask) >> member) & 1]
 
 
 def _links() -> np.ndarray:

@@ -12,23 +12,24 @@ DISCARD, KEEP, PUT_BACK, CONTINUE = range(18, 22)
 EVENT_CARD = FIRST_EVENT - AIRLIFT  # added to an event's kind, it gives the event's card
 CARD_SHIFT, SEAT_SHIFT, KIND_SHIFT = 6, 12, 15
 TARGET = 63  # the bits of the target: a city, a card or a colour
+_CARD, _SEAT = 63, 7  # the bits of these two, once they are shifted down
 
 
 @inlined
 def encode(kind: int, target: int) -> int:
-    return kind << KIND_SHIFT | target
+    return (kind << KIND_SHIFT) | target
 
 
 @inlined
 def with_seat(action: int, seat: int) -> int:
     """Names the pawn that moves or the partner in a share. A move without one is the active player's."""
-    return action | seat + 1 << SEAT_SHIFT
+    return action | ((seat + 1) << SEAT_SHIFT)
 
 
 @inlined
 def with_card(action: int, card: int) -> int:
     """Names the card that an operations flight spends, or the station that a Government Grant moves."""
-    return action | card << CARD_SHIFT
+    return action | (card << CARD_SHIFT)
 
 
 @inlined
@@ -39,12 +40,12 @@ def kind_of(action: int) -> int:
 @inlined
 def seat_in(action: int) -> int:
     """The seat that the action names, or -1."""
-    return (action >> SEAT_SHIFT & 7) - 1
+    return ((action >> SEAT_SHIFT) & _SEAT) - 1
 
 
 @inlined
 def card_in(action: int) -> int:
-    return action >> CARD_SHIFT & 63
+    return (action >> CARD_SHIFT) & _CARD
 
 
 @inlined

@@ -19,8 +19,8 @@ from pandemic.kernels.shuffle_keys import CARD_BITS, KEYS, fill_keys, least_key
 EXHAUSTED_SHUFFLE = MAX_EPIDEMICS + 1
 PLAYER_SHUFFLE = EXHAUSTED_SHUFFLE + 1
 
-_CARD = (1 << CARD_BITS) - 1
-_REVERSED = (1 << 31) - 1
+_CARD = (1 << CARD_BITS) - 1  # the bits of a key that hold its card
+_REVERSED = (1 << 31) - 1  # flipping these bits of every key reverses their order
 
 DEAL = record(
     keys=(np.int32, (PLAYER_SHUFFLE + 1, KEYS)),
@@ -36,7 +36,7 @@ def top_card(deal: Deal, shuffle: int, cards: int) -> int:
 
 @inlined
 def bottom_card(deal: Deal, shuffle: int, cards: int) -> int:
-    return least_key(deal.keys[shuffle], cards, _REVERSED) & _CARD ^ _CARD
+    return (least_key(deal.keys[shuffle], cards, _REVERSED) ^ _REVERSED) & _CARD
 
 
 @kernel
@@ -46,7 +46,7 @@ def shuffle_decks(deal: Deal, piles: Piles, rng: Rng) -> None:
         fill_keys(deal.keys[shuffle], random_word(rng))
     deal.epidemics = below_pile = 0
     for pile in range(piles.count):
-        places = only(piles.sizes[pile]) - 1 << below_pile
+        places = (only(piles.sizes[pile]) - 1) << below_pile
         for _ in range(piles.epidemics[pile]):
             deal.epidemics |= only(pick(rng, places & ~deal.epidemics))
         below_pile += piles.sizes[pile]

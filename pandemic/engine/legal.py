@@ -33,8 +33,8 @@ from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 
 _NO_TARGET = 1  # the targets of an action that has none
-_AIRLIFT = 1 << EVENT_CARD + codes.AIRLIFT
-_RESILIENT_POPULATION = 1 << EVENT_CARD + codes.RESILIENT_POPULATION
+_AIRLIFT = 1 << (EVENT_CARD + codes.AIRLIFT)
+_RESILIENT_POPULATION = 1 << (EVENT_CARD + codes.RESILIENT_POPULATION)
 
 
 @kernel
@@ -90,7 +90,7 @@ def _destinations(state: Position, pawn: int, hand: int) -> tuple[int, int, int,
     """Where a drive, and a direct, a charter and a shuttle flight, may take a pawn."""
     city, onward, far = city_of(state, pawn), ~only(state.came_from[pawn]), _worth_a_card(state, pawn)
     return (
-        NEIGHBOURS[city] & onward or NEIGHBOURS[city],  # from Santiago the only way is back
+        (NEIGHBOURS[city] & onward) or NEIGHBOURS[city],  # from Santiago the only way is back
         when(not _has_just_moved(state, pawn), hand & far),
         when(has(hand, city), far),
         when(has_station(state, city), state.stations & ~only(city) & onward),
@@ -116,7 +116,8 @@ def _list_actions(state: Position, menu: Menu) -> None:
     for colour in range(4):
         treatments |= when(has(state.cubes[colour, 0], city), only(colour))
     mid_route = _has_just_moved(state, seat) & (state.actions_left < ACTIONS_PER_TURN)
-    wasteful = mid_route | state.rules.prune_moves & (treatments | cures != 0)
+    has_work_here = (treatments | cures) != 0
+    wasteful = mid_route | (state.rules.prune_moves & has_work_here)
 
     kinds = (
         set_line(menu, codes.PASS, when(not wasteful, _NO_TARGET))

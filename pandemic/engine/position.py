@@ -14,7 +14,7 @@ from pandemic.board import (
     SCIENTIST,
     mask,
 )
-from pandemic.kernels.bits import count, has, only, when
+from pandemic.kernels.bits import as_index, count, has, only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, copy_into, record, single
 from pandemic.rules import Rules
@@ -128,20 +128,19 @@ def pack(rules: Rules) -> Array:
     )
 
 
-# The masks in the next three change nothing, but spare each index that follows Numba's check for a sign.
 @inlined
 def active_seat(state: Position) -> int:
-    return state.active & 3
+    return as_index(state.active, MAX_PLAYERS)
 
 
 @inlined
 def city_of(state: Position, seat: int) -> int:
-    return state.cities[seat] & 63
+    return as_index(state.cities[seat], 64)
 
 
 @inlined
 def colour_of(city: int) -> int:
-    return (city & 63) // CITIES_PER_COLOUR
+    return as_index(city, 64) // CITIES_PER_COLOUR
 
 
 @inlined

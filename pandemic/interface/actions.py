@@ -45,7 +45,7 @@ _BLANKS: dict[str, list[tuple[int, str]]] = {
     "event": list(enumerate(CARDS))[FIRST_EVENT:],
     "colour": list(enumerate(COLOURS)),
     "other": [(city << CARD_SHIFT, name) for city, name in enumerate(CITIES)],
-    "seat": [(seat + 1 << SEAT_SHIFT, str(seat)) for seat in range(MAX_PLAYERS)],
+    "seat": [((seat + 1) << SEAT_SHIFT, str(seat)) for seat in range(MAX_PLAYERS)],
 }
 _NO_STATION_MOVES = {"build": NOWHERE, "government grant {city}": NOWHERE << CARD_SHIFT}
 
@@ -86,7 +86,7 @@ def all_actions() -> dict[int, Action]:
     for number, (kind, forms) in enumerate(_FORMS.items()):
         for form in forms:
             blanks = [blank for _, blank, _, _ in Formatter().parse(form) if blank]
-            head = number << KIND_SHIFT | _NO_STATION_MOVES.get(form, 0)
+            head = (number << KIND_SHIFT) | _NO_STATION_MOVES.get(form, 0)
             for filling in product(*(_BLANKS[blank] for blank in blanks)):
                 action = int.__new__(Action, head + sum(bits for bits, _ in filling))
                 action.kind = kind

@@ -34,8 +34,9 @@ class Player:
 def _names(cards: int) -> tuple[str, ...]:
     names, left = [], int(cards)
     while left:
-        names.append(CARDS[(left & -left).bit_length() - 1])
-        left &= left - 1
+        lowest_bit = left & -left
+        names.append(CARDS[lowest_bit.bit_length() - 1])
+        left ^= lowest_bit
     return tuple(names)
 
 

@@ -16,9 +16,9 @@ _STEP = np.uint64(0x9E3779B97F4A7C15)
 
 @inlined
 def _mix(word: np.uint64) -> np.uint64:
-    word = (word ^ word >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    word = (word ^ word >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return word ^ word >> np.uint64(31)
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
 
 
 @inlined
@@ -38,7 +38,8 @@ def random_word(rng: Rng) -> np.uint64:
 @inlined
 def below(rng: Rng, bound: int) -> int:
     """A uniform integer from 0 to `bound - 1`, for bounds far below 2^32."""
-    return np.int64(random_word(rng) >> np.uint64(32)) * bound >> 32  # type: ignore[return-value]
+    high_half = np.int64(random_word(rng) >> np.uint64(32))
+    return (high_half * bound) >> 32  # type: ignore[return-value]
 
 
 @inlined

@@ -81,7 +81,7 @@ def position(rules: Rules, scenario: Scenario, epidemics: int) -> Array:
         state["cities"][number] = CARDS.index(seat.city)
         state["hands"][number] = cards_named(seat.hand)
         if seat.stored_event:
-            state["stored_event"] = 1 << FIRST_EVENT + EVENTS.index(seat.stored_event)
+            state["stored_event"] = 1 << (FIRST_EVENT + EVENTS.index(seat.stored_event))
     if rules.outbreak_limit and scenario.outbreaks >= rules.outbreak_limit:
         raise InputError(f"outbreaks is {scenario.outbreaks}, so the game is already lost")
     _place_cubes(state, rules, scenario)
@@ -210,4 +210,4 @@ def _stack_infection_deck(setup: Setup, scenario: Scenario, epidemics: int) -> N
 
 
 def _rank(keys: Array, card: str, rank: int) -> None:
-    keys[CARDS.index(card)] = rank << CARD_BITS | CARDS.index(card)
+    keys[CARDS.index(card)] = (rank << CARD_BITS) | CARDS.index(card)
