@@ -7,13 +7,12 @@ from pandemic.errors import IllegalAction, InputError
 
 if TYPE_CHECKING:
     from pandemic.interface.actions import Action
-    from pandemic.interface.game import Game
-    from pandemic.interface.state import State
+    from pandemic.interface.game import Game, State
 
 __all__ = ["Action", "Game", "IllegalAction", "InputError", "State"]
 
 # Imported on first use, as Numba takes half a second to load.
-_MODULES = {"Action": "actions", "Game": "game", "State": "state"}
+_MODULES = {"Action": "actions", "Game": "game", "State": "game"}
 
 
 def __getattr__(name: str) -> Any:

@@ -12,7 +12,7 @@ from numba.extending import overload, register_jitable
 from pandemic import board
 from pandemic.board import ALL_CITIES, DISTANCES, NEIGHBOURS, OF_COLOUR
 from pandemic.engine import position as engine
-from pandemic.interface.feature import feature
+from pandemic.interface.feature import feature, unsealed
 from pandemic.kernels.bits import count, has, lowest, when, without_lowest
 from pandemic.kernels.city_sets import cities_in
 from pandemic.kernels.jit import inlined
@@ -107,7 +107,7 @@ def _colour(colour: int) -> int:
 
 @inlined
 def _seat(state: State, seat: int) -> int:
-    if not 0 <= seat < state._packed.players:
+    if not 0 <= seat < unsealed(state).players:
         raise IndexError("nobody has this seat; use seats(state)")
     return seat
 
@@ -133,13 +133,13 @@ def distance(city: int, other: int) -> int:
 
 @feature
 def stations(state: State) -> Cities:
-    return cities_in(state._packed.stations)
+    return cities_in(unsealed(state).stations)
 
 
 @feature
 def distance_to_station(state: State, city: int) -> int:
     """By driving to the nearest one; 48 if there is none."""
-    nearest, left, row = 48, state._packed.stations, DISTANCES[_city(city)]
+    nearest, left, row = 48, unsealed(state).stations, DISTANCES[_city(city)]
     while left:
         nearest, left = min(nearest, row[lowest(left)]), without_lowest(left)
     return nearest
@@ -150,7 +150,7 @@ def distance_to_station(state: State, city: int) -> int:
 
 @feature
 def _players(state: State) -> int:
-    return _wide(state._packed.players)
+    return _wide(unsealed(state).players)
 
 
 @register_jitable  # a kernel cannot hand a range to Python
@@ -160,40 +160,40 @@ def seats(state: State) -> range:
 
 @feature
 def active_seat(state: State) -> int:
-    return _wide(state._packed.active)
+    return _wide(unsealed(state).active)
 
 
 @feature
 def role(state: State, seat: int) -> int:
-    return _wide(state._packed.roles[_seat(state, seat)])
+    return _wide(unsealed(state).roles[_seat(state, seat)])
 
 
 @feature
 def location(state: State, seat: int) -> int:
-    return _wide(state._packed.cities[_seat(state, seat)])
+    return _wide(unsealed(state).cities[_seat(state, seat)])
 
 
 @feature
 def hand(state: State, seat: int) -> Cities:
     """The city cards."""
-    return cities_in(state._packed.hands[_seat(state, seat)] & ALL_CITIES)
+    return cities_in(unsealed(state).hands[_seat(state, seat)] & ALL_CITIES)
 
 
 @feature
 def cards_held(state: State, seat: int, colour: int) -> int:
-    return count(state._packed.hands[_seat(state, seat)] & OF_COLOUR[_colour(colour)])
+    return count(unsealed(state).hands[_seat(state, seat)] & OF_COLOUR[_colour(colour)])
 
 
 @feature
 def cards_to_cure(state: State, seat: int) -> int:
     """How many cards of one colour this player needs."""
-    return engine.cards_to_cure(state._packed, _seat(state, seat))
+    return engine.cards_to_cure(unsealed(state), _seat(state, seat))
 
 
 @feature
 def events_held(state: State) -> int:
     """How many, in all hands and on the Contingency Planner's role card."""
-    return count(engine.events_held(state._packed))
+    return count(engine.events_held(unsealed(state)))
 
 
 # The diseases
@@ -201,12 +201,12 @@ def events_held(state: State) -> int:
 
 @feature
 def cubes(state: State, city: int, colour: int) -> int:
-    return engine.cubes_in(state._packed, _city(city), _colour(colour))
+    return engine.cubes_in(unsealed(state), _city(city), _colour(colour))
 
 
 @feature
 def cubes_on_board(state: State, colour: int) -> int:
-    return engine.cubes_on_board(state._packed, _colour(colour))
+    return engine.cubes_on_board(unsealed(state), _colour(colour))
 
 
 @feature
@@ -214,27 +214,27 @@ def infected(state: State, colour: int, at_least: int = 1) -> Cities:
     """The cities with at least so many cubes of the colour."""
     if not 1 <= at_least <= 3:
         raise IndexError("at_least is 1, 2 or 3 cubes")
-    return cities_in(state._packed.cubes[_colour(colour), at_least - 1])
+    return cities_in(unsealed(state).cubes[_colour(colour), at_least - 1])
 
 
 @feature
 def is_cured(state: State, colour: int) -> bool:
-    return has(state._packed.cured, _colour(colour))
+    return has(unsealed(state).cured, _colour(colour))
 
 
 @feature
 def is_eradicated(state: State, colour: int) -> bool:
-    return engine.is_eradicated(state._packed, _colour(colour))
+    return engine.is_eradicated(unsealed(state), _colour(colour))
 
 
 @feature
 def cures(state: State) -> int:
-    return count(state._packed.cured)
+    return count(unsealed(state).cured)
 
 
 @feature
 def outbreaks(state: State) -> int:
-    return _wide(state._packed.outbreaks)
+    return _wide(unsealed(state).outbreaks)
 
 
 # The decks
@@ -243,34 +243,34 @@ def outbreaks(state: State) -> int:
 @feature
 def cards_left(state: State) -> int:
     """In the player deck, with its epidemics."""
-    return _wide(state._packed.piles.cards)
+    return _wide(unsealed(state).piles.cards)
 
 
 @feature
 def epidemics_left(state: State) -> int:
-    return engine.epidemics_left(state._packed)
+    return engine.epidemics_left(unsealed(state))
 
 
 @feature
 def player_discard(state: State) -> Cities:
-    return cities_in(state._packed.player_discard & ALL_CITIES)
+    return cities_in(unsealed(state).player_discard & ALL_CITIES)
 
 
 @feature
 def infection_rate(state: State) -> int:
-    return _wide(engine.infection_rate(state._packed))
+    return _wide(engine.infection_rate(unsealed(state)))
 
 
 @feature
 def infection_discard(state: State) -> Cities:
-    return cities_in(state._packed.infection_discard)
+    return cities_in(unsealed(state).infection_discard)
 
 
 @feature
 def infection_top(state: State) -> Cities:
     """The cities that the next infection card may be: after an epidemic, those that went back on top."""
-    stacks = state._packed.stack_count
-    return cities_in(when(stacks > 0, state._packed.stacks[max(stacks - 1, 0)]))
+    stacks = unsealed(state).stack_count
+    return cities_in(when(stacks > 0, unsealed(state).stacks[max(stacks - 1, 0)]))
 
 
 # The course of the game
@@ -278,19 +278,19 @@ def infection_top(state: State) -> Cities:
 
 @feature
 def turn(state: State) -> int:
-    return _wide(state._packed.turn)
+    return _wide(unsealed(state).turn)
 
 
 @feature
 def actions_left(state: State) -> int:
-    return _wide(state._packed.actions_left)
+    return _wide(unsealed(state).actions_left)
 
 
 @feature
 def is_won(state: State) -> bool:
-    return state._packed.outcome == engine.WON
+    return unsealed(state).outcome == engine.WON
 
 
 @feature
 def is_lost(state: State) -> bool:
-    return state._packed.outcome > engine.WON
+    return unsealed(state).outcome > engine.WON

@@ -12,7 +12,7 @@ from analysis.folder.records import Parameters, read_run
 from analysis.replay.finding import Row
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
-from pandemic.interface.game import Game
+from pandemic.interface.game import Game, new_game
 from pandemic.matches.match import Match
 from pandemic.matches.measures import MEASURES, game_columns, measure
 from pandemic.matches.stored import is_built_in, match_from, setting_from
@@ -33,7 +33,7 @@ class Replay:
     remark: str = ""  # why values are missing, if the agent gave any
 
     def game(self) -> Game:
-        return Game._start(self.setting, self.seed)
+        return new_game(self.setting, self.seed)
 
 
 def rebuild(

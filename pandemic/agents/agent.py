@@ -11,7 +11,7 @@ from pandemic.engine.loop import PLAYER, ask, seat_player
 from pandemic.engine.menu import MENU
 from pandemic.engine.suggestions import PLAN, SUGGESTIONS, ask_for_plan, tell
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State, record_of
 from pandemic.kernels.jit import Callback, kernel
 from pandemic.kernels.native import Array, address, duplicate, on_stack, single
 from pandemic.positions.setting import Setting
@@ -101,11 +101,11 @@ class CompiledPlayer:
         _seat(self.packed, np.uint64(stream))
 
     def choose(self, state: State, note: Array) -> int:
-        return _ask(self.packed, state._packed, note)
+        return _ask(self.packed, record_of(state), note)
 
     def suggest(self, state: State, seat: int) -> list[int]:
         plans = single(PLAN)
-        _suggest(self.packed, state._packed, seat, plans)
+        _suggest(self.packed, record_of(state), seat, plans)
         return plans[0]["actions"][: plans[0]["length"]].tolist()
 
     def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:

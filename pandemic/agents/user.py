@@ -14,7 +14,7 @@ from pandemic.agents.agent import Agent, Player
 from pandemic.agents.common.random_agent import Random
 from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.kernels.native import Array
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Scalar, as_text

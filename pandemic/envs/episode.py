@@ -14,7 +14,7 @@ from pandemic.engine.position import ONGOING, OUTCOMES
 from pandemic.envs.observation import OBSERVATION, SIZE, Observation, observe
 from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.interface.actions import Action, all_actions
-from pandemic.interface.game import Game
+from pandemic.interface.game import Game, deal_of, new_game, record_of
 from pandemic.kernels.bits import lowest, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, on_stack, record_at
@@ -64,7 +64,7 @@ class Episode:
     def deal(self, seed: int | None, rng: np.random.Generator) -> None:
         """A given seed deals that game of a sweep. Other games take the seeds kept for training."""
         chosen = int(rng.integers(TUNING_SEEDS, SEED_LIMIT)) if seed is None else convert(Seed, seed, "seed")
-        self._game = Game._start(self.setting, chosen)
+        self._game = new_game(self.setting, chosen)
         self._advance(-1)
 
     def play(self, action: Any) -> None:
@@ -81,7 +81,7 @@ class Episode:
 
     def seen_by(self, seat: int) -> Array:
         observation = np.zeros(SIZE, np.float32)
-        _observe(self.game._packed, seat, observation)
+        _observe(record_of(self.game), seat, observation)
         return observation
 
     def render(self) -> str | None:
@@ -92,7 +92,9 @@ class Episode:
     def _advance(self, code: int) -> None:
         game = self.game
         self.observation, self.mask = np.zeros(SIZE, np.float32), np.zeros(len(_CODES), np.int8)
-        ending, self.decider = _step(game._packed, game._deal, code, self.observation, self.mask, _INDEX)
+        ending, self.decider = _step(
+            record_of(game), deal_of(game), code, self.observation, self.mask, _INDEX
+        )
         self.outcome = _ENDINGS[ending]
         if self.render_mode == "human":
             self.render()

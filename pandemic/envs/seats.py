@@ -7,7 +7,7 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from pandemic.envs.episode import ACTIONS, RENDER_MODES, Episode, observation_space
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.kernels.native import Array
 
 

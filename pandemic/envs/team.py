@@ -5,7 +5,7 @@ from typing import Any
 import gymnasium
 
 from pandemic.envs.episode import ACTIONS, RENDER_MODES, Episode, observation_space
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.kernels.native import Array
 
 

@@ -10,9 +10,9 @@ import numba
 import numpy as np
 from numba.core.errors import TypingError
 
-from pandemic.engine.position import POSITION
-from pandemic.interface.state import State
-from pandemic.kernels.jit import Function, Kernel
+from pandemic.engine.position import POSITION, Position
+from pandemic.interface.game import State, record_of
+from pandemic.kernels.jit import Function, Kernel, inlined
 from pandemic.kernels.native import Record, record
 
 # What a compiled heuristic gets. `state.cured` must be an error there, not a private mask.
@@ -21,6 +21,11 @@ Sealed = NewType("Sealed", Record)
 SEALED_TYPE = numba.from_dtype(SEALED)
 
 NUMBERS = 'cities, colours and roles are numbers here, such as city_named("Paris"), BLUE and MEDIC'
+
+
+@inlined
+def unsealed(state: Sealed) -> Position:
+    return state._packed
 
 
 def feature(function: Function) -> Function:
@@ -37,7 +42,7 @@ class _Feature(Kernel):
         if keywords or list(map(type, arguments)) != self._kinds:
             arguments = self._checked(arguments, keywords)
         if self._kinds[0] is State:  # as bytes, which enter in a tenth of the time that a record takes
-            return self._direct(np.frombuffer(arguments[0]._packed, np.uint8), *arguments[1:])
+            return self._direct(np.frombuffer(record_of(arguments[0]), np.uint8), *arguments[1:])
         return self._direct(*arguments)
 
     @cached_property

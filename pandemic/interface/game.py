@@ -1,26 +1,227 @@
-"""A game for Python code: a position, and the hidden order that it is played against."""
+"""A position and a game for Python code, with cities, cards and actions by name.
 
+A `Game` gives its `State`, and a `State` samples a `Game`, so they share a module. Both are public.
+The functions after them are for this project's own code: they reach what a player must not.
+"""
+
+import random
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
-from pandemic.engine.deal import DEAL
+import numpy as np
+
+from pandemic.board import CARDS, CITIES, COLOURS, ROLES, members
+from pandemic.engine.deal import DEAL, sample_future
+from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import step
-from pandemic.engine.menu import MENU
-from pandemic.engine.position import POSITION, view_from
+from pandemic.engine.menu import MAX_ACTIONS, MENU, list_actions, offers
+from pandemic.engine.position import OUTCOMES, OVER, POSITION, WAITING, WON, view_from
 from pandemic.engine.start import start_game
-from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.errors import IllegalAction
+from pandemic.interface.actions import Action, all_actions
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, duplicate, on_stack, single
+from pandemic.kernels.rng import RNG, stream
 from pandemic.positions.scenario import parse_scenario
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between, convert
 from pandemic.schema.seed_range import Seed
 
 _DECIDER = -1
+
+
+@dataclass(frozen=True)
+class Player:
+    role: str
+    city: str
+    hand: tuple[str, ...]
+    hidden_cards: int  # how many cards the viewer may not see
+    stored_event: str | None
+
+
+def _names(cards: int) -> tuple[str, ...]:
+    names, left = [], int(cards)
+    while left:
+        lowest_bit = left & -left
+        names.append(CARDS[lowest_bit.bit_length() - 1])
+        left ^= lowest_bit
+    return tuple(names)
+
+
+class State:
+    """What a player may know. It holds no order of any deck."""
+
+    def __init__(self, packed: Array) -> None:
+        self._packed = packed
+
+    def legal_actions(self) -> list[Action]:
+        """Empty when the game is over or waits for a card."""
+        codes, actions = np.empty(MAX_ACTIONS, np.int32), all_actions()
+        return [actions[code] for code in codes[: _list(self._packed, codes)].tolist()]
+
+    def apply(self, action: int | str) -> None:
+        """Plays a legal action in place. A state has no cards to draw: for those, see `sample_future`."""
+        if not _apply(self._packed, int(Action(action))):
+            raise refusal(self, Action(action))
+
+    def copy(self) -> "State":
+        return State(duplicate(self._packed))
+
+    def sample_future(self, rng: random.Random) -> "Game":
+        """A game that goes on from here, with decks and hidden hands shuffled to fit all that is known."""
+        packed, deal = duplicate(self._packed), single(DEAL)
+        _sample(packed, deal, rng.getrandbits(63))
+        return resume_game(packed, deal)
+
+    @property
+    def players(self) -> tuple[Player, ...]:
+        state = self._packed[0]
+        stored = next(iter(_names(state["stored_event"])), None)
+        return tuple(
+            Player(
+                role=(role := ROLES[state["roles"][seat]]),
+                city=CITIES[state["cities"][seat]],
+                hand=_names(state["hands"][seat]),
+                hidden_cards=int(state["hidden_cards"][seat]),
+                stored_event=stored if role == "contingency_planner" else None,
+            )
+            for seat in range(state["players"])
+        )
+
+    @property
+    def active(self) -> int:
+        """The seat whose turn it is."""
+        return self._number("active")
+
+    @property
+    def decider(self) -> int:
+        """The seat that chooses now: the active one, or another that must discard."""
+        return self._number("decider")
+
+    @property
+    def waiting(self) -> str:
+        """`action`, `discard`, `event`, `keep`, `put_back`, `chance` or `over`."""
+        return WAITING[self._number("waiting")]
+
+    @property
+    def turn(self) -> int:
+        return self._number("turn")
+
+    @property
+    def actions_left(self) -> int:
+        return self._number("actions_left")
+
+    @property
+    def stations(self) -> tuple[str, ...]:
+        return _names(self._number("stations"))
+
+    @property
+    def cubes(self) -> dict[str, dict[str, int]]:
+        """The infected cities, as `{"Paris": {"blue": 2}}`."""
+        cubes: dict[str, dict[str, int]] = {}
+        for colour, levels in zip(COLOURS, self._packed[0]["cubes"].tolist(), strict=True):
+            for number, cities in enumerate(levels, 1):
+                for city in _names(cities):
+                    cubes.setdefault(city, {})[colour] = number
+        return cubes
+
+    @property
+    def cured(self) -> tuple[str, ...]:
+        return tuple(COLOURS[colour] for colour in members(self._number("cured")))
+
+    @property
+    def eradicated(self) -> tuple[str, ...]:
+        state = self._packed[0]
+        colours = members(state["cured"] & state["rules"]["eradicable"])
+        return tuple(COLOURS[colour] for colour in colours if not state["cubes"][colour, 0])
+
+    @property
+    def outbreaks(self) -> int:
+        return self._number("outbreaks")
+
+    @property
+    def epidemics_drawn(self) -> int:
+        return self._number("epidemics")
+
+    @property
+    def infection_rate(self) -> int:
+        return int(self._packed[0]["rules"]["infection_rates"][self.epidemics_drawn])
+
+    @property
+    def quiet_night(self) -> bool:
+        return bool(self._number("quiet_night"))
+
+    @property
+    def piles(self) -> tuple[tuple[int, int], ...]:
+        """The player deck from the top, as (cards, epidemics among them)."""
+        piles = self._packed[0]["piles"]
+        return tuple((int(piles["sizes"][n]), int(piles["epidemics"][n])) for n in range(piles["count"]))[
+            ::-1
+        ]
+
+    @property
+    def unseen_cards(self) -> tuple[str, ...]:
+        """The city and event cards in the player deck or a hidden hand."""
+        return _names(self._number("unseen"))
+
+    @property
+    def player_discard(self) -> tuple[str, ...]:
+        return _names(self._number("player_discard"))
+
+    @property
+    def infection_discard(self) -> tuple[str, ...]:
+        return _names(self._number("infection_discard"))
+
+    @property
+    def infection_stacks(self) -> tuple[tuple[str, ...], ...]:
+        """The infection deck from the top, as sets of cities in unknown order."""
+        return tuple(map(_names, self._packed[0]["stacks"][: self._number("stack_count")]))[::-1]
+
+    @property
+    def forecast(self) -> tuple[str, ...]:
+        """The infection cards that a Forecast has yet to put back."""
+        return _names(self._number("forecast"))
+
+    @property
+    def over(self) -> bool:
+        return self._number("waiting") == OVER
+
+    @property
+    def won(self) -> bool:
+        return self._number("outcome") == WON
+
+    @property
+    def outcome(self) -> str | None:
+        """`won`, or what lost the game: `outbreaks`, `cubes` or `deck`. None until it is over."""
+        return OUTCOMES[self._number("outcome")]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and bool(self._packed == other._packed)
+
+    def __str__(self) -> str:
+        now = f"over: {self.outcome}" if self.over else f"seat {self.decider} to choose: {self.waiting}"
+        cubes = [f"{city} {n} {colour}" for city, own in self.cubes.items() for colour, n in own.items()]
+        lines = [f"turn {self.turn}, {self.actions_left} actions left, {now}"]
+        for seat, player in enumerate(self.players):
+            cards = [*player.hand, *["?"] * player.hidden_cards]
+            cards += [f"{player.stored_event} (stored)"] if player.stored_event else []
+            lines.append(f"seat {seat}, {player.role} in {player.city}: {', '.join(cards) or 'no cards'}")
+        return "\n".join(
+            [
+                *lines,
+                f"stations: {', '.join(self.stations)}",
+                f"cubes: {', '.join(cubes) or 'none'}",
+                f"cured: {', '.join(self.cured) or 'none'}; outbreaks: {self.outbreaks}; "
+                f"epidemics: {self.epidemics_drawn}; cards left: {sum(cards for cards, _ in self.piles)}",
+            ]
+        )
+
+    def _number(self, field: str) -> int:
+        return self._packed[field].item()
 
 
 class Game:
@@ -48,24 +249,7 @@ class Game:
             "roles": roles,
             "setups": setups,
         }
-        self._deal_from(Setting.from_config(config), convert(Seed, seed, "seed"))
-
-    @classmethod
-    def _start(cls, setting: Setting, seed: int) -> "Game":
-        game = cls.__new__(cls)
-        game._deal_from(setting, seed)
-        return game
-
-    @classmethod
-    def _resume(cls, packed: Array, deal: Array) -> "Game":
-        game = cls.__new__(cls)
-        game._packed, game._deal = packed, deal
-        _advance(packed, deal)
-        return game
-
-    def _deal_from(self, setting: Setting, seed: int) -> None:
-        self._packed, self._deal = single(POSITION), single(DEAL)
-        _start(setting.setups, seed, self._packed, self._deal)
+        self._packed, self._deal = _dealt(Setting.from_config(config), convert(Seed, seed, "seed"))
 
     @property
     def state(self) -> State:
@@ -87,11 +271,11 @@ class Game:
     def apply(self, action: int | str) -> None:
         """Plays a legal action, then draws cards until someone has a decision or the game is over."""
         if not _step(self._packed, self._deal, int(Action(action))):
-            raise State(self._packed)._refusal(Action(action))
+            raise refusal(State(self._packed), Action(action))
 
     def copy(self) -> "Game":
         """An independent game with the same hidden order."""
-        return self._resume(duplicate(self._packed), self._deal)
+        return resume_game(duplicate(self._packed), self._deal)
 
     def __str__(self) -> str:
         return str(self.state)
@@ -100,6 +284,74 @@ class Game:
         view = single(POSITION)
         _view(self._packed, seat, view)
         return State(view)
+
+
+def new_game(setting: Setting, seed: int) -> Game:
+    game = Game.__new__(Game)
+    game._packed, game._deal = _dealt(setting, seed)
+    return game
+
+
+def resume_game(packed: Array, deal: Array) -> Game:
+    """The game that goes on in this record, with cards drawn up to its next decision."""
+    game = Game.__new__(Game)
+    game._packed, game._deal = packed, deal
+    _advance(packed, deal)
+    return game
+
+
+def record_of(holder: State | Game) -> Array:
+    """Its own POSITION as an array of one, not a copy. A game's has every hidden hand."""
+    return holder._packed
+
+
+def deal_of(game: Game) -> Array:
+    """Its hidden order: a DEAL as an array of one."""
+    return game._deal
+
+
+def refusal(state: State, action: Action) -> IllegalAction:
+    """The error for an action that is not legal, with what is."""
+    if state.over:
+        reason = "the game is over"
+    elif state.waiting == "chance":
+        reason = "a card must be drawn first"
+    else:
+        legal = state.legal_actions()
+        alike = [str(other) for other in legal if other.kind == action.kind]
+        choices = alike or list(dict.fromkeys(other.kind.replace("_", " ") for other in legal))
+        reason = f"seat {state.decider} may: {', '.join(choices[:10])}{', ...' * (len(choices) > 10)}"
+    return IllegalAction(f"'{action}' is not legal here; {reason}")
+
+
+def _dealt(setting: Setting, seed: int) -> tuple[Array, Array]:
+    packed, deal = single(POSITION), single(DEAL)
+    _start(setting.setups, seed, packed, deal)
+    return packed, deal
+
+
+@kernel
+def _list(states: Array, actions: Array) -> int:
+    menu = on_stack(MENU)
+    fill_menu(states[0], menu)
+    return list_actions(menu, actions)
+
+
+@kernel
+def _apply(states: Array, action: int) -> bool:
+    menu = on_stack(MENU)
+    fill_menu(states[0], menu)
+    legal = offers(menu, action)
+    if legal:
+        apply(states[0], action)
+    return legal
+
+
+@kernel
+def _sample(states: Array, deals: Array, seed: int) -> None:
+    rng = on_stack(RNG)
+    rng.position = stream(seed, 0)
+    sample_future(states[0], deals[0], rng)
 
 
 @kernel

@@ -8,8 +8,7 @@ from pandemic.board import CITIES, CITY_COLOURS, members, title_of
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
 from pandemic.engine.flow import next_card
 from pandemic.interface.actions import Action
-from pandemic.interface.game import Game
-from pandemic.interface.state import State
+from pandemic.interface.game import Game, State, deal_of, record_of
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, duplicate
 
@@ -56,14 +55,14 @@ def play(game: Game, action: int | str, viewer: int | None = None) -> list[Step]
     """As `game.apply`, and tells what happened: all of it, or what the seat `viewer` may see."""
 
     def look() -> State:
-        return State(game._packed).copy() if viewer is None else game.view(viewer)
+        return State(record_of(game)).copy() if viewer is None else game.view(viewer)
 
     before = look()
-    State(game._packed).apply(action)
+    State(record_of(game)).apply(action)
     after = look()
     steps = [Step("action", narrate(before, Action(action), after), after)]
     while after.waiting == "chance":
-        _draw(game._packed, game._deal)
+        _draw(record_of(game), deal_of(game))
         before, after = after, look()
         steps.append(_card(before, after))
     return steps
@@ -71,7 +70,7 @@ def play(game: Game, action: int | str, viewer: int | None = None) -> list[Step]
 
 def story(game: Game, actions: Iterable[int], values: Iterable[float | None] = ()) -> Iterator[Step]:
     """Plays the actions, and gives all their steps, with a heading before each turn."""
-    state, turn = State(game._packed).copy(), None
+    state, turn = State(record_of(game)).copy(), None
     for action, value in zip(actions, chain(values, repeat(None)), strict=False):
         first, *cards = play(game, action)
         for step in (replace(first, value=value), *cards):
@@ -85,7 +84,7 @@ def transcript(
     game: Game, actions: Iterable[int], values: Iterable[float | None] = (), boards: bool = False
 ) -> Iterator[str]:
     """The lines of a whole game. `boards` shows the position at each turn, not only at the two ends."""
-    state = State(game._packed)  # follows the game
+    state = State(record_of(game))  # follows the game
     yield str(state)
     for number, step in enumerate(story(game, actions, values)):
         if step.kind != "turn":
@@ -111,7 +110,7 @@ def heading(state: State) -> str:
 
 def _card(before: State, after: State) -> Step:
     """What one call of `_draw` did."""
-    record, seat = before._packed[0], before.active
+    record, seat = record_of(before)[0], before.active
     if record["forecasting"]:
         return Step("forecast", f"the forecast shows {', '.join(after.forecast)}", after)
     if record["intensifying"]:
@@ -133,7 +132,7 @@ def _infection(kind: str, before: State, after: State) -> Step:
     (city,) = _new(before.infection_discard, after.infection_discard) or after.infection_discard
     number, is_epidemic = CITIES.index(city), kind == "epidemic"
     colour = CITY_COLOURS[city]
-    broken = _outbreaks(duplicate(before._packed), number, EPIDEMIC_CUBES if is_epidemic else 1)
+    broken = _outbreaks(duplicate(record_of(before)), number, EPIDEMIC_CUBES if is_epidemic else 1)
     outbreaks = tuple(sorted((CITIES[other] for other in members(broken)), key=city.__ne__))
     had, has = (state.cubes.get(city, {}).get(colour, 0) for state in (before, after))
     if outbreaks:
@@ -143,7 +142,7 @@ def _infection(kind: str, before: State, after: State) -> Step:
         effect = f"now {has} {colour}"
     elif colour in before.eradicated:
         effect = f"no cube, as {colour} is eradicated"
-    elif number in members(before._number("outbroken")):
+    elif number in members(record_of(before)[0]["outbroken"]):
         effect = "no second outbreak there this turn"
     else:
         effect = "no cube, as a pawn protects it"

@@ -16,7 +16,7 @@ from pandemic.agents.catalogue import build_agent
 from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError, quote, unknown
 from pandemic.interface.actions import Action
-from pandemic.interface.game import Game
+from pandemic.interface.game import Game, new_game
 from pandemic.kernels.native import Array
 from pandemic.matches.measures import MEASURES, game_columns, measure, search_measures
 from pandemic.matches.referee import Referee
@@ -100,7 +100,7 @@ class Match:
 
     def game(self, seed: int) -> Game:
         """The game of a seed, before its first decision. Applying a row's `actions` replays it."""
-        return Game._start(self.setting, convert(Seed, seed, "seed"))
+        return new_game(self.setting, convert(Seed, seed, "seed"))
 
     def play(self, seeds: Iterable[int]) -> pa.Table:
         """A row for each seed. docs/columns.md describes the columns."""

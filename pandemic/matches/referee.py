@@ -10,8 +10,7 @@ from pandemic.engine.position import ACTIONS_PER_TURN, OVER, POSITION, WON
 from pandemic.engine.suggestions import play_with_suggestions, suggester_view
 from pandemic.errors import IllegalAction, quote
 from pandemic.interface.actions import Action
-from pandemic.interface.game import Game
-from pandemic.interface.state import State
+from pandemic.interface.game import Game, State, new_game, record_of, refusal
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, on_stack, single
 from pandemic.positions.setting import Setting
@@ -42,11 +41,11 @@ class Referee:
         decisions = play(self.setting.setups, seed, self._compiled, self._state, self._notes)
         raise_any_fault()
         if decisions < 0:
-            raise State(self._state)._refusal(Action(self._notes[-decisions - 1]["action"]))
+            raise refusal(State(self._state), Action(self._notes[-decisions - 1]["action"]))
         return self._notes[:decisions]
 
     def play_from_python(self, seed: int) -> Array:
-        game, decisions, suggested_turn = Game._start(self.setting, seed), 0, 0
+        game, decisions, suggested_turn = new_game(self.setting, seed), 0, 0
         for number, player in enumerate(self.players):
             player.start(int(player_stream(seed, number)))
         while not game.over:
@@ -95,7 +94,7 @@ class Referee:
 def view_for_suggesting(game: Game, seat: int) -> State:
     """The position as a seat sees it while it suggests: with its own hand and the active player's."""
     views = single(POSITION)
-    _view_for_suggesting(game._packed, seat, views)
+    _view_for_suggesting(record_of(game), seat, views)
     return State(views)
 
 

@@ -9,7 +9,7 @@ from pandemic.agents.agent import Player, Teammate
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.kernels.native import single
 from pandemic.matches.referee import as_suggestion
 from pandemic.positions.setting import Setting

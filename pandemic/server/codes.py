@@ -7,7 +7,7 @@ from pandemic.board import CARDS, CITIES, CITIES_PER_COLOUR, COLOURS, MAX_STATIO
 from pandemic.engine.codes import card_in, seat_in, target_of
 from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State, record_of
 from pandemic.schema.params import choose, plain
 
 ORIGINAL_SPELLING = {"Istanbul": "Instabul", "San Francisco": "San Fransisco"}
@@ -149,7 +149,7 @@ class Plan:
 
     def _cure(self, colour: str, named: list[str]) -> None:
         held, scientist = self._held(colour), self.state.players[self.seat].role == "scientist"
-        needed = int(self.state._packed[0]["rules"]["cards_to_cure"]) - scientist
+        needed = int(record_of(self.state)[0]["rules"]["cards_to_cure"]) - scientist
         spent = set(map(_city, named[:needed])) if named else set(held[:needed])
         if named and len(spent.intersection(held)) < needed:
             raise IllegalAction(f"the cure must name {needed} {colour} cards that seat {self.seat} holds")

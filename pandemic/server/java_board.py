@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pandemic.board import CITIES, CITY_COLOURS, MAX_PLAYERS, MAX_STATIONS, NEIGHBOURS, members, title_of
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.positions.scenario import EPIDEMIC
 from pandemic.positions.setting import Setting
 from pandemic.rules import Rules

@@ -9,7 +9,7 @@ from pandemic.board import MAX_PLAYERS, title_of
 from pandemic.engine.position import ACTIONS_PER_TURN
 from pandemic.errors import InputError, quote
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.server.codes import Plan, code_of, costs_an_action, split_codes, write_plan
 from pandemic.server.connection import MAX_NAME_LETTERS, Connection, printable
 from pandemic.server.java_board import NOBODY_TALKS, board, by_seat, respelt

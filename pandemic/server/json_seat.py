@@ -8,7 +8,7 @@ from typing import Any
 from pandemic.engine.position import ACTIONS_PER_TURN
 from pandemic.errors import InputError, unknown
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.server.codes import Plan, write_codes
 from pandemic.server.json_lines import Message, decode, encode, take_line, text_in
 from pandemic.server.seat import Seat

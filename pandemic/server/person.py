@@ -7,8 +7,8 @@ from itertools import groupby
 from pandemic.engine.position import ACTIONS_PER_TURN
 from pandemic.errors import InputError
 from pandemic.interface.actions import Action
+from pandemic.interface.game import State
 from pandemic.interface.narration import said
-from pandemic.interface.state import State
 from pandemic.kernels.native import Array
 from pandemic.server.codes import Plan
 from pandemic.server.connection import MAX_CHAT_LETTERS, printable

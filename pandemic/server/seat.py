@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.kernels.native import Array
 from pandemic.matches.match import Match
 from pandemic.server.connection import (

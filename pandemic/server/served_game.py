@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from pandemic.agents.agent import Agent, Player
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State
 from pandemic.matches.match import Match
 from pandemic.matches.referee import Referee
 from pandemic.positions.setting import Setting

@@ -5,7 +5,7 @@ from typing import Any
 
 from pandemic.board import CARDS, COLOURS, NOWHERE, ROLES, cards_named, mask, members
 from pandemic.engine.position import NOBODY, OUTCOMES, POSITION, WAITING, pack
-from pandemic.interface.state import State
+from pandemic.interface.game import State, record_of
 from pandemic.kernels.native import single
 from pandemic.rules import Rules
 
@@ -35,7 +35,7 @@ _SETS = {
 
 
 def write_position(state: State) -> dict[str, Any]:
-    record = state._packed[0]
+    record = record_of(state)[0]
     players = [
         vars(player) | {"came_from": None if city == NOWHERE else CARDS[city]}
         for player, city in zip(state.players, record["came_from"].tolist(), strict=False)

@@ -18,8 +18,8 @@ from numba.core.errors import NumbaWarning
 from pandemic import features
 from pandemic.engine.position import POSITION
 from pandemic.errors import InputError, quote
-from pandemic.interface.feature import SEALED_TYPE, Sealed
-from pandemic.interface.state import State
+from pandemic.interface.feature import SEALED_TYPE, Sealed, unsealed
+from pandemic.interface.game import State, record_of
 from pandemic.kernels.jit import Callback
 from pandemic.kernels.native import Array, address, copy_into, record_at, single
 from pandemic.user import faults
@@ -46,7 +46,7 @@ def _entry(state: Sealed, arguments: Arguments) -> float:
     if not fault.failed:
         fault.failed = True
         copy_into(fault.arguments, arguments)
-        copy_into(fault.state, state._packed)
+        copy_into(fault.state, unsealed(state))
     return 0.0
 
 
@@ -114,7 +114,7 @@ class Compiled:
     def _explain_fault(self, fault: Array) -> Exception:
         """Runs the heuristic again as Python, where its error has a line."""
         state = State(single(POSITION))
-        state._packed[0] = fault[0]["state"]
+        record_of(state)[0] = fault[0]["state"]
         values = fault[0]["arguments"]["values"]
         passed = [type(default)(values[place]) for place, (_, default) in enumerate(self.heuristic.defaults)]
         function = Namespace(self.module, "explained", lambda plain: plain).get(

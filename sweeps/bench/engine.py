@@ -17,7 +17,7 @@ from pandemic.matches.referee import Referee
 from pandemic.rules import PRESETS
 
 
-def _uct(simulations: int) -> Match:
+def uct_match(simulations: int) -> Match:
     return Match.from_config({"rules": "uct", "agent": {"name": "heuristic_uct", "K": 3, "N": simulations}})
 
 
@@ -34,7 +34,7 @@ def games_per_second(match: Match, games: int, rounds: int = 5) -> float:
 
 def speed() -> dict[str, float | str]:
     random_games = [Match.from_config({"rules": rules}) for rules in PRESETS]
-    search = _uct(50_000)
+    search = uct_match(50_000)
     search.compile()
     games = search.play(range(3)).to_pydict()
     return {
@@ -46,7 +46,7 @@ def speed() -> dict[str, float | str]:
 
 def large_tree() -> dict[str, float]:
     """N=250,000 beside N=50,000, on every fourth position of one game."""
-    match = _uct(1000)
+    match = uct_match(1000)
     game, states = match.game(0), []
     for action in match.play([0])["actions"][0].as_py():
         states.append(game.state)
@@ -54,7 +54,7 @@ def large_tree() -> dict[str, float]:
 
     def search(simulations: int) -> tuple[float, float]:
         before = psutil.Process().memory_info().rss
-        player = _uct(simulations).agents[0].player(match.setting)
+        player = uct_match(simulations).agents[0].player(match.setting)
         player.start(int(player_stream(0, 0)))
         started = time.process_time()
         for state in states[::4]:
@@ -69,7 +69,7 @@ def large_tree() -> dict[str, float]:
 
 def first_compile() -> dict[str, float]:
     """Heuristic UCT from an empty cache, and again from the cache that this fills."""
-    program = "from sweeps.bench.engine import _uct; _uct(1).compile()"
+    program = "from sweeps.bench.engine import uct_match; uct_match(1).compile()"
     figures = {}
     with TemporaryDirectory() as cache:
         for name in ("compile_cold_s", "compile_warm_s"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from pandemic.errors import InputError
-from pandemic.interface.game import Game
+from pandemic.interface.game import new_game
 from pandemic.interface.narration import heading
 from pandemic.positions.reachable import check_reachable, doubts
 from pandemic.schema.params import Between, build
@@ -42,7 +42,7 @@ def main(words: list[str]) -> int:
     for doubt in doubts(scenario):
         say(f"Note: {doubt}")
     with compiling.announced():
-        state = Game._start(setting, 0).state
+        state = new_game(setting, 0).state
         print(
             f"To move: {heading(state).partition(': ')[2]}",
             "",

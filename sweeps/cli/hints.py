@@ -6,8 +6,8 @@ from typing import Any, cast
 
 from pandemic.agents.champion.agent import Advice, Champion
 from pandemic.errors import InputError, quote
+from pandemic.interface.game import State
 from pandemic.interface.narration import narrate
-from pandemic.interface.state import State
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import plain
 from sweeps.planning.cells import Cells

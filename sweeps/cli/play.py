@@ -9,9 +9,8 @@ from pandemic.board import CARDS, EVENTS, FIRST_EVENT, MAX_PLAYERS, mask, title_
 from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError
 from pandemic.interface.actions import Action
-from pandemic.interface.game import Game
+from pandemic.interface.game import Game, State, new_game, record_of
 from pandemic.interface.narration import ENDINGS, heading, play
-from pandemic.interface.state import State
 from pandemic.kernels.native import single
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between, build
@@ -39,7 +38,7 @@ def main(words: list[str]) -> int:
     seed = secrets.randbelow(10**6) if sitting.seed is None else sitting.seed
     try:
         with compiling.announced():
-            _Sitting(Game._start(setting, seed), sitting.seat, champion).play_to_the_end()
+            _Sitting(new_game(setting, seed), sitting.seat, champion).play_to_the_end()
     except Quit:
         say(f"You left the game. seed={seed} deals it again.")
         return 1
@@ -94,8 +93,9 @@ class _Sitting:
 
 def _is_worth_asking(state: State) -> bool:
     """The rules allow an event before every card. A person is asked in an epidemic, and before infections."""
-    before_infections = state._number("draws_left") == state._number("infections_done") == 0
-    return before_infections or bool(state._number("intensifying"))
+    record = record_of(state)[0]
+    before_infections = record["draws_left"] == record["infections_done"] == 0
+    return bool(before_infections or record["intensifying"])
 
 
 def _agrees(seat: int, action: Action) -> bool:

@@ -15,6 +15,7 @@ from analysis.folder.names import CANDIDATES
 from pandemic.board import CARDS, members
 from pandemic.engine.deal import PLAYER_SHUFFLE
 from pandemic.errors import InputError
+from pandemic.interface.game import deal_of, record_of
 from pandemic.matches.match import Match
 from pandemic.positions.scenario import EPIDEMIC, FORMAT, parse_scenario
 from pandemic.positions.setup_files import MAX_SETUPS
@@ -77,7 +78,7 @@ def main(words: list[str]) -> int:
 def whole_deal(match: Match, seed: int) -> dict[str, Any]:
     """A seed's opening as a scenario, with the order of both decks."""
     game = match.game(seed)
-    state, packed, deal = game.state, game._packed[0], game._deal[0]
+    state, packed, deal = game.state, record_of(game)[0], deal_of(game)[0]
 
     def in_order(cards: int, shuffle: int) -> list[str]:
         return [CARDS[card] for card in sorted(members(cards), key=deal["keys"][shuffle].__getitem__)]

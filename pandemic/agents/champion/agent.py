@@ -20,7 +20,7 @@ from pandemic.engine.loop import Note, chooser
 from pandemic.engine.menu import Menu, offers
 from pandemic.engine.position import DRAWS_PER_TURN, POSITION, WON, Position
 from pandemic.interface.actions import Action
-from pandemic.interface.state import State
+from pandemic.interface.game import State, record_of
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, address, copy_into, on_stack, record, record_at, single
 from pandemic.kernels.rng import RNG, Rng, stream
@@ -76,7 +76,7 @@ class Champion(Evaluating):
         (brain, _room), agendas = self._brain(lines, shunned), np.zeros(lines, _AGENDA)
         return [
             Advice(tuple(map(Action, actions[:length])), None if np.isnan(chance) else float(chance))
-            for length, actions, _, chance in agendas[: _advise(brain, state._packed, agendas)]
+            for length, actions, _, chance in agendas[: _advise(brain, record_of(state), agendas)]
         ]
 
     def _brain(self, lines: int, shunned: int) -> tuple[Array, Array]:

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from pandemic import Action, Game
+from pandemic import Action
 from pandemic.agents.catalogue import AGENTS
 from pandemic.engine.loop import NOTE, player_stream
+from pandemic.interface.game import resume_game
 from pandemic.kernels.native import duplicate, single
 from pandemic.matches.match import Match
 from pandemic.matches.referee import Referee
@@ -76,7 +77,7 @@ def test_the_hidden_order_never_changes_a_choice(agent):
     while not game.over:
         deal = duplicate(game._deal)
         deal["keys"] = deal["keys"] ^ 0x3FFFFFC0  # every deck in reverse
-        twin, choices = Game._resume(duplicate(game._packed), deal), []
+        twin, choices = resume_game(duplicate(game._packed), deal), []
         if match.setting.rules.hidden_hands:
             swap_a_hidden_card(twin)
         for one in (game, twin):

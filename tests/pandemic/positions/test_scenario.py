@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from pandemic import Game, InputError
-from pandemic.interface.state import Player
+from pandemic.interface.game import Player
 from pandemic.matches.match import Match
 from tests.pandemic.situations import BLUE, end_turn, seat
 from tests.paths import RELEASED

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pandemic import Action, Game
+from pandemic import Action
 from pandemic.agents.catalogue import build_agent
 from pandemic.agents.heuristics.evaluation import evaluate
 from pandemic.agents.rhea.evolution import roll_out, turns_to_mutate
@@ -10,6 +10,7 @@ from pandemic.board import CITIES
 from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.loop import NOTE, player_stream
 from pandemic.errors import InputError
+from pandemic.interface.game import resume_game
 from pandemic.kernels.native import duplicate, single
 from pandemic.kernels.rng import RNG
 from pandemic.matches.match import Match
@@ -149,7 +150,7 @@ def test_a_repaired_plan_is_always_playable(variant):
             mutated = turns_to_mutate(plan[0], 4, 0.6, stream(shuffle + 1000)) if generation else 0
             fitness = roll_out(brain, root[0], plan[0], mutated, stream(shuffle))
             sample_future(root[0], deal[0], stream(shuffle))
-            future = Game._resume(root, deal)
+            future = resume_game(root, deal)
             if replay(future, parent[0], plan[0], 4):
                 assert value(future, variant=variant) == fitness
                 finished += 1
