@@ -24,8 +24,8 @@ from pandemic.kernels.jit import Callback
 from pandemic.kernels.native import Array, address, copy_into, record_at, single
 from pandemic.user import faults
 from pandemic.user.extract import Namespace, find_function
-from pandemic.user.faults import ARGUMENTS, FAULT, Arguments
-from pandemic.user.heuristic import Number, UserHeuristic
+from pandemic.user.faults import ARGUMENTS, FAULT, Arguments, Defaults, Number
+from pandemic.user.source import Module
 
 _SIGNATURE = numba.float64(SEALED_TYPE, numba.from_dtype(ARGUMENTS))
 # As in Python, a wrong index or a division by zero is an error.
@@ -51,9 +51,9 @@ def _entry(state: Sealed, arguments: Arguments) -> float:
 
 
 class Compiled:
-    def __init__(self, heuristic: UserHeuristic) -> None:
-        self.heuristic, self.module = heuristic, heuristic.module
-        self.line = find_function(self.module, heuristic.function).lineno
+    def __init__(self, module: Module, function: str, digest: str, defaults: Defaults) -> None:
+        self.module, self.function, self.digest, self.defaults = module, function, digest, defaults
+        self.line = find_function(module, function).lineno
         self._callback = self._compile()
         self.address = self._callback.address
         self._number = len(faults.explainers)
@@ -62,16 +62,16 @@ class Compiled:
     def arguments(self, values: Mapping[str, Number]) -> Array:
         """For games that are played in this thread."""
         arguments = single(ARGUMENTS, number=self._number, fault=address(faults.fault_of_this_thread()))
-        for place, (name, default) in enumerate(self.heuristic.defaults):
+        for place, (name, default) in enumerate(self.defaults):
             arguments[0]["values"][place] = values.get(name, default)
         return arguments
 
     def _compile(self) -> Callback:
-        name = f"heuristic_{self.heuristic.digest}"
+        name = f"heuristic_{self.digest}"
         namespace = Namespace(self.module, name, _compiled)
         sys.modules[name] = namespace.holder  # Numba looks it up when it loads from the cache
-        function = namespace.get(self.heuristic.function, self.line)
-        kinds = [type(default) for _, default in self.heuristic.defaults]
+        function = namespace.get(self.function, self.line)
+        kinds = [type(default) for _, default in self.defaults]
         passed = "".join(f", {kind.__name__}(values[{place}])" for place, kind in enumerate(kinds))
         spread = eval(
             f"lambda state, values: float(function(state{passed}))", {"function": function, "__name__": name}
@@ -109,17 +109,15 @@ class Compiled:
         path = re.escape(self.module.path)
         place = re.search(rf'File "(?:[^"]*/)?{path}", line (\d+)|{path} \((\d+)\)', text)
         line = int(place[1] or place[2]) if place else self.line
-        return self.module.error(line, f"cannot compile {self.heuristic.function}: {_plainly(text)}")
+        return self.module.error(line, f"cannot compile {self.function}: {_plainly(text)}")
 
     def _explain_fault(self, fault: Array) -> Exception:
         """Runs the heuristic again as Python, where its error has a line."""
         state = State(single(POSITION))
         record_of(state)[0] = fault[0]["state"]
         values = fault[0]["arguments"]["values"]
-        passed = [type(default)(values[place]) for place, (_, default) in enumerate(self.heuristic.defaults)]
-        function = Namespace(self.module, "explained", lambda plain: plain).get(
-            self.heuristic.function, self.line
-        )
+        passed = [type(default)(values[place]) for place, (_, default) in enumerate(self.defaults)]
+        function = Namespace(self.module, "explained", lambda plain: plain).get(self.function, self.line)
         line: int | None = self.line
         try:
             with np.errstate(all="ignore"):
@@ -135,9 +133,7 @@ class Compiled:
         return InputError(f"{self.module.error(line, problem)}\nin this position:\n{state}")
 
 
-@cache
-def compiled(heuristic: UserHeuristic) -> Compiled:
-    return Compiled(heuristic)
+compiled = cache(Compiled)
 
 
 def _plainly(text: str) -> str:

@@ -10,6 +10,8 @@ from pandemic.engine.position import POSITION
 from pandemic.kernels.native import Array, Record, duplicate, record, single
 
 MAX_PARAMETERS = 64
+Number = bool | int | float
+Defaults = tuple[tuple[str, Number], ...]  # a heuristic's parameters; each default has its parameter's type
 
 # What a user's heuristic is called with: its number in `explainers`, and the address of a FAULT.
 ARGUMENTS = record(number=np.int64, fault=np.int64, values=(np.float64, MAX_PARAMETERS))

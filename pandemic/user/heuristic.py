@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from pandemic.user.faults import MAX_PARAMETERS
+from pandemic.user.faults import MAX_PARAMETERS, Defaults, Number
 from pandemic.user.signature import function_signature
 from pandemic.user.source import Module, digest_of, read_module, split_name
 
@@ -13,20 +13,18 @@ if TYPE_CHECKING:
 
 FEATURES_VERSION = 1  # raise it when a function of pandemic.features gives another answer
 
-Number = bool | int | float
-
 
 @dataclass(frozen=True)
 class UserHeuristic:
     module: Module
     function: str
     digest: str
-    defaults: tuple[tuple[str, Number], ...]  # each has its parameter's type
+    defaults: Defaults
 
     def compiled(self) -> "Compiled":
-        from pandemic.user.compiler import compiled
+        from pandemic.user.compiler import compiled  # late: built-in heuristics need none of it
 
-        return compiled(self)
+        return compiled(self.module, self.function, self.digest, self.defaults)
 
 
 def read_heuristic(name: str) -> UserHeuristic:
