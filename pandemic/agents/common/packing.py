@@ -1,8 +1,7 @@
 """Small numbers inside a larger one, and hashes of many.
 
 To find the best seat or city, kernels put a score in the high bits and the number in the low ones, take the
-least or the greatest, and mask the number out again. On an index that already fits, a mask changes nothing,
-but spares Numba's check for a negative index.
+least or the greatest, and mask the number out again.
 """
 
 from pandemic.kernels.jit import inlined

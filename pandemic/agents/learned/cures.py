@@ -2,13 +2,20 @@
 
 import numpy as np
 
-from pandemic.agents.common.packing import CITY_MASK, SEAT_MASK
 from pandemic.agents.learned.inputs import Inputs, embedding, mark, row, slide, weigh
 from pandemic.agents.learned.luck import chance_to_draw
 from pandemic.agents.learned.team import SLOTS, Team, from_researcher, steps_until, useful_draws
-from pandemic.board import DISPATCHER, FIRST_EVENT, OF_COLOUR, OPERATIONS_EXPERT, RESEARCHER, ROLES
+from pandemic.board import (
+    DISPATCHER,
+    FIRST_EVENT,
+    MAX_PLAYERS,
+    OF_COLOUR,
+    OPERATIONS_EXPERT,
+    RESEARCHER,
+    ROLES,
+)
 from pandemic.engine.position import NOBODY, Position, cards_to_cure, city_of, events_held
-from pandemic.kernels.bits import count, has, lowest, when, without_lowest
+from pandemic.kernels.bits import as_index, count, has, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined
 
 _MISSING, _FEW = 6, 4  # cards that the curer lacks: 0 to 5, or 0 to 3 and more
@@ -43,7 +50,8 @@ _VISIT = embedding("plan.visit", 3, 6, 2, 6)  # what would still be missing, who
 def describe_plan(
     state: Position, team: Team, colour: int, rank: int, luck: float, inputs: Inputs, group: int
 ) -> None:
-    seat, rival = team.curers[colour, rank] & SEAT_MASK, team.curers[colour, 1 - rank] & SEAT_MASK
+    seat = as_index(team.curers[colour, rank], MAX_PLAYERS)
+    rival = as_index(team.curers[colour, 1 - rank], MAX_PLAYERS)
     cards, hand, city = OF_COLOUR[colour], state.hands[seat], city_of(state, seat)
     surplus = count(hand & cards) - cards_to_cure(state, seat)
     missing = max(-surplus, 0)
@@ -78,11 +86,10 @@ def _describe_meetings(
 ) -> None:
     soonest = second = _NEVER
     nearest = finish = _NEVER
-    for giver in range(state.players):
+    for other in range(state.players):
+        giver = as_index(other, MAX_PLAYERS)
         cards = when(giver != seat, state.hands[giver] & OF_COLOUR[colour])
-        first, last = (
-            (seat, giver & SEAT_MASK) if team.wait[seat] < team.wait[giver] else (giver & SEAT_MASK, seat)
-        )
+        first, last = (seat, giver) if team.wait[seat] < team.wait[giver] else (giver, seat)
         if cards and state.roles[giver] == RESEARCHER:
             offered = from_researcher(state, seat, colour)
             near, far = team.walk[first, city_of(state, last)], team.walk[last, city_of(state, first)]
@@ -90,22 +97,22 @@ def _describe_meetings(
             mark(inputs, group, row(_RESEARCHER, missing - 1, offered - 1, steps))
             mark(inputs, group, row(_VISIT, max(missing - offered, 0), team.slot[first], first == seat, near))
             soonest, second = min(soonest, steps), min(second, max(soonest, steps) if offered == 1 else steps)
-            here, there = city_of(state, seat), city_of(state, giver & SEAT_MASK)
+            here, there = city_of(state, seat), city_of(state, giver)
             finish = min(
                 finish,
-                _cured(state, team, seat, giver & SEAT_MASK, here),
-                _cured(state, team, seat, giver & SEAT_MASK, there),
+                _cured(state, team, seat, giver, here),
+                _cured(state, team, seat, giver, there),
             )
             continue
         while cards:
-            city, cards = lowest(cards) & CITY_MASK, without_lowest(cards)
+            city, cards = as_index(lowest(cards), 64), without_lowest(cards)
             near, far = team.walk[first, city], team.walk[last, city]
             mark(inputs, group, row(_MEETING, missing - 1, team.slot[first], first == seat, near, far))
             steps = min(
                 _passed(state, team, first, near, last, far), _passed(state, team, last, far, first, near)
             )
             if missing <= 2:
-                finish = min(finish, _cured(state, team, seat, giver & SEAT_MASK, city))
+                finish = min(finish, _cured(state, team, seat, giver, city))
             soonest, second, nearest = (
                 min(soonest, steps),
                 min(second, max(soonest, steps)),
@@ -121,7 +128,8 @@ def _describe_meetings(
         mark(inputs, group, row(_SECOND, missing - 1, second))
     dispatcher = state.seat_of[DISPATCHER]
     if dispatcher != NOBODY and nearest != _NEVER:
-        mark(inputs, group, row(_DISPATCH, missing - 1, team.slot[dispatcher & SEAT_MASK], nearest))
+        slot = team.slot[as_index(dispatcher, MAX_PLAYERS)]
+        mark(inputs, group, row(_DISPATCH, missing - 1, slot, nearest))
 
 
 @inlined

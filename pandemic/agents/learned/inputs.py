@@ -12,14 +12,13 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from pandemic.kernels.bits import as_index
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Record, record
 
 # The first group of each kind: the board, four seats, four diseases, and two plans to cure each disease.
 BOARD, SEATS, DISEASES, PLANS, GROUPS = 0, 1, 5, 9, 17
-GROUP_MASK = 31
 ROOM = 64  # entries in a group; only a board far past the usual limits has more, and loses some
-PLACE_MASK = ROOM - 1
 ONE = 1 << 13  # an amount of 1
 
 # An entry is a row and its amount in one number.
@@ -60,9 +59,9 @@ def row(typing: Any, embedding: Any, *indices: Any) -> Any:
 @inlined
 def weigh(inputs: Inputs, group: int, row: int, amount: float) -> None:
     """The amount is cut off at 4, and must not be negative."""
-    group &= GROUP_MASK
+    group = as_index(group, 32)
     entry = (row << _ROW_SHIFT) | min(int(amount * ONE), _MAX_AMOUNT)
-    inputs.entries[group, inputs.counts[group] & PLACE_MASK] = entry
+    inputs.entries[group, inputs.counts[group] & (ROOM - 1)] = entry
     inputs.counts[group] += 1
 
 

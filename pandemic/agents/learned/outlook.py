@@ -4,10 +4,10 @@ from typing import NewType
 
 import numpy as np
 
-from pandemic.agents.common.packing import CITY_MASK, stir
+from pandemic.agents.common.packing import stir
 from pandemic.board import ALL_CITIES
 from pandemic.engine.position import DRAWS_PER_TURN, MAX_EPIDEMICS, Position, infection_rate
-from pandemic.kernels.bits import count, lowest, when, without_lowest
+from pandemic.kernels.bits import as_index, count, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.lanes import least, load, most, store, zeros
 from pandemic.kernels.native import Record, record
@@ -15,7 +15,6 @@ from pandemic.kernels.native import Record, record
 HORIZON = 8  # chances are for the next 0 to 7 infection steps
 _STACKS = 9  # those that lie deeper are out of reach
 _NEVER, _DISCARDED, _TOP = range(3)
-_PILE_MASK = 15
 _STEPS = np.arange(HORIZON, dtype=np.float32)
 
 OUTLOOK = record(
@@ -29,7 +28,7 @@ Outlook = NewType("Outlook", Record)
 
 @inlined
 def infection_chance(outlook: Outlook, city: int, steps: int) -> float:
-    return outlook.infection[outlook.pile[city & CITY_MASK] & _PILE_MASK, steps & (HORIZON - 1)]
+    return outlook.infection[as_index(outlook.pile[as_index(city, 64)], 16), steps & (HORIZON - 1)]
 
 
 @inlined

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pandemic.agents.common.packing import SEAT_MASK
 from pandemic.agents.learned.cures import LUCK_STEPS, describe_plan
 from pandemic.agents.learned.diseases import THREAT, describe_diseases
 from pandemic.agents.learned.inputs import (
@@ -26,6 +25,7 @@ from pandemic.board import (
     ALL_EVENTS,
     EVENTS,
     FIRST_EVENT,
+    MAX_PLAYERS,
     NEIGHBOURS,
     NOWHERE,
     PLANNER,
@@ -45,11 +45,9 @@ from pandemic.engine.position import (
     infection_rate,
     is_cured,
 )
-from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
+from pandemic.kernels.bits import as_index, count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import on_stack
-
-_COLOUR_MASK = 3
 
 _TURNS = embedding("board.turns", 26, 3)  # left, by the number of players
 _CURES = embedding("board.cures", 4, 14)
@@ -94,11 +92,11 @@ def describe(state: Position, outlook: Outlook, inputs: Inputs) -> None:
     survey_team(state, team)
     _describe_board(state, team, outlook, inputs)
     for seat in range(state.players):
-        _describe_seat(state, team, seat & SEAT_MASK, inputs)
-        _describe_surroundings(state, team, outlook, seat & SEAT_MASK, inputs)
+        _describe_seat(state, team, as_index(seat, MAX_PLAYERS), inputs)
+        _describe_surroundings(state, team, outlook, as_index(seat, MAX_PLAYERS), inputs)
     luck, uncured = 1.0, ALL_CURED & ~state.cured
     while uncured:
-        colour, uncured = lowest(uncured) & _COLOUR_MASK, without_lowest(uncured)
+        colour, uncured = as_index(lowest(uncured), 4), without_lowest(uncured)
         own = chance_for_anyone(state, team, colour)
         luck *= own
         for rank in range(min(state.players, 2)):  # a bound that the compiler cannot unroll
@@ -114,7 +112,7 @@ def _describe_board(state: Position, team: Team, outlook: Outlook, inputs: Input
     missing = 0
     for colour in range(4):
         if not is_cured(state, colour):
-            curer = team.curers[colour, 0] & SEAT_MASK
+            curer = as_index(team.curers[colour, 0], MAX_PLAYERS)
             missing += max(cards_to_cure(state, curer) - cards_held(state, curer, colour), 0)
     halves = turns if turns < 4 else 2 + turns // 2
     mark(inputs, BOARD, row(_TURNS, turns, state.players - 2))
