@@ -6,6 +6,7 @@ FORMAT = 1
 
 CATALOGUE = "cells.json"
 RUN, EARLIER_RUNS = "run.json", "earlier_runs"
+COMMAND = "command.txt"  # Of the latest comparison, search or training run, which write no RUN.
 FAILURES = "failures.json"
 LOCK = ".lock"
 

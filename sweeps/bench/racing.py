@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from sweeps.bench.comparing import LUCK_OF_THE_DEAL
-from sweeps.tune.proposals import Proposer, Sampler
-from sweeps.tune.race import GENERATIONS, SMALLEST_GENERATION, Race, Schedule, Step
+from sweeps.tune.method import SMALLEST_GENERATION, Sampler
+from sweeps.tune.proposals import Proposer
+from sweeps.tune.race import GENERATIONS, Race, Schedule, Step
 from sweeps.tune.space import Parameter, Values
 
 BUDGET = 4000

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import combinations
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +16,9 @@ from analysis.stats import paired, sequential
 from analysis.stats.paired import Difference
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
-from pandemic.schema.params import Between, build, convert
-from sweeps.cli import usage
+from pandemic.schema.params import build, convert
+from sweeps.cli.words import UsageError
+from sweeps.compare.question import SEQUENTIAL_GAMES, CompareOptions, Question
 from sweeps.planning.overrides import command_line, is_override, split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.progress import counted, say
@@ -25,39 +26,11 @@ from sweeps.running.driver import Driver
 from sweeps.running.dry_run import dry_run
 from sweeps.running.steps import cell_names, check_column, collect, run_steps
 
-GAMES, SEQUENTIAL_GAMES = 1000, 100_000  # Where no sweep is named.
 MAX_PAIRS = 1000
 GAMES_A_WORKER = 8
 WIDEST_VARIANCE = 0.5  # Of one deal's difference in wins: two unrelated agents that each win half.
 
 Pair = tuple[Match, Match]
-
-
-@dataclass(frozen=True)
-class Question:
-    column: str = "won"
-    pairs: Literal["all", "first"] = "all"
-    alpha: Annotated[float, Between(1e-9, 0.5)] = 0.05
-    difference: Annotated[float, Between(1e-4, 1000)] = 0.05
-    power: Annotated[float, Between(0.5, 0.9999)] = 0.8
-    sequential: bool = False
-
-    def __post_init__(self) -> None:
-        if self.sequential and self.column != "won":
-            raise InputError("sequential=true compares win rates only")
-        if self.column == "won" and self.difference >= 1:
-            raise InputError("difference is a share of the games, below 1: write 0.05 for 5 points")
-
-    def amount(self, value: float, sign: str = "+") -> str:
-        return f"{100 * value:{sign}.1f}" if self.column == "won" else f"{value:{sign}.3f}"
-
-    @property
-    def gap(self) -> str:
-        return (
-            f"{100 * self.difference:g} points"
-            if self.column == "won"
-            else f"{self.difference:g} {self.column}"
-        )
 
 
 @dataclass(frozen=True)
@@ -71,7 +44,7 @@ class Answer:
 
 def main(words: list[str]) -> int:
     if not words:
-        raise InputError(f"name the agents, as in agent=mcts,heuristic_uct\n{usage('compare')}")
+        raise UsageError("name the agents, as in agent=mcts,heuristic_uct")
     sweep, question = _plan(words)
     pairs = _pairs(sweep.matches, question)
     for match in {match.agents[0].name: match for match in sweep.matches}.values():
@@ -106,7 +79,7 @@ def main(words: list[str]) -> int:
 def _plan(words: list[str]) -> tuple[Plan, Question]:
     if is_override(words[0]):
         is_sequential = convert(bool, split_words(words).get("sequential", False), "sequential")
-        games = SEQUENTIAL_GAMES if is_sequential else GAMES
+        games = SEQUENTIAL_GAMES if is_sequential else CompareOptions.games
         words = ["single", f"games={games}", "out=results/runs/compare", *words]
     keys = [field.name for field in fields(Question)]
     sweep = plan(words[0], words[1:], keys=keys)

@@ -1,19 +1,24 @@
 """`pandemic merge`: joins result folders, and keeps each game once."""
 
+from pathlib import Path
+
 from analysis.folder.datasets import scan
 from analysis.folder.names import DATASETS, DECISIONS, GAMES, SUPERSEDED
 from analysis.folder.records import read_catalogue, read_failures
 from pandemic.errors import InputError
-from sweeps.cli import usage
-from sweeps.cli.words import folders_and_out
+from pandemic.schema.params import build
+from sweeps.cli.keys import MergeKeys
+from sweeps.cli.words import UsageError, split_folders
 from sweeps.progress import counted
 from sweeps.storage.store import Store
 
 
 def main(words: list[str]) -> int:
-    folders, out = folders_and_out(words)
-    if not folders or not out:
-        raise InputError(usage("merge"))
+    folders, texts = split_folders(words)
+    keys = build(MergeKeys, texts)
+    if not folders or not keys.out:
+        raise UsageError("name the folders to join, and out=")
+    out = Path(keys.out).expanduser()
     for folder in folders:
         read_catalogue(folder)
     with Store(out) as store:

@@ -1,44 +1,34 @@
 """`pandemic play`: a person at the terminal, with champions in the other seats."""
 
 import secrets
-from dataclasses import dataclass
-from typing import Annotated
 
 from pandemic.agents.champion.agent import Champion
-from pandemic.board import CARDS, EVENTS, FIRST_EVENT, MAX_PLAYERS, mask, title_of
+from pandemic.board import CARDS, EVENTS, FIRST_EVENT, mask, title_of
 from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, new_game, record_of
 from pandemic.interface.narration import ENDINGS, heading, play
 from pandemic.kernels.native import single
-from pandemic.positions.setting import Setting
-from pandemic.schema.params import Between, build
-from pandemic.schema.seed_range import Seed
 from pandemic.server.person import Person, Quit, read_line
 from sweeps.cli.hints import champion_at, in_words
-from sweeps.cli.words import split_keys
+from sweeps.cli.keys import PlayKeys
+from sweeps.cli.words import read_keys
 from sweeps.progress import say
 from sweeps.running import compiling
 
 _HINTS = 3
 
 
-@dataclass(frozen=True)
-class Sitting:
-    seat: Annotated[int, Between(0, MAX_PLAYERS - 1)] = 0
-    seed: Seed | None = None
-
-
 def main(words: list[str]) -> int:
-    own, keys = split_keys(words, Sitting, (*Setting.KEYS, "agent"))
-    sitting, (setting, champion) = build(Sitting, own), champion_at(keys)
-    if sitting.seat >= setting.players:
-        raise InputError(f"seat is {sitting.seat}, but the seats are 0 to {setting.players - 1}")
-    seed = secrets.randbelow(10**6) if sitting.seed is None else sitting.seed
+    keys, game = read_keys(PlayKeys, words)
+    setting, champion = champion_at(game)
+    if keys.seat >= setting.players:
+        raise InputError(f"seat is {keys.seat}, but the seats are 0 to {setting.players - 1}")
+    seed = secrets.randbelow(10**6) if keys.seed is None else keys.seed
     try:
         with compiling.announced():
-            _Sitting(new_game(setting, seed), sitting.seat, champion).play_to_the_end()
+            _Sitting(new_game(setting, seed), keys.seat, champion).play_to_the_end()
     except Quit:
         say(f"You left the game. seed={seed} deals it again.")
         return 1

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from pandemic.errors import InputError, unknown
 from pandemic.matches.match import Match
 from pandemic.positions.setup_files import AUTHORS, AUTHORS_HOME, are_the_authors, read_setups
+from sweeps.cli.keys import REFERENCE_RUN_KEYS, ReferenceKeys
 from sweeps.planning.overrides import as_words, command_line, split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.progress import counted, say
@@ -21,7 +22,7 @@ FOLDER = Path("results", "reference")
 WHOLE_ROWS = Path("results", "runs", "reference")  # Games wait here, so that a kill loses none.
 ON_THE_AUTHORS_SETUPS = ("rhea2020", "rhea2021")
 ROUND_SECONDS = 300  # For each worker. A round adds at most one file to each folder.
-_KEYS = ("setups", "workers", "executor", "address")
+_KEYS = (*(field.name for field in fields(ReferenceKeys)), *REFERENCE_RUN_KEYS)
 
 
 @dataclass(frozen=True)

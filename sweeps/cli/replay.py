@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import pyarrow.compute as pc
 
@@ -17,9 +17,8 @@ from analysis.replay.rebuilding import rebuild
 from pandemic.errors import InputError, quote, unknown
 from pandemic.interface.narration import transcript
 from pandemic.schema.params import build, convert, plain
-from pandemic.schema.seed_range import Seed
-from sweeps.cli import usage
-from sweeps.cli.words import split_folders
+from sweeps.cli.keys import ReplayKeys
+from sweeps.cli.words import one_folder
 from sweeps.progress import say
 from sweeps.running import compiling
 
@@ -27,45 +26,31 @@ _PATIENCE = 10  # seconds that a game may take to play again, unasked, for its a
 _CELLS_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class Watching:
-    cell: str = ""
-    seed: Seed | None = None
-    outcome: Literal["won", "lost", "outbreaks", "cubes", "deck"] | None = None
-    out: str | None = None
-    boards: bool = False
-    values: bool | None = None
-    setups: str | None = None
-
-
-_KEYS = [field.name for field in fields(Watching)]
+_KEYS = [field.name for field in fields(ReplayKeys)]
 
 
 def main(words: list[str]) -> int:
-    folders, texts = split_folders(words)
-    if len(folders) != 1:
-        raise InputError(usage("replay"))
-    (folder,) = folders
+    folder, texts = one_folder(words)
     for key in (key for key, value in texts.items() if not value):
         raise InputError(f"{key} has an empty value")
-    watching = build(Watching, {key: texts.pop(key) for key in _KEYS if key in texts})
-    if watching.out and not watching.out.casefold().endswith((".html", ".htm")):
-        raise InputError(f"out must name an .html file, not {quote(watching.out)}")
+    keys = build(ReplayKeys, {key: texts.pop(key) for key in _KEYS if key in texts})
+    if keys.out and not keys.out.casefold().endswith((".html", ".htm")):
+        raise InputError(f"out must name an .html file, not {quote(keys.out)}")
 
     catalogue = read_catalogue(folder)
-    table, game = _find(folder, _cells(catalogue, watching.cell, texts), watching)
+    table, game = _find(folder, _cells(catalogue, keys.cell, texts), keys)
     row = read_games(table, [game])[game]
-    patience = {None: _PATIENCE, True: math.inf, False: -1}[watching.values]
+    patience = {None: _PATIENCE, True: math.inf, False: -1}[keys.values]
     if row.get("actions") is None:
         say(f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s.")
     with compiling.announced():
-        values = () if watching.values is False else read_values(folder, [game]).get(game)
-        replay = rebuild(folder, catalogue[game[0]], row, values, patience=patience, setups=watching.setups)
-        if watching.out:
-            write_page(replay, path := Path(watching.out).expanduser())
+        values = () if keys.values is False else read_values(folder, [game]).get(game)
+        replay = rebuild(folder, catalogue[game[0]], row, values, patience=patience, setups=keys.setups)
+        if keys.out:
+            write_page(replay, path := Path(keys.out).expanduser())
             print(f"{path}: {title(replay)}")
         else:
-            lines = transcript(replay.game(), replay.actions, replay.values, watching.boards)
+            lines = transcript(replay.game(), replay.actions, replay.values, keys.boards)
             print(f"{title(replay)} (cell {replay.cell})\n", *lines, sep="\n", flush=True)
     if replay.remark:
         say(replay.remark)
@@ -99,13 +84,13 @@ def _means(typed: str, value: object) -> bool:
         return False
 
 
-def _find(folder: Path, cells: Mapping[str, Parameters], watching: Watching) -> tuple[Path, Key]:
+def _find(folder: Path, cells: Mapping[str, Parameters], keys: ReplayKeys) -> tuple[Path, Key]:
     """The dataset that has the game, and the game: of those that fit, the one with the lowest seed."""
     wanted = pc.field("cell").isin(list(cells)) if cells else pc.scalar(False)
-    if watching.seed is not None:
-        wanted &= pc.field("seed") == watching.seed
-    if watching.outcome:
-        wanted &= ~pc.field("won") if watching.outcome == "lost" else pc.field("outcome") == watching.outcome
+    if keys.seed is not None:
+        wanted &= pc.field("seed") == keys.seed
+    if keys.outcome:
+        wanted &= ~pc.field("won") if keys.outcome == "lost" else pc.field("outcome") == keys.outcome
     for dataset in (folder / GAMES, folder / SUPERSEDED):
         seeds = first_seeds(dataset, wanted)
         found = {cell for cell, _ in seeds}
@@ -113,7 +98,7 @@ def _find(folder: Path, cells: Mapping[str, Parameters], watching: Watching) -> 
             raise _several({cell: cells[cell] for cell in cells if cell in found})
         if found:
             return dataset, (found.pop(), min(seeds.values()))
-    asked = [f"{key}={value}" for key in ("seed", "outcome") if (value := getattr(watching, key)) is not None]
+    asked = [f"{key}={value}" for key in ("seed", "outcome") if (value := getattr(keys, key)) is not None]
     such = f" with {' and '.join(asked)}" if asked else ""
     raise InputError(f"{folder} has no game{such} in the chosen cells")
 

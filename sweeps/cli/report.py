@@ -15,17 +15,20 @@ from analysis.reports.verdicts import VERDICTS
 from analysis.stats.summary import summarize
 from pandemic.agents.catalogue import build_agent
 from pandemic.errors import InputError
-from sweeps.cli import usage
-from sweeps.cli.words import folders_and_out
+from pandemic.schema.params import build
+from sweeps.cli.keys import ReportKeys
+from sweeps.cli.words import UsageError, split_folders
 from sweeps.planning.config import SHIPPED, read_mapping
 from sweeps.progress import say
 from sweeps.running.failures import print_failures
 
 
 def main(words: list[str]) -> int:
-    folders, out = folders_and_out(words)
+    folders, texts = split_folders(words)
+    keys = build(ReportKeys, texts)
     if len(folders) > 1:
-        raise InputError(usage("report"))
+        raise UsageError("name at most one folder")
+    out = Path(keys.out).expanduser() if keys.out else None
     folder = folders[0] if folders else REFERENCE
     is_one_sweep = is_result_folder(folder)
     if is_one_sweep:

@@ -1,7 +1,7 @@
 """`pandemic serve`: hosts games, and stores them as a sweep would."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -10,50 +10,41 @@ from analysis.folder.names import GAMES
 from analysis.folder.records import read_failures
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
-from pandemic.schema.params import build, plain
-from pandemic.schema.seed_range import SEED_LIMIT, Seed
-from pandemic.server.options import Options
+from pandemic.schema.params import plain
+from pandemic.schema.seed_range import SEED_LIMIT
 from pandemic.server.served_game import CLIENT, Result, warm_up
 from pandemic.server.server import Server, secret_seeds
-from sweeps.cli.words import split_keys
+from sweeps.cli.keys import ServeKeys
+from sweeps.cli.words import read_keys
 from sweeps.planning.cells import Cells
 from sweeps.progress import counted, say
 from sweeps.running import compiling
 from sweeps.running.signals import Interrupted, Signals
 from sweeps.storage.store import Store
 
-_GAME_DEFAULTS = {"rules": "teams", "suggestions": True}  # as on Voloudakis's server
-
-
-@dataclass(frozen=True)
-class Hosting(Options):
-    out: str = "results/runs/table"
-    seed: Seed | None = None
-
 
 def main(words: list[str]) -> int:
-    settings, game = split_keys(words, Hosting, Match.KEYS)
-    hosting = build(Hosting, settings)
-    house, open_seats = _house(_GAME_DEFAULTS | game)
+    keys, game = read_keys(ServeKeys, words)
+    match, open_seats = _seating(game)
     with compiling.announced():
-        warm_up(house)
+        warm_up(match)
     signals = Signals()
-    with Store(Path(hosting.out).expanduser()) as store, signals.handled(held=True):
-        seeds = secret_seeds() if hosting.seed is None else _unused_seeds(store, hosting.seed)
-        server = Server(house, open_seats, hosting, fill="agent" in game, seeds=seeds, log=say)
+    with Store(Path(keys.out).expanduser()) as store, signals.handled(held=True):
+        seeds = secret_seeds() if keys.seed is None else _unused_seeds(store, keys.seed)
+        server = Server(match, open_seats, keys, fill="agent" in game, seeds=seeds, log=say)
         say(
-            f"Listening on {hosting.host} port {server.port}: {house.setting.preset} rules, "
+            f"Listening on {keys.host} port {server.port}: {match.setting.preset} rules, "
             f"{counted(len(open_seats), 'client')} a table. Games go to {store.folder}. Ctrl-C stops."
         )
         status = 0
         try:
-            while server.finished != hosting.games:
+            while server.finished != keys.games:
                 for result in server.poll():
                     _store(store, result)
                 store.flush_if_due()
                 signals.check()
         except Interrupted as signal:
-            status = signal.status if hosting.games else 0
+            status = signal.status if keys.games else 0
         finally:
             for result in server.stop():
                 _store(store, result)
@@ -61,12 +52,12 @@ def main(words: list[str]) -> int:
     return status
 
 
-def _house(game: Mapping[str, Any]) -> tuple[Match, list[int]]:
+def _seating(game: Mapping[str, Any]) -> tuple[Match, list[int]]:
     """The match that plays if no client comes, and the seats that clients may take."""
     cells, stand_in, team = Cells(Path()), game.get("agent") or "random", game.get("team")
     if not isinstance(team, list):
-        house = cells.match({**game, "agent": stand_in})
-        return replace(house, agents=house.agents * house.setting.players), [*range(house.setting.players)]
+        match = cells.match({**game, "agent": stand_in})
+        return replace(match, agents=match.agents * match.setting.players), [*range(match.setting.players)]
     open_seats = [seat for seat, member in enumerate(team) if plain(str(member)) == CLIENT]
     if not open_seats:
         raise InputError(f"team has no seat for a {CLIENT}; write it like team=[{CLIENT},random]")

@@ -4,18 +4,15 @@ from analysis.folder.records import read_catalogue, read_failures, read_run
 from analysis.folder.status import is_live
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import summarize, summary_of, tally
-from pandemic.errors import InputError
-from sweeps.cli import usage
-from sweeps.cli.words import folders_and_out
+from sweeps.cli.words import UsageError, one_folder
 from sweeps.progress import counted
 from sweeps.running.failures import print_failures
 
 
 def main(words: list[str]) -> int:
-    folders, out = folders_and_out(words)
-    if len(folders) != 1 or out:
-        raise InputError(usage("status"))
-    (folder,) = folders
+    folder, texts = one_folder(words)
+    if any(texts.values()):
+        raise UsageError("status takes no keys")
     live = is_live(folder)
     run = read_run(folder)
     catalogue = read_catalogue(folder)

@@ -1,8 +1,8 @@
 """`pandemic testbed`: chooses set-ups as Sfikas and Liapis did. The defaults give the shipped ten."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,29 +18,13 @@ from pandemic.errors import InputError
 from pandemic.interface.game import deal_of, record_of
 from pandemic.matches.match import Match
 from pandemic.positions.scenario import EPIDEMIC, FORMAT, parse_scenario
-from pandemic.positions.setup_files import MAX_SETUPS
-from pandemic.schema.params import Between, build
+from pandemic.schema.params import build
 from pandemic.schema.seed_range import TUNING_SEEDS
 from sweeps.planning.overrides import split_words
 from sweeps.progress import say
+from sweeps.testbed.selection import Selection
 
 _LONGEST_GAME = 23  # turns
-
-
-@dataclass(frozen=True)
-class Selection:
-    out: str
-    candidates: Annotated[int, Between(1, MAX_SETUPS)] = 10_000
-    games: Annotated[int, Between(1, 10_000)] = 100  # on each candidate
-    easiest: Annotated[int, Between(1, 2000)] = 1000
-    keep: Annotated[int, Between(1, 99)] = 10
-
-    def __post_init__(self) -> None:
-        if not self.keep <= self.easiest <= self.candidates:
-            raise InputError(
-                f"keep ({self.keep}) must be at most easiest ({self.easiest}), "
-                f"and that at most candidates ({self.candidates})"
-            )
 
 
 def main(words: list[str]) -> int:

@@ -19,21 +19,22 @@ from pandemic.agents.learned.weights import (
 )
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
-from sweeps.cli import usage
+from sweeps.cli.words import UsageError
 from sweeps.planning.overrides import command_line, is_override
 from sweeps.progress import counted, duration, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.signals import Signals, stopped
-from sweeps.storage.files import lock_folder, replacing
+from sweeps.storage.files import lock_folder, record_command, replacing
 from sweeps.train.checkpoint import Checkpoint, read_checkpoint
-from sweeps.train.course import Course, Stage, read_course
+from sweeps.train.course import Course, Stage
+from sweeps.train.course_file import read_course
 from sweeps.train.curve import write_curve
 from sweeps.train.rounds import Round, Workers
 
 
 def main(words: list[str]) -> int:
     if not words or is_override(words[0]):
-        raise InputError(f"name a course, such as quick or champion\n{usage('train')}")
+        raise UsageError("name a course, such as quick or champion")
     course, settings = read_course(words[0], words[1:])
     out, signals, status = Path(str(settings.out)).expanduser(), Signals(), 0
     start = None if course.start is None else _start(course.start)
@@ -41,6 +42,7 @@ def main(words: list[str]) -> int:
         run = _Run(course, start, out)
         try:
             if not run.is_done:
+                record_command(out, command_line("train", words))
                 compile_matches([Match.from_config({"agent": "champion"})])
                 run.compile()
                 with signals.handled(held=True), closing(Workers(settings, signals)) as workers:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from analysis.folder.names import EARLIER_SEARCHES, SEARCH
 from pandemic.errors import InputError
-from sweeps.cli import usage
+from sweeps.cli.words import UsageError
 from sweeps.planning.overrides import command_line, is_override
 from sweeps.progress import counted, say
 from sweeps.running.driver import Driver
@@ -23,7 +23,7 @@ from sweeps.tune.track import GameTrack
 
 def main(words: list[str]) -> int:
     if not words or is_override(words[0]):
-        raise InputError(f"name a search, such as heuristic_uct\n{usage('tune')}")
+        raise UsageError("name a search, such as heuristic_uct")
     search = read_search(words[0], words[1:])
     check_column(search.sweep.matches[0], search.method.objective)
     if search.sweep.options.dry_run:

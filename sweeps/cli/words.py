@@ -1,15 +1,23 @@
-"""How the commands that take no sweep read their words."""
+"""How the commands read their words."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pandemic.errors import InputError, unknown
+from pandemic.schema.params import build
+from sweeps.planning.keys import GAME_KEYS
 from sweeps.planning.overrides import parse_value, split_words
 
+T = TypeVar("T")
+
 TOKEN_VARIABLE = "PANDEMIC_TOKEN"
+
+
+class UsageError(InputError):
+    """A command lacks an argument, or has too many. Its usage is printed after the message."""
 
 
 def split_folders(words: Sequence[str]) -> tuple[list[Path], dict[str, str]]:
@@ -18,23 +26,29 @@ def split_folders(words: Sequence[str]) -> tuple[list[Path], dict[str, str]]:
     return list(map(Path, folders)), split_words(word for word in words if word not in folders)
 
 
-def folders_and_out(words: Sequence[str]) -> tuple[list[Path], Path | None]:
-    """The folders among the words, and the value of `out=`."""
-    folders, options = split_folders(words)
-    for key in options.keys() - {"out"}:
-        raise unknown("key", key, ["out"])
-    return folders, Path(os.path.expanduser(options["out"])) if options.get("out") else None
+def one_folder(words: Sequence[str]) -> tuple[Path, dict[str, str]]:
+    folders, texts = split_folders(words)
+    if len(folders) != 1:
+        raise UsageError("name one result folder")
+    return folders[0], texts
 
 
-def split_keys(words: list[str], own: type, others: tuple[str, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The texts of a dataclass's keys, with the token from the environment, and the other keys' values."""
-    texts, names = split_words(words), [field.name for field in fields(own)]
-    for key in texts:
-        if key not in names and key.partition(".")[0] not in others:
-            raise unknown("key", key, (*names, *others))
-    settings: dict[str, Any] = {key: text for key, text in texts.items() if key in names}
-    if "token" in names:
-        settings.setdefault("token", os.environ.get(TOKEN_VARIABLE, "").strip() or None)
-    for key in settings.keys() & {key for key, text in texts.items() if not text}:
-        raise InputError(f"{key} has an empty value")
-    return settings, {key: parse_value(key, text) for key, text in texts.items() if key not in names}
+def read_keys(cls: type[T], words: Sequence[str]) -> tuple[T, dict[str, Any]]:
+    """A command's own keys, with the token from the environment, and the game's keys for `Cells.match`."""
+    texts = split_words(words)
+    defaults = {field.name: field.default for field in fields(cls)}  # type: ignore[arg-type]
+    own: dict[str, Any] = {}
+    game = {key: value for key, value in defaults.items() if key in GAME_KEYS and value is not None}
+    if "token" in defaults:
+        own["token"] = os.environ.get(TOKEN_VARIABLE, "").strip() or None
+    for key, text in texts.items():
+        group = key.partition(".")[0]
+        if group in GAME_KEYS and group in defaults:
+            game[key] = parse_value(key, text)
+        elif key not in defaults:
+            raise unknown("key", key, defaults)
+        elif not text:
+            raise InputError(f"{key} has an empty value")
+        else:
+            own[key] = text
+    return build(cls, own), game

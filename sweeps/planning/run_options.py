@@ -23,16 +23,27 @@ def _is_address(text: str) -> bool:
 @dataclass(frozen=True)
 class RunOptions:
     games: Games = 100
+    """How many games each cell plays."""
     seed: Seed = 0
+    """The seed of each cell's first game. The next games have the next seeds."""
     out: str | None = None
+    """The result folder. By default it is in results/runs."""
     executor: Literal["ray", "serial"] = "ray"
+    """`ray` plays on many cores. `serial` plays in one process, where `breakpoint()` works in an agent."""
     workers: Annotated[int, Between(1, 100_000)] | None = None
+    """The most processes that play at a time. By default one for each core."""
     address: str | None = None
+    """`HOST:PORT` or `auto` joins a running Ray cluster. By default only this machine plays."""
     trace: bool = False
+    """Also stores a row for each decision."""
     dry_run: bool = False
+    """Only prints what would be played, and an estimate of the time."""
     batch: Annotated[int, Between(1, 100_000)] = 10_000
+    """The most games that a worker is given at once."""
     time_limit: Annotated[float, Between(0.1, 10**6)] = 3600
+    """After how many seconds a game counts as hung."""
     retries: Annotated[int, Between(0, 100)] = 2
+    """How many more times a failing game is tried."""
 
     def __post_init__(self) -> None:
         if self.seed + self.games > SEED_LIMIT:

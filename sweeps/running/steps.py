@@ -15,6 +15,7 @@ from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
 from sweeps.running.failures import print_failures
 from sweeps.running.signals import stopped
+from sweeps.storage.files import record_command
 from sweeps.storage.store import Store
 
 
@@ -28,6 +29,7 @@ def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
     with Store(sweep.out) as store:
         try:
+            record_command(sweep.out, command)
             with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
                 work(driver)
             return 0

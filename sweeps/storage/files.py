@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from analysis.folder.names import LOCK
+from analysis.folder.names import COMMAND, LOCK
 from pandemic.errors import InputError
 
 PARTIAL = ".partial"
@@ -50,6 +50,11 @@ def lock_folder(folder: Path) -> TextIO:
 def write_json(path: Path, content: object, indent: int | None = None) -> None:
     with replacing(path) as file:
         file.write(json.dumps(content, default=str, indent=indent).encode())
+
+
+def record_command(folder: Path, command: str) -> None:
+    with replacing(folder / COMMAND) as file:
+        file.write(f"{command}\n".encode(errors="replace"))
 
 
 def next_number(folder: Path) -> str:

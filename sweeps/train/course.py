@@ -1,21 +1,19 @@
 """What a training run is asked to do: stages of self-play, each in some game settings."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
-from typing import Annotated, Any
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Annotated, Any
 
-from pandemic.agents.champion.turn import MAX_WIDTH
-from pandemic.errors import InputError, unknown
-from pandemic.positions.setting import Setting
-from pandemic.schema.params import Between, Share, build
+from pandemic.errors import InputError
+from pandemic.schema.params import Between, Share
 from pandemic.schema.seed_range import SEED_LIMIT, TUNING_SEEDS
-from sweeps.planning.config import SHIPPED, find_config, read_mapping
-from sweeps.planning.overrides import parse_value, split_words
-from sweeps.planning.run_options import RunOptions
+
+if TYPE_CHECKING:
+    from pandemic.positions.setting import Setting
 
 _MAX_GAMES = 20_000  # in a round, whose positions take about 0.2 MB a game in the driver
-_RUNNING = ("out", "executor", "workers", "address", "time_limit", "retries")
+_MAX_WIDTH = 256  # the champion's, whose module would load Numba for `--help`
+RUNNING_KEYS = ("out", "executor", "workers", "address", "time_limit", "retries")
 
 Rate = Annotated[float, Between(0, 0.1)]
 
@@ -25,12 +23,19 @@ class Quota:
     """A game setting, and how many of each round's games are played in it."""
 
     games: Annotated[int, Between(1, _MAX_GAMES)]
+    """How many games of each round are played in this setting."""
     rules: Any = None
+    """A preset of the rules, as in a sweep. By default `official`."""
     players: Any = None
+    """How many players there are. By default the preset decides."""
     epidemics: Any = None
+    """How many epidemic cards are in the deck. By default the preset decides."""
     roles: Any = None
+    """The roles in seat order, or `random`. By default the preset decides."""
 
-    def setting(self) -> Setting:
+    def setting(self) -> "Setting":
+        from pandemic.positions.setting import Setting  # Late, so that `--help` loads no Numba.
+
         return Setting.from_config(vars(self))
 
     def name(self) -> str:
@@ -41,11 +46,18 @@ class Quota:
 @dataclass(frozen=True)
 class Stage:
     rounds: Annotated[int, Between(1, 100_000)]
+    """How many times to play games and then learn from them."""
     tables: tuple[Quota, ...]
-    width: Annotated[int, Between(1, MAX_WIDTH)] = 5
+    """The game settings of each round, with at most 20,000 games in all."""
+    width: Annotated[int, Between(1, _MAX_WIDTH)] = 5
+    """How many lines of play the search keeps. A wider search is stronger and slower."""
     rate: Rate = 5e-4
+    """The learning rate (Adam's step) in the first round."""
     final_rate: Rate = 5e-4
+    """The learning rate in the last round."""
     consolation: Share = 0.0
+    """What a lost game is worth, times its share of the way to four cures. Random weights never win, so the
+    first stage needs some."""
 
     def __post_init__(self) -> None:
         if not 1 <= self.games <= _MAX_GAMES:
@@ -64,8 +76,11 @@ class Stage:
 @dataclass(frozen=True)
 class Course:
     stages: tuple[Stage, ...]
+    """The stages of training, in order. They are written in the file."""
     seed: Annotated[int, Between(TUNING_SEEDS, SEED_LIMIT // 2)] = 2 * TUNING_SEEDS
+    """Seeds the first weights and the deals. It is above the seeds of all reported games."""
     start: str | None = None
+    """The weights to go on from: a weights.npz, or `learned` for the shipped ones. By default random ones."""
 
     def __post_init__(self) -> None:
         if not self.stages:
@@ -74,16 +89,3 @@ class Course:
     def described(self) -> list[dict[str, Any]]:
         """The stages as they are stored."""
         return json.loads(json.dumps([asdict(stage) for stage in self.stages]))
-
-
-def read_course(name: str, words: Sequence[str]) -> tuple[Course, RunOptions]:
-    path = find_config("course", name, SHIPPED / "train")
-    values = read_mapping(path) | {key: parse_value(key, text) for key, text in split_words(words).items()}
-    known = [*_RUNNING, *(field.name for field in fields(Course))]
-    for key in values:
-        if key not in known:
-            raise unknown("key", key, known)
-    running = {"out": f"results/runs/train_{path.stem}"} | {
-        key: values.pop(key) for key in _RUNNING if key in values
-    }
-    return build(Course, values), build(RunOptions, running)

@@ -1,15 +1,13 @@
 """Optuna proposes a generation of candidates at a time. The same scores give the same proposals."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 import optuna
 from optuna.samplers import BaseSampler, CmaEsSampler, RandomSampler, TPESampler
 from optuna.trial import TrialState
 
+from sweeps.tune.method import Sampler
 from sweeps.tune.space import Space, Values
-
-Sampler = Literal["tpe", "cmaes", "random"]
 
 
 class Proposer:

@@ -15,13 +15,12 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from pandemic.errors import InputError
+from sweeps.tune.method import MAX_CANDIDATES, SMALLEST_GENERATION
 from sweeps.tune.proposals import Proposer
 from sweeps.tune.space import Space, Values
 from sweeps.tune.surface import Candidate, Floats, Surface
 
 GENERATIONS = 12
-SMALLEST_GENERATION = 6
-MAX_CANDIDATES = 1000  # TPE's time for a proposal grows with the candidates before it.
 HEAT_SHARE = 0.5  # Of the budget. The ladder takes 5/9 of that again, and the final the rest.
 RUNGS = 2
 ONE_IN = 3

@@ -4,45 +4,23 @@ import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from pandemic.errors import InputError, quote, unknown
 from pandemic.matches.match import Match
 from pandemic.schema.dotted import flatten, nest
-from pandemic.schema.params import Between, build, changes
+from pandemic.schema.params import build, changes
 from pandemic.schema.seed_range import TUNING_SEEDS
 from sweeps.planning.cells import Cells
 from sweeps.planning.config import SHIPPED, find_config
 from sweeps.planning.grid import meaning
 from sweeps.planning.overrides import parse_value, split_words
 from sweeps.planning.plan import Plan, plan
-from sweeps.tune.proposals import Sampler
-from sweeps.tune.race import MAX_CANDIDATES, SMALLEST_GENERATION, Schedule
+from sweeps.tune.method import MAX_BUDGET, Method, Sampler, SearchOptions
+from sweeps.tune.race import Schedule
 from sweeps.tune.space import Parameter, Space, Values, nested_entries, read_space, settled
 
-MAX_BUDGET = 10**9
 MAX_SETTINGS = 100
-CONFIRMATION_GAMES = 2000
-
-
-@dataclass(frozen=True)
-class Method:
-    budget: Annotated[int, Between(1, MAX_BUDGET)] = 10_000
-    objective: str = "won"
-    direction: Literal["maximize", "minimize"] = "maximize"
-    sampler: Sampler | None = None
-    candidates: Annotated[int, Between(SMALLEST_GENERATION, MAX_CANDIDATES)] | None = None
-    cost: tuple[str, ...] = ()  # The parameters whose product is the simulations of a decision.
-    search_seed: Annotated[int, Between(0, 10**6)] = 0
-
-    def __post_init__(self) -> None:
-        if self.cost and self.sampler == "cmaes":
-            raise InputError("cost makes a second objective, which cmaes cannot follow: use sampler=tpe")
-
-    @property
-    def sign(self) -> int:
-        """The race always maximises: the objective times this."""
-        return 1 if self.direction == "maximize" else -1
 
 
 @dataclass(frozen=True)
@@ -116,7 +94,7 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     )
     values = sweep.config.values
     out = sweep.options.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
-    games = sweep.options.games if "games" in values else CONFIRMATION_GAMES
+    games = sweep.options.games if "games" in values else SearchOptions.games
     sweep = replace(sweep, options=replace(sweep.options, out=out, games=games))
     own = {key: values[key] for key in keys if key in values}
     if isinstance(own.get("cost"), str):

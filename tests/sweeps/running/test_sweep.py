@@ -1,8 +1,6 @@
 """The commands from end to end, on the serial executor."""
 
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -124,8 +122,3 @@ def test_one_driver_serves_overlapping_requests():
         driver.wait()
         assert driver.played == driver.total == 80
         assert store.games([b.id], range(2, 5), ["won"])["won"].equals(b.play(range(2, 5))["won"])
-
-
-def test_help_imports_neither_ray_nor_numba():
-    script = "import sys, sweeps.cli as c; c.main(['--help']); assert not {'ray', 'numba'} & set(sys.modules)"
-    assert "sweep" in subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -8,7 +8,7 @@ import yaml
 
 from pandemic.agents.learned.weights import read_weights, shipped_weights
 from sweeps.train.checkpoint import read_checkpoint
-from sweeps.train.course import read_course
+from sweeps.train.course_file import read_course
 from tests.paths import RELEASED
 
 TABLES = [{"games": 110, "rules": "rhea", "players": 2}, {"games": 10, "rules": "utility"}]

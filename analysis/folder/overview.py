@@ -1,0 +1,82 @@
+"""Each result folder in a few words: when it was last started, by which command, and how far it has come."""
+
+import json
+import zipfile
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from analysis.folder.names import CATALOGUE, CHECKPOINT, COMMAND, COMPARISON, RUN, SEARCH
+from analysis.folder.records import read_catalogue, read_json, read_run
+from analysis.folder.status import is_live, read_status
+
+
+class Overview(NamedTuple):
+    folder: Path
+    date: str  # in local time
+    progress: str
+    command: str = ""  # Empty where the folder does not say.
+
+
+def overviews(folder: Path) -> list[Overview]:
+    """Of the folder itself if it has results, or else of the folders in it, oldest first."""
+    inside = [folder] if _has_results(folder) else sorted(filter(Path.is_dir, folder.glob("[!.]*")))
+    return sorted(map(_overview, inside), key=lambda overview: overview.date)
+
+
+def _has_results(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (CATALOGUE, CHECKPOINT, COMMAND))
+
+
+def _overview(folder: Path) -> Overview:
+    try:
+        if _has_results(folder):
+            return _of_results(folder)
+        progress = "Not a result folder"
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        EOFError,
+        zipfile.BadZipFile,
+    ) as error:
+        progress = f"Cannot be read: {error}"
+    return Overview(folder, _changed(folder), progress)
+
+
+def _of_results(folder: Path) -> Overview:
+    run, note = read_run(folder), folder / COMMAND
+    if run and not (note.exists() and note.stat().st_mtime > (folder / RUN).stat().st_mtime):
+        read_catalogue(folder)
+        status, started = read_status(folder, run), datetime.fromisoformat(run["started"]).astimezone()
+        progress = f"{status.state}: {status.done:,}/{status.total:,} games"
+        return Overview(folder, f"{started:%Y-%m-%d %H:%M}", progress, str(run["command"]))
+    if note.exists():
+        return Overview(folder, _changed(note), _progress(folder), note.read_text("utf-8").strip())
+    return Overview(folder, _changed(folder), _progress(folder))
+
+
+def _progress(folder: Path) -> str:
+    """These runs decide their games as they go, so there is no total."""
+    if not (folder / CATALOGUE).exists():
+        rounds = 0
+        if (folder / CHECKPOINT).exists():
+            with np.load(folder / CHECKPOINT) as stored:
+                rounds = len(json.loads(str(stored["notes"]))["curve"])
+        return f"{'Running' if is_live(folder) else 'Stored'}: training, up to round {rounds:,}"
+    read_catalogue(folder)
+    status = read_status(folder, None)
+    games = f"{status.state}: {status.done:,} games"
+    if (folder / SEARCH).exists():
+        search = read_json(folder / SEARCH)
+        winner = "a confirmed winner" if search["confirmations"] else "no confirmed winner yet"
+        return f"{games} of a search, with {len(search['candidates']):,} candidates and {winner}"
+    return f"{games} and a finished comparison" if (folder / COMPARISON).exists() else games
+
+
+def _changed(path: Path) -> str:
+    return f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}"

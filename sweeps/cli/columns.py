@@ -1,0 +1,61 @@
+"""Plain text in paragraphs and two columns, for `--help` and `pandemic list`."""
+
+import shutil
+import textwrap
+from collections.abc import Iterable
+
+from pandemic.schema.describe import REQUIRED, Key
+from pandemic.schema.params import as_text
+
+_WIDEST = 100
+_WIDEST_NAME = 28  # A longer one gets a line to itself.
+
+
+def paragraphs(text: str) -> str:
+    """Fills each paragraph that is not indented."""
+    parts = text.strip("\n").split("\n\n")
+    return "\n\n".join(part if part.startswith(" ") else _filled(part) for part in parts)
+
+
+def two_columns(rows: Iterable[tuple[str, str]]) -> str:
+    rows = [(printable(name), printable(text)) for name, text in rows]
+    width = max((len(name) for name, _ in rows if len(name) <= _WIDEST_NAME), default=2)
+    lines = []
+    for name, text in rows:
+        filled = _filled(text, " " * (width + 4))
+        lines += [f"  {name}", filled] if len(name) > width else [f"  {name:{width}}{filled[width + 2 :]}"]
+    return "\n".join(line.rstrip() for line in lines if line)
+
+
+def key_columns(keys: Iterable[Key]) -> str:
+    """Each key as it is typed with its default, beside its meaning and the values that it takes."""
+    return two_columns(
+        (
+            key.name if key.default is REQUIRED else f"{key.name}={_typed(key.default)}",
+            f"{key.meaning} ({key.values})".strip() if key.values else key.meaning,
+        )
+        for key in keys
+    )
+
+
+def printable(text: str) -> str:
+    """A user's text on one line, with nothing in it that a terminal would obey."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, tuple):
+        return as_text(value)
+    return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _filled(text: str, indent: str = "") -> str:
+    width = max(60, min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST))
+    return textwrap.fill(
+        text,
+        width,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -1,0 +1,254 @@
+"""What `--help` says of each command. The command itself is the module of the same name."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sweeps.bench import ON_REQUEST, USUAL
+from sweeps.cli import keys
+from sweeps.compare.question import CompareOptions, Question
+from sweeps.planning.keys import FileKeys, GameKeys, ScaleKey
+from sweeps.planning.run_options import RunOptions
+from sweeps.testbed.selection import Selection
+from sweeps.train.course import RUNNING_KEYS, Course, Quota, Stage
+from sweeps.tune.method import Method, SearchFileKeys, SearchOptions
+
+
+class Section(NamedTuple):
+    title: str
+    keys: Sequence[type]  # The dataclasses that declare them.
+    only: Sequence[str] = ()
+
+
+class Command(NamedTuple):
+    arguments: str
+    purpose: str
+    text: str  # Paragraphs are filled anew, unless they are indented.
+    sections: Sequence[Section]
+    examples: Sequence[str]  # The words after the command's name.
+
+
+def _own(cls: type) -> list[Section]:
+    return [Section("Keys", [cls])]
+
+
+_GAME = Section("Keys of the game (each can have several values)", [GameKeys])
+_IN_A_FILE = "Keys that only a file takes"
+_HYDRA = """
+As in Hydra, `--cfg job` prints the composed config and plays nothing. `-m` (`--multirun`) is accepted,
+but not needed.
+"""
+
+_SWEEP = """
+A cell is one choice of rules and agents, and every cell plays the same seeds. NAME is one of
+`pandemic list sweeps`; `single` is an empty one. On the command line, commas give a key several values, as
+in `agent.K=1,3`. Put quotes around a word that has brackets. `pandemic list agents NAME` shows an agent's
+parameters.
+
+A FILE takes the same keys. Save this as mine.yaml, and run `pandemic sweep mine.yaml`:
+
+    rules: uct
+    agent: heuristic_uct
+    games: 50
+    grid:                     # 2 x 2 = 4 cells
+      agent.K: [1, 3]
+      agent.N: [100, 500]
+
+A grid can also hold:
+
+    zip: {agent.K: [1, 3], agent.N: [100, 500]}   values that go in pairs
+    union: [{agent: hpa}, {agent.K: [1, 3]}]      several grids, one after another
+    exclude: [{agent.K: 1, agent.N: 500}]         cells to leave out
+    fixed: {epidemics: 5}                         values that no override changes
+    agent.K: range(1, 7, 2)                       1, 3 and 5, as in Python
+    team: teams(2, hpa, rhea)                     every team of two of these
+    team: seatings(2, hpa, rhea)                  the same in every seat order
+
+The sweep prints a row for each cell: its win rate with a 95% confidence interval, and the mean number of
+cures and of decisions (depth) in a game. Results go to results/runs/NAME, here results/runs/mine:
+
+    summary.csv   the table
+    report.html   the table, a figure (win_rate.png) and some games to step through
+    games/        a row for each game, for pandas.read_parquet
+
+The same command resumes a stopped sweep. With more games or more cells, it plays only what is missing.
+"""
+
+_COMPARE = """
+The agents play the same deals. For each pair, the table shows the difference B - A with its confidence
+interval, and a verdict. Give two or more agents, or values of a parameter, or name a sweep whose cells are to
+be compared. The games and comparison.csv go to results/runs/compare, or to the sweep's folder.
+"""
+
+_TUNE = """
+Candidates race on the same deals, and the winner is then confirmed on fresh deals. NAME is one of
+`pandemic list searches`. A FILE is a sweep file with a `space`, and its agent is the starting point:
+
+    rules: uct
+    agent: heuristic_uct
+    budget: 4000
+    space:
+      agent.weight: {float: [0.3, 1]}
+      agent.K: {int: [1, 10], log: true}
+      agent.variant: {choice: [as_run, as_printed]}
+      agent.constants.cube: {float: [0, 0.5], when: {agent.variant: as_printed}}
+
+Results go to results/runs/tune_NAME. The winner is agent.yaml there, which a sweep takes as its `agent`.
+The same command resumes a stopped search.
+"""
+
+_TRAIN = """
+NAME is `quick` (a few minutes) or `champion` (about an hour). A FILE lists the stages of training:
+
+    stages:
+      - rounds: 40
+        consolation: 0.3
+        tables:
+          - {games: 400, rules: uct}
+
+Results go to results/runs/train_NAME. The learned value is weights.npz there, which `agent.heuristic=` takes.
+The same command resumes a stopped run, and stages may be added at the end.
+"""
+
+COMMANDS = {
+    "list": Command(
+        "agents|heuristics|rules|sweeps|searches|exhibits|runs [NAME]",
+        "show the agents, rules, sweeps and results that exist",
+        "With a NAME it shows that one in full, such as an agent with all its parameters. "
+        "For `runs`, the NAME is a folder to look in.",
+        [],
+        ["agents", "agents rhea", "rules uct", "runs"],
+    ),
+    "sweep": Command(
+        "NAME|FILE [key=value ...]",
+        "play or resume a grid of games",
+        _SWEEP + _HYDRA,
+        [_GAME, Section("Keys of the run", [RunOptions, ScaleKey]), Section(_IN_A_FILE, [FileKeys])],
+        ["single rules=uct agent=heuristic_uct agent.K=1,3 agent.N=500 games=50"],
+    ),
+    "compare": Command(
+        "[NAME|FILE] agent=A,B [key=value ...]",
+        "tell which agent is better",
+        _COMPARE + _HYDRA,
+        [
+            Section("Keys of the comparison", [Question]),
+            _GAME,
+            Section("Keys of the run", [CompareOptions, ScaleKey]),
+            Section(_IN_A_FILE, [FileKeys]),
+        ],
+        ["rules=rhea agent=rpa,hpa", "rules=uct agent.N=500 agent.K=1,3 sequential=true"],
+    ),
+    "tune": Command(
+        "NAME|FILE [key=value ...]",
+        "search an agent's parameters",
+        _TUNE + _HYDRA,
+        [
+            Section("Keys of the search", [Method]),
+            Section("Keys of the game (a search takes no team)", [GameKeys]),
+            Section("Keys of the run", [SearchOptions, ScaleKey]),
+            Section(_IN_A_FILE, [SearchFileKeys]),
+        ],
+        ["heuristic_uct agent.N=200 budget=1000 games=200"],
+    ),
+    "train": Command(
+        "NAME|FILE [key=value ...]",
+        "teach the champion by self-play",
+        _TRAIN,
+        [
+            Section("Keys", [Course]),
+            Section("Keys of the run", [RunOptions], RUNNING_KEYS),
+            Section("Keys of a stage, in the file", [Stage]),
+            Section("Keys of each of a stage's tables", [Quota]),
+        ],
+        ["quick"],
+    ),
+    "advise": Command(
+        "POSITION.yaml [key=value ...]",
+        "show the champion's best turns in a position",
+        "Each turn comes with its chance to win. The file is a scenario, such as examples/position.yaml in "
+        "the repository. It must list both discard piles, because the decks are worked out from them.",
+        _own(keys.AdviseKeys),
+        ["examples/position.yaml turns=2 agent.budget=100000"],
+    ),
+    "play": Command(
+        "[key=value ...]",
+        "play in the terminal beside champions, with hints",
+        "Type an action in words, or `hint`, `list`, `board` or `quit`.",
+        _own(keys.PlayKeys),
+        ["seat=1 seed=7 'roles=[medic,scientist]'"],
+    ),
+    "status": Command(
+        "FOLDER",
+        "show the progress and table of a run",
+        "The run may be going on, stopped or finished. `pandemic list runs` shows your result folders.",
+        [],
+        ["results/runs/single"],
+    ),
+    "report": Command(
+        "[FOLDER] [out=FOLDER]",
+        "make tables and figures of a folder, or of the reference games",
+        "It plays no new games. It also makes the tables and figures of the five published reports "
+        "(`pandemic list exhibits`), as far as the games show them.",
+        _own(keys.ReportKeys),
+        ["results/runs/single"],
+    ),
+    "replay": Command(
+        "FOLDER [key=value ...]",
+        "print a stored game, or write a page that shows it",
+        "Besides the keys below, any parameter of the cells chooses among them, as in `agent.K=3`.",
+        _own(keys.ReplayKeys),
+        ["results/runs/single agent.K=3 outcome=lost out=game.html"],
+    ),
+    "merge": Command(
+        "FOLDER ... out=FOLDER",
+        "join result folders, each game once",
+        "Use it for a sweep that was played in parts, such as on two machines with different `seed`.",
+        _own(keys.MergeKeys),
+        ["results/runs/single results/runs/compare out=results/runs/both"],
+    ),
+    "export": Command(
+        "FOLDER [out=FILE.csv]",
+        "write a folder's games as a CSV file",
+        "Each game is a row, with its parameters, its results and its actions in words.",
+        _own(keys.ExportKeys),
+        ["results/runs/single out=games.csv"],
+    ),
+    "serve": Command(
+        "[key=value ...]",
+        "host games for clients",
+        "Clients are people or programs that connect, as `pandemic join` does. Their games are stored like "
+        "a sweep's. Ctrl-C stops the server.",
+        _own(keys.ServeKeys),
+        ["'team=[client,simple]' games=1"],
+    ),
+    "join": Command(
+        "[key=value ...]",
+        "seat yourself or an agent at a server",
+        "Start the server first, with `pandemic serve`.",
+        _own(keys.JoinKeys),
+        ["agent=simple"],
+    ),
+    "bench": Command(
+        "[NAME ...] [--json]",
+        "measure the speed of this machine",
+        f"Without a NAME it runs these benchmarks: {', '.join(USUAL)}.\n\n"
+        f"These take longer, and run only when named: {', '.join(ON_REQUEST)}.\n\n"
+        "`--json` prints the figures as JSON.",
+        [],
+        ["engine"],
+    ),
+    "testbed": Command(
+        "out=FOLDER [key=value ...]",
+        "choose the set-ups of setups=testbed again",
+        "For maintainers. It follows Sfikas and Liapis's method, and the defaults give the built-in ten.",
+        _own(Selection),
+        ["out=my_setups candidates=100 games=10 easiest=20 keep=3"],
+    ),
+    "reference": Command(
+        "[NAME ...] [key=value ...]",
+        "play the games that results/reference lacks",
+        "For maintainers, in the root of a clone. A NAME is a folder of results/reference; by default it "
+        "plays for all of them. The cheapest games come first.",
+        [*_own(keys.ReferenceKeys), Section("Keys of the run", [RunOptions], keys.REFERENCE_RUN_KEYS)],
+        ["teams"],
+    ),
+}

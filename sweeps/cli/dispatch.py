@@ -1,0 +1,53 @@
+"""Runs a command: the module of its name, whose `main` takes its words and returns the exit status."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from pandemic.errors import InputError, unknown
+from sweeps.cli.commands import COMMANDS
+from sweeps.cli.help import help_of, overview, usage
+from sweeps.cli.words import UsageError
+
+_HELP = ("-h", "--help")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    try:
+        return _dispatch(words)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 1
+
+
+def _dispatch(words: list[str]) -> int:
+    named = [word for word in words if word not in (*_HELP, "help")]
+    if not named:
+        print(overview())
+        return 0
+    name = named[0]
+    if name == "--version":
+        from sweeps.storage.provenance import release
+
+        print(release("pandemic-ai"))
+        return 0
+    if name not in COMMANDS:
+        raise unknown("command", name, COMMANDS)
+    if name != words[0] or any(word in _HELP for word in words):
+        print(help_of(name))
+        return 0
+    try:
+        status: int = importlib.import_module(f"sweeps.cli.{name}").main(words[1:])
+    except UsageError as error:
+        raise InputError(f"{error}\n{usage(name)}") from None
+    return status

@@ -1,0 +1,34 @@
+"""The text of `pandemic --help` and `pandemic COMMAND --help`."""
+
+from pandemic.schema.describe import REQUIRED, Key, describe
+from sweeps.cli.columns import key_columns, paragraphs, two_columns
+from sweeps.cli.commands import COMMANDS, Section
+
+
+def overview() -> str:
+    commands = two_columns((name, command.purpose) for name, command in COMMANDS.items())
+    more = "`pandemic COMMAND --help` shows a command's keys and an example. Start with `sweep` and `list`."
+    return f"usage: pandemic COMMAND ...\n       pandemic --version\n\n{commands}\n\n{paragraphs(more)}"
+
+
+def usage(name: str) -> str:
+    return f"usage: pandemic {name} {COMMANDS[name].arguments}"
+
+
+def help_of(name: str) -> str:
+    command = COMMANDS[name]
+    parts = [usage(name), f"{command.purpose[0].upper()}{command.purpose[1:]}.", paragraphs(command.text)]
+    parts += [f"{section.title}:\n{key_columns(keys_of(section))}" for section in command.sections]
+    examples = [f"  pandemic {name} {words}" for words in command.examples]
+    return "\n\n".join([*parts, "\n".join(["Examples:" if examples[1:] else "Example:", *examples])])
+
+
+def keys_of(section: Section) -> list[Key]:
+    """A key that is unset by default is shown without a value. Its meaning says what happens then."""
+    keys = [key for cls in section.keys for key in describe(cls) if key.name in (section.only or [key.name])]
+    return [
+        key._replace(default=REQUIRED, values=key.values.removesuffix(", or null"))
+        if key.default in (None, "", ())
+        else key
+        for key in keys
+    ]

@@ -1,0 +1,110 @@
+"""The keys of the commands that take no sweep file. They stand apart, so that `--help` imports little."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pandemic.server.options import Options
+
+from pandemic.board import MAX_PLAYERS
+from pandemic.schema.params import Between
+from pandemic.schema.seed_range import Seed
+from pandemic.server.connection import PORT
+from sweeps.planning.keys import GameKeys, RulesKeys, SettingKeys
+
+ADVICE_BUDGET = 1_000_000  # a few seconds
+REFERENCE_RUN_KEYS = ("workers", "executor", "address")
+
+
+@dataclass(frozen=True)
+class AdviseKeys(RulesKeys):
+    agent: Any = "champion"
+    """Only the champion can advise. `agent.budget=N` sets how many positions it looks at (1,000,000)."""
+    turns: Annotated[int, Between(1, 20)] = 3
+    """How many of the best turns to show."""
+
+
+@dataclass(frozen=True)
+class PlayKeys(SettingKeys):
+    agent: Any = "champion"
+    """Your teammates, who are always champions. `agent.budget=2000` makes them faster and weaker."""
+    seat: Annotated[int, Between(0, MAX_PLAYERS - 1)] = 0
+    """Your seat, counted from 0."""
+    seed: Seed | None = None
+    """Which deal to play. By default a random one."""
+
+
+@dataclass(frozen=True)
+class ServeKeys(Options, GameKeys):
+    rules: Any = "teams"  # This and `suggestions` are as on Voloudakis's server.
+    agent: Any = None
+    """The agent that takes the clients' seats that are still empty after `wait`."""
+    team: Any = None
+    """Who sits where, as in `[client,hpa]`. By default every seat is for a client."""
+    suggestions: bool = True
+    out: str = "results/runs/table"
+    """The result folder."""
+    seed: Seed | None = None
+    """The first seed to deal. Seeds that the folder has seen are skipped. By default the seeds are secret."""
+
+
+@dataclass(frozen=True)
+class JoinKeys:
+    agent: Any = "human"
+    """Who plays: you, or any agent that a sweep can name. `agent.K=3` sets one of its parameters."""
+    host: str = "127.0.0.1"
+    """The server's address."""
+    port: Annotated[int, Between(1, 65535)] = PORT
+    """The server's port."""
+    token: str | None = None
+    """The server's password, if it has one. By default the environment variable PANDEMIC_TOKEN."""
+    name: str | None = None
+    """The name that the other players see. By default the agent's."""
+    table: str | None = None
+    """Only clients that give the same word here play together."""
+    games: Annotated[int, Between(1, 10**9)] = 1
+    """How many games to play, one after another."""
+    seed: Seed | None = None
+    """Seeds the agent's own random choices, not the deal. By default a random one."""
+
+
+@dataclass(frozen=True)
+class ReplayKeys:
+    cell: str = ""
+    """The cell's id, or its first letters. If several cells fit, the error lists them."""
+    seed: Seed | None = None
+    """The game's seed. By default the lowest one that fits the other keys."""
+    outcome: Literal["won", "lost", "outbreaks", "cubes", "deck"] | None = None
+    """Chooses a game that ended in this way."""
+    out: str | None = None
+    """An .html file to write, in place of the text."""
+    boards: bool = False
+    """Prints the whole position at each turn."""
+    values: bool | None = None
+    """Whether to show the agent's values. They may need the game to be played again, which by default
+    happens only if it takes under ten seconds."""
+    setups: str | None = None
+    """Where the game's set-up files are, if they have moved."""
+
+
+@dataclass(frozen=True)
+class ReportKeys:
+    out: str = ""
+    """The folder to write in. By default the result folder, or results/reports for the reference games."""
+
+
+@dataclass(frozen=True)
+class MergeKeys:
+    out: str = ""
+    """The result folder that gets the games. It may be new, or have games already."""
+
+
+@dataclass(frozen=True)
+class ExportKeys:
+    out: str = ""
+    """The .csv file to write. By default games.csv in the result folder."""
+
+
+@dataclass(frozen=True)
+class ReferenceKeys:
+    setups: str = ""
+    """A folder with Sfikas and Liapis's ten set-ups. Without it, rhea2020 and rhea2021 are left out."""

@@ -1,0 +1,164 @@
+"""`pandemic list`: what exists. Each kind imports what it needs, so that most load no Numba."""
+
+from collections.abc import Callable
+from itertools import takewhile
+from pathlib import Path
+
+from pandemic.errors import InputError
+from pandemic.rules import PRESETS
+from pandemic.schema.describe import REQUIRED, Key, describe
+from pandemic.schema.params import as_text, choose
+from pandemic.schema.textfile import read_text
+from sweeps.cli.columns import key_columns, paragraphs, printable, two_columns
+from sweeps.cli.words import UsageError
+from sweeps.planning.config import SHIPPED, find_config, read_mapping
+
+Parts = list[str]  # A blank line is printed between them.
+
+
+def main(words: list[str]) -> int:
+    if len(words) > 2:
+        raise UsageError("give one kind, and at most one name")
+    if words:
+        parts = _KINDS[choose("kind", words[0], _KINDS)](words[1] if words[1:] else None)
+    else:
+        kinds = two_columns((kind, str(show.__doc__)) for kind, show in _KINDS.items())
+        parts = ["usage: pandemic list KIND [NAME]", kinds]
+    print(*parts, sep="\n\n")
+    return 0
+
+
+def _agents(name: str | None) -> Parts:
+    """who can play, and each agent's parameters"""
+    from pandemic.agents.catalogue import AGENTS, agent_class, build_agent
+
+    tuned = {path.stem: path for path in sorted(SHIPPED.glob("agent/*.yaml")) if path.stem not in AGENTS}
+    if name is None:
+        rows = [(agent, str(agent_class(agent).__doc__).partition("\n")[0]) for agent in AGENTS]
+        rows += [
+            (agent, f"`{read_mapping(path)['name']}` with tuned values.") for agent, path in tuned.items()
+        ]
+        return [two_columns(rows), "`pandemic list agents NAME` shows an agent's parameters."]
+    if ":" in name:
+        return [printable(name), _parameters(_users_keys(name))]
+    name = choose("agent", name, [*AGENTS, *tuned])
+    agent = build_agent(read_mapping(tuned[name]) if name in tuned else name, "agent")
+    about = _comment(tuned[name]) if name in tuned else str(agent.__doc__).replace("\n    ", "\n")
+    return [paragraphs(f"{name}: {about}"), _parameters(describe(agent, "agent"))]
+
+
+def _users_keys(name: str) -> list[Key]:
+    """From the source, so that none of the user's code runs."""
+    from pandemic.user.signature import Default, class_signature
+    from pandemic.user.source import read_program, split_name
+
+    place, cls = split_name(name)
+    notes = {Default.REQUIRED: "It has no default.", Default.COMPUTED: "The code computes its default."}
+    return [
+        Key(f"agent.{key}", REQUIRED, "", notes[own.default])
+        if own.default in notes
+        else Key(f"agent.{key}", own.default, "", "")
+        for key, own in class_signature(read_program(place), cls).parameters.items()
+    ]
+
+
+def _parameters(keys: list[Key]) -> str:
+    return f"Parameters:\n{key_columns(keys)}" if keys else "It has no parameters."
+
+
+def _heuristics(name: str | None) -> Parts:
+    """what a search can value positions by, as agent.heuristic"""
+    from pandemic.agents.heuristics.catalogue import meanings
+
+    from pandemic.agents.heuristics.neill import Constants
+
+    known = meanings()
+    if name is None:
+        return [
+            two_columns(known.items()),
+            "Choose one with `agent.heuristic=NAME`, or two with `NAME+NAME`.",
+        ]
+    name = choose("heuristic", name, known)
+    constants = [key for key in describe(Constants, "agent.constants") if f"`{name}`" in key.meaning]
+    return [paragraphs(f"{name}: {known[name]}"), _parameters(constants)]
+
+
+def _rules(name: str | None) -> Parts:
+    """the presets of the rules, and each rule that can be changed"""
+    if name is None:
+        presets = two_columns((name, preset.description) for name, preset in PRESETS.items())
+        return [presets, "`pandemic list rules NAME` shows each rule of a preset."]
+    preset = PRESETS[name := choose("rules", name, PRESETS)]
+    roles = as_text(preset.roles) if preset.roles else "random"
+    return [
+        paragraphs(f"{name}: {preset.description}"),
+        f"  players={preset.players} epidemics={preset.epidemics} roles={roles}",
+        key_columns(describe(preset.rules, "rules")),
+    ]
+
+
+def _sweeps(name: str | None) -> Parts:
+    """the built-in files for `pandemic sweep`"""
+    return _files("sweep", "sweeps", SHIPPED, name)
+
+
+def _searches(name: str | None) -> Parts:
+    """the built-in files for `pandemic tune`"""
+    return _files("search", "searches", SHIPPED / "tune", name)
+
+
+def _files(what: str, kind: str, folder: Path, name: str | None) -> Parts:
+    if name is None:
+        files = [path for path in sorted(folder.glob("*.yaml")) if path.stem != "config"]
+        rows = two_columns((path.stem, _comment(path)) for path in files)
+        return [rows, f"`pandemic list {kind} NAME` shows the file."]
+    path = find_config(what, name, folder)
+    scales = read_mapping(path).get("scales")
+    names = dict.fromkeys(["default", *(scales if isinstance(scales, dict) else ())])
+    text = "\n".join(map(printable, read_text(path).splitlines()))
+    return [printable(f"# {path}"), text, printable(f"# Scales: {', '.join(names)}")]
+
+
+def _comment(path: Path) -> str:
+    """The comment that opens a file."""
+    lines = takewhile(lambda line: line.startswith("#"), read_text(path).splitlines())
+    return " ".join(line.lstrip("# ") for line in lines if "@package" not in line)
+
+
+def _exhibits(name: str | None) -> Parts:
+    """the published tables and figures that `pandemic report` makes again"""
+    from analysis.reports.site import REPORTS
+
+    reports = {report.name: report for report in REPORTS}
+    return [
+        paragraphs(f"{report.name}: {report.citation}")
+        + "\n"
+        + two_columns((exhibit.name, exhibit.title) for exhibit in report.exhibits)
+        for report in ([reports[choose("report", name, reports)]] if name else REPORTS)
+    ]
+
+
+def _runs(name: str | None) -> Parts:
+    """your result folders in results/runs, or in the folder NAME"""
+    from analysis.folder.overview import overviews
+
+    folder = Path(name or "results/runs").expanduser()
+    if name and not folder.is_dir():
+        raise InputError(f"{printable(name)}: there is no such folder")
+    return [
+        "\n  ".join(
+            map(printable, filter(None, [str(run.folder), f"{run.date}  {run.progress}", run.command]))
+        )
+        for run in overviews(folder)
+    ] or [printable(f"There are no results in {folder}.")]
+
+
+_KINDS: dict[str, Callable[[str | None], Parts]] = {
+    "agents": _agents,
+    "heuristics": _heuristics,
+    "rules": _rules,
+    "sweeps": _sweeps,
+    "searches": _searches,
+    "exhibits": _exhibits,
+    "runs": _runs,
+}

@@ -1,0 +1,1 @@
+"""Agents play the same deals, and each pair's difference gets an interval."""

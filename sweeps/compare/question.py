@@ -1,0 +1,50 @@
+"""The keys that say what a comparison asks, and how sure its answer must be."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pandemic.errors import InputError
+from pandemic.schema.params import Between
+from sweeps.planning.run_options import Games, RunOptions
+
+SEQUENTIAL_GAMES = 100_000
+
+
+@dataclass(frozen=True)
+class Question:
+    column: str = "won"
+    """The numeric result column to compare, such as `cures` or `turns`."""
+    pairs: Literal["all", "first"] = "all"
+    """Whether to compare all pairs of cells, or only the first cell with each other one."""
+    alpha: Annotated[float, Between(1e-9, 0.5)] = 0.05
+    """The chance that any confidence interval in the table misses the true difference."""
+    difference: Annotated[float, Between(1e-4, 1000)] = 0.05
+    """The smallest difference that matters. For wins, 0.05 is 5 percentage points."""
+    power: Annotated[float, Between(0.5, 0.9999)] = 0.8
+    """The table's column `needed` tells how many deals find a true `difference` with this chance."""
+    sequential: bool = False
+    """Stops each pair as soon as it has a verdict, or else at `games`. For wins only."""
+
+    def __post_init__(self) -> None:
+        if self.sequential and self.column != "won":
+            raise InputError("sequential=true compares win rates only")
+        if self.column == "won" and self.difference >= 1:
+            raise InputError("difference is a share of the games, below 1: write 0.05 for 5 points")
+
+    def amount(self, value: float, sign: str = "+") -> str:
+        return f"{100 * value:{sign}.1f}" if self.column == "won" else f"{value:{sign}.3f}"
+
+    @property
+    def gap(self) -> str:
+        return (
+            f"{100 * self.difference:g} points"
+            if self.column == "won"
+            else f"{self.difference:g} {self.column}"
+        )
+
+
+@dataclass(frozen=True)
+class CompareOptions(RunOptions):
+    games: Games = 1000
+    """How many deals each agent plays. With `sequential=true` the default is 100,000, and with a sweep file
+    it is the file's."""

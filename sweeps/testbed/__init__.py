@@ -1,0 +1,1 @@
+"""Chooses set-ups as Sfikas and Liapis did."""

@@ -1,0 +1,58 @@
+"""The keys that say how a search looks for the best parameters."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pandemic.errors import InputError
+from pandemic.schema.params import Between
+from sweeps.planning.keys import FileKeys
+from sweeps.planning.run_options import Games, RunOptions
+
+MAX_BUDGET = 10**9
+SMALLEST_GENERATION = 6
+MAX_CANDIDATES = 1000  # TPE's time for a proposal grows with the candidates before it.
+
+Sampler = Literal["tpe", "cmaes", "random"]
+
+
+@dataclass(frozen=True)
+class Method:
+    budget: Annotated[int, Between(1, MAX_BUDGET)] = 10_000
+    """How many games the candidates play in all. It must be at least 200 for each game setting."""
+    objective: str = "won"
+    """The numeric result column whose mean is to be improved."""
+    direction: Literal["maximize", "minimize"] = "maximize"
+    """Whether a higher or a lower objective is better."""
+    sampler: Sampler | None = None
+    """Optuna's method of proposing candidates. By default `cmaes`, or `tpe` if `cost` is given."""
+    candidates: Annotated[int, Between(SMALLEST_GENERATION, MAX_CANDIDATES)] | None = None
+    """How many candidates to try. By default 2.5 times the square root of the budget per game setting."""
+    cost: tuple[str, ...] = ()
+    """The parameters whose product is the work of one decision, such as `agent.N`. The search then finds
+    the best agents for several costs."""
+    search_seed: Annotated[int, Between(0, 10**6)] = 0
+    """Another number gives an independent search, on other deals."""
+
+    def __post_init__(self) -> None:
+        if self.cost and self.sampler == "cmaes":
+            raise InputError("cost makes a second objective, which cmaes cannot follow: use sampler=tpe")
+
+    @property
+    def sign(self) -> int:
+        """The race always maximises: the objective times this."""
+        return 1 if self.direction == "maximize" else -1
+
+
+@dataclass(frozen=True)
+class SearchOptions(RunOptions):
+    games: Games = 2000
+    """How many fresh deals confirm the winner, on top of the budget."""
+
+
+@dataclass(frozen=True)
+class SearchFileKeys(FileKeys):
+    grid: Any = None
+    """Game settings, as in a sweep. The objective is the mean over them."""
+    space: Any = None
+    """The parameters to search, each with its range. On the command line, `'space.agent.K={int:[1,5]}'`
+    adds one, and `agent.K=3` takes one out."""
