@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from analysis.folder.datasets import scan
-from analysis.folder.names import DATASETS, DECISIONS, GAMES, SUPERSEDED
-from analysis.folder.records import read_catalogue, read_failures
-from pandemic.errors import InputError
+from analysis.folder.names import GAMES
+from analysis.folder.records import read_catalogue
 from pandemic.schema.params import build
 from sweeps.cli.keys import MergeKeys
 from sweeps.cli.words import UsageError, split_folders
 from sweeps.progress import counted
+from sweeps.storage.merging import merge
 from sweeps.storage.store import Store
 
 
@@ -23,19 +22,6 @@ def main(words: list[str]) -> int:
         read_catalogue(folder)
     with Store(out) as store:
         for folder in folders:
-            store.describe(catalogue := read_catalogue(folder))
-            for cell, entry in catalogue.items():
-                if "fingerprint" in entry:
-                    store.record_fingerprint(cell, entry["fingerprint"])
-            store.flush()
-            added = dict.fromkeys(DATASETS, 0)
-            for name in (DECISIONS, GAMES, SUPERSEDED):
-                for rows in scan(folder / name):
-                    if not store.cells.keys() >= set(rows["cell"].unique().to_pylist()):
-                        raise InputError(f"{folder} has games of cells that its catalogue lacks")
-                    added[name] += store.datasets[name].append(rows)
-            for failure in read_failures(folder):
-                store.add_failure(failure)
-            print(f"{folder}: {counted(added[GAMES], 'new game')}")
+            print(f"{folder}: {counted(merge(folder, store), 'new game')}")
         print(f"{out}: {counted(sum(map(len, store.datasets[GAMES].seeds.values())), 'game')}")
     return 0

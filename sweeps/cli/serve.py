@@ -1,88 +1,12 @@
 """`pandemic serve`: hosts games, and stores them as a sweep would."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import replace
-from itertools import count
 from pathlib import Path
-from typing import Any
 
-from analysis.folder.names import GAMES
-from analysis.folder.records import read_failures
-from pandemic.errors import InputError
-from pandemic.matches.match import Match
-from pandemic.schema.params import plain
-from pandemic.schema.seed_range import SEED_LIMIT
-from pandemic.server.served_game import CLIENT, Result, warm_up
-from pandemic.server.server import Server, secret_seeds
 from sweeps.cli.keys import ServeKeys
 from sweeps.cli.words import read_keys
-from sweeps.planning.cells import Cells
-from sweeps.progress import counted, say
-from sweeps.running import compiling
-from sweeps.running.signals import Interrupted, Signals
-from sweeps.storage.store import Store
+from sweeps.running.serving import serve
 
 
 def main(words: list[str]) -> int:
     keys, game = read_keys(ServeKeys, words)
-    match, open_seats = _seating(game)
-    with compiling.announced():
-        warm_up(match)
-    signals = Signals()
-    with Store(Path(keys.out).expanduser()) as store, signals.handled(held=True):
-        seeds = secret_seeds() if keys.seed is None else _unused_seeds(store, keys.seed)
-        server = Server(match, open_seats, keys, fill="agent" in game, seeds=seeds, log=say)
-        say(
-            f"Listening on {keys.host} port {server.port}: {match.setting.preset} rules, "
-            f"{counted(len(open_seats), 'client')} a table. Games go to {store.folder}. Ctrl-C stops."
-        )
-        status = 0
-        try:
-            while server.finished != keys.games:
-                for result in server.poll():
-                    _store(store, result)
-                store.flush_if_due()
-                signals.check()
-        except Interrupted as signal:
-            status = signal.status if keys.games else 0
-        finally:
-            for result in server.stop():
-                _store(store, result)
-    say(f"{counted(server.finished, 'game')} finished. For the table: pandemic report {store.folder}")
-    return status
-
-
-def _seating(game: Mapping[str, Any]) -> tuple[Match, list[int]]:
-    """The match that plays if no client comes, and the seats that clients may take."""
-    cells, stand_in, team = Cells(Path()), game.get("agent") or "random", game.get("team")
-    if not isinstance(team, list):
-        match = cells.match({**game, "agent": stand_in})
-        return replace(match, agents=match.agents * match.setting.players), [*range(match.setting.players)]
-    open_seats = [seat for seat, member in enumerate(team) if plain(str(member)) == CLIENT]
-    if not open_seats:
-        raise InputError(f"team has no seat for a {CLIENT}; write it like team=[{CLIENT},random]")
-    members = [stand_in if seat in open_seats else member for seat, member in enumerate(team)]
-    return cells.match({**game, "team": members}), open_seats
-
-
-def _unused_seeds(store: Store, first: int) -> Iterator[int]:
-    """Skips the deals that the folder has seen: the store would take a second game on one for a copy."""
-    forfeited = {failure["seed"] for failure in read_failures(store.folder)}
-    stored = store.datasets[GAMES].seeds
-    for seed in count(first):
-        if seed not in forfeited and not any(seeds.count(range(seed, seed + 1)) for seeds in stored.values()):
-            yield seed % SEED_LIMIT
-
-
-def _store(store: Store, result: Result) -> None:
-    cell, players = result.match.id, ", ".join(result.names)
-    store.register([result.match])
-    if result.row is not None:
-        store.add(cell, result.row)
-        outcome = result.row["outcome"][0].as_py()
-        return say(f"seed {result.seed}, {players}: {'won' if outcome == 'won' else f'lost to {outcome}'}")
-    failure = {"cell": cell, "seed": result.seed, "error": result.reason, "traceback": result.traceback}
-    store.add_failure(failure | {"command": None, "actions": list(map(int, result.actions))})
-    say(f"seed {result.seed}, {players}: not counted, as {result.reason}")
-    if result.traceback:
-        say(result.traceback)
+    return serve(game, keys, Path(keys.out).expanduser(), keys.seed)

@@ -31,17 +31,6 @@ class Question:
         if self.column == "won" and self.difference >= 1:
             raise InputError("difference is a share of the games, below 1: write 0.05 for 5 points")
 
-    def amount(self, value: float, sign: str = "+") -> str:
-        return f"{100 * value:{sign}.1f}" if self.column == "won" else f"{value:{sign}.3f}"
-
-    @property
-    def gap(self) -> str:
-        return (
-            f"{100 * self.difference:g} points"
-            if self.column == "won"
-            else f"{self.difference:g} {self.column}"
-        )
-
 
 @dataclass(frozen=True)
 class CompareOptions(RunOptions):

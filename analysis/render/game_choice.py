@@ -1,0 +1,73 @@
+"""Chooses a stored game by the values that tables show for its cell."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from analysis.folder.names import GAMES, SUPERSEDED
+from analysis.folder.records import Parameters
+from analysis.render.labels import label_table, text
+from analysis.replay.finding import Key, first_seeds
+from pandemic.errors import InputError, quote, unknown
+from pandemic.schema.params import convert, plain
+
+_CELLS_SHOWN = 20
+
+
+def choose_cells(
+    cells: dict[str, Parameters], prefix: str, wanted: Mapping[str, str]
+) -> dict[str, Parameters]:
+    """The cells whose id starts with the prefix, and whose parameters have the wanted values."""
+    cells = {cell: parameters for cell, parameters in cells.items() if cell.startswith(prefix.casefold())}
+    if prefix and not cells:
+        raise InputError(f"no cell's id starts with {quote(prefix)}")
+    for key, typed in wanted.items():
+        stored = {cell: parameters[key] for cell, parameters in cells.items() if key in parameters}
+        cells = {cell: cells[cell] for cell, value in stored.items() if _means(typed, value)}
+        if not cells:
+            raise unknown(key, typed, ("null" if value is None else text(value) for value in stored.values()))
+    return cells
+
+
+def _means(typed: str, value: object) -> bool:
+    if not isinstance(value, bool | int | float):
+        return plain(typed) == plain("null" if value is None else str(value))
+    try:
+        return typed == text(value) or convert(type(value), typed, "") == value
+    except InputError:
+        return False
+
+
+def choose_game(
+    folder: Path, cells: Mapping[str, Parameters], seed: int | None, outcome: str | None
+) -> tuple[Path, Key]:
+    """The dataset that has the game, and the game: of those that fit, the one with the lowest seed."""
+    wanted = pc.field("cell").isin(list(cells)) if cells else pc.scalar(False)
+    if seed is not None:
+        wanted &= pc.field("seed") == seed
+    if outcome:
+        wanted &= ~pc.field("won") if outcome == "lost" else pc.field("outcome") == outcome
+    for dataset in (folder / GAMES, folder / SUPERSEDED):
+        seeds = first_seeds(dataset, wanted)
+        found = {cell for cell, _ in seeds}
+        if len(found) > 1:
+            raise _several({cell: cells[cell] for cell in cells if cell in found})
+        if found:
+            return dataset, (found.pop(), min(seeds.values()))
+    asked = [f"{key}={value}" for key, value in (("seed", seed), ("outcome", outcome)) if value is not None]
+    such = f" with {' and '.join(asked)}" if asked else ""
+    raise InputError(f"{folder} has no game{such} in the chosen cells")
+
+
+def _several(cells: Mapping[str, Parameters]) -> InputError:
+    labels = label_table(cells).drop(columns="id", errors="ignore").head(_CELLS_SHOWN)
+    lines = [
+        " ".join([f"  cell={cell} ", *(f"{key}={text(value)}" for key, value in row.items() if text(value))])
+        for cell, row in labels.iterrows()
+    ]
+    more = [f"  ... and {len(cells) - len(lines):,} more"] * (len(cells) > len(lines))
+    by = "id" if "setups" in labels else "id or by parameters"  # Here `setups=` says where the files are.
+    return InputError(
+        "\n".join([f"{len(cells):,} cells have such a game; choose one by {by}:", *lines, *more])
+    )

@@ -1,0 +1,80 @@
+"""The pairs of cells to compare, and the games that they play."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+
+from analysis.stats import sequential
+from analysis.stats.comparison import Comparison, Criteria
+from pandemic.errors import InputError
+from pandemic.matches.match import Match
+from sweeps.compare.question import Question
+from sweeps.progress import counted, say
+from sweeps.running.driver import Driver
+from sweeps.running.steps import collect
+
+MAX_PAIRS = 1000
+GAMES_A_WORKER = 8
+
+Pair = tuple[Match, Match]
+
+
+class Pairs:
+    def __init__(self, matches: Sequence[Match], question: Question) -> None:
+        self.question, self.pairs = question, _pairs(matches, question)
+        self.cells = _cells(self.pairs)
+        self.round = math.lcm(*(len(cell.setting.setup_names) for cell in self.cells))  # of every set-up
+        alpha = question.alpha / len(self.pairs)
+        self.criteria = Criteria(question.column, question.difference, alpha, question.power)
+
+    def play(self, driver: Driver, seeds: range) -> list[Comparison]:
+        """The answer for each pair."""
+        if self.question.sequential:
+            return self._play_until_settled(driver, seeds)
+        driver.request(self.cells, seeds)
+        say(f"{len(self.cells)} cells on {counted(len(seeds), 'deal')}: {driver.unfinished:,} games to play.")
+        games = collect(driver, self.cells, seeds, self.question.column)
+        return [self.criteria.compare(games[a.id], games[b.id], is_sequential=False) for a, b in self.pairs]
+
+    def _play_until_settled(self, driver: Driver, seeds: range) -> list[Comparison]:
+        """A pair is answered at its first look that settles it, whatever else is stored or under way."""
+        answers, open_pairs, requested = {}, dict(enumerate(self.pairs)), 0
+        say(f"{len(self.cells)} cells play until the answer is known, on at most {len(seeds):,} deals.")
+        for deals in sequential.looks(len(seeds), self.round):
+            cells = _cells(open_pairs.values())
+            if deals > requested:  # A large cluster plays further ahead, so that its workers have enough.
+                requested = max(deals, requested + GAMES_A_WORKER * driver.workers // len(cells))
+                driver.request(cells, seeds[:requested])
+            games = collect(driver, cells, seeds[:deals], "won")
+            for number, (a, b) in list(open_pairs.items()):
+                answers[number] = self.criteria.compare(games[a.id], games[b.id], is_sequential=True)
+                if sequential.is_settled(answers[number].found, self.question.difference):
+                    del open_pairs[number]
+            if not open_pairs:
+                break
+        return list(answers.values())
+
+
+def _pairs(matches: Sequence[Match], question: Question) -> list[Pair]:
+    """Only cells of one game setting meet the same deals. In each pair, the earlier cell comes first."""
+    settings = defaultdict(list)
+    for match in matches:
+        settings[repr(match.setting.identity())].append(match)
+    every = question.pairs == "all"
+    count = sum(math.comb(len(cells), 2) if every else len(cells) - 1 for cells in settings.values())
+    if not count:
+        raise InputError(
+            "compare needs two different agents in one game setting, as in agent=A,B or agent.K=1,3"
+        )
+    if count > MAX_PAIRS:
+        raise InputError(f"{count:,} pairs are more than the limit of {MAX_PAIRS:,}; try pairs=first")
+    return [
+        pair
+        for first, *others in settings.values()
+        for pair in (combinations([first, *others], 2) if every else ((first, other) for other in others))
+    ]
+
+
+def _cells(pairs: Iterable[Pair]) -> list[Match]:
+    return list({match.id: match for pair in pairs for match in pair}.values())

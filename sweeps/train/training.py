@@ -1,0 +1,135 @@
+"""Plays and learns round by round, and saves after each."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from analysis.folder.names import WEIGHTS
+from pandemic.agents.champion.self_play import Style, self_play
+from pandemic.agents.heuristics.catalogue import LEARNED
+from pandemic.agents.learned.learner import Learner
+from pandemic.agents.learned.weights import (
+    Weights,
+    pack_weights,
+    random_network,
+    read_weights,
+    shipped_weights,
+)
+from pandemic.errors import InputError
+from pandemic.matches.match import Match
+from sweeps.planning.run_options import RunOptions
+from sweeps.progress import counted, duration, say
+from sweeps.running.compiling import compile_matches
+from sweeps.running.signals import Signals, stopped
+from sweeps.storage.files import lock_folder, record_command, replacing
+from sweeps.train.checkpoint import Checkpoint, read_checkpoint
+from sweeps.train.course import Course, Stage
+from sweeps.train.curve import write_curve
+from sweeps.train.rounds import Round, Workers
+
+
+def train(course: Course, options: RunOptions, command: str) -> int:
+    """Returns the exit status. `command` resumes the run."""
+    out, signals, status = Path(str(options.out)).expanduser(), Signals(), 0
+    start = None if course.start is None else _start(course.start)
+    with lock_folder(out):
+        run = _Run(course, start, out)
+        try:
+            if not run.is_done:
+                record_command(out, command)
+                compile_matches([Match.from_config({"agent": "champion"})])
+                run.compile()
+                with signals.handled(held=True), closing(Workers(options, signals)) as workers:
+                    run.train(workers)
+        except (KeyboardInterrupt, OSError) as stop:
+            status = stopped(stop, "The rounds so far", out, command)
+        if saved := read_checkpoint(out):
+            print(f"Weights: {out / WEIGHTS}\nCurve:   {write_curve(saved.curve, out)}")
+    return status
+
+
+def _start(name: str) -> Weights:
+    return shipped_weights() if name == LEARNED else read_weights(Path(name).expanduser())
+
+
+class _Run:
+    def __init__(self, course: Course, start: Weights | None, out: Path) -> None:
+        self._course, self._out = course, out
+        self._stages = course.described()
+        origin = {"seed": course.seed, "start": start and start.digest}
+        first = start or pack_weights(random_network(course.seed), {})
+        self._before = first.about()
+        self._saved = read_checkpoint(out) or Checkpoint(origin, Learner(first.network()), first)
+        if self._saved.origin != origin or self._saved.stages != self._stages[: len(self._saved.stages)]:
+            raise InputError(
+                f"{out} holds a run with another seed, start or stages; stages can only be added. Choose "
+                f"another out=, with start={out / WEIGHTS} to build on it"
+            )
+        self._rounds = sum(stage.rounds for stage in course.stages)
+
+    @property
+    def is_done(self) -> bool:
+        return len(self._saved.curve) == self._rounds
+
+    def compile(self) -> None:
+        """Here, so that the workers of this machine only load the result."""
+        self_play(self._saved.playing, self._course.stages[0].tables[0].setting(), Style(1, 0), range(1))
+
+    def train(self, workers: Workers) -> None:
+        first, games = 0, self._before["games"]
+        for number, stage in enumerate(self._course.stages):
+            done = len(self._saved.curve) - first
+            if done == 0:
+                # From the weights as stored, so that `start=` goes on exactly as the next stage would.
+                self._saved.playing = self._weights() if number else self._saved.playing
+                self._saved.learner = Learner(self._saved.playing.network())
+                self._saved.stages.append(self._stages[number])
+            if done < stage.rounds:
+                self._train_stage(workers, stage, done, games)
+            first, games = first + stage.rounds, games + stage.rounds * stage.games
+
+    def _train_stage(self, workers: Workers, stage: Stage, done: int, games: int) -> None:
+        """Each round is played while the one before is learnt from, and so with weights one round old."""
+        saved, played = self._saved, self._play(workers, stage, games + done * stage.games)
+        with ThreadPoolExecutor(1) as thread:
+            for number in range(done, stage.rounds):
+                total = games + (number + 1) * stage.games
+                rate = stage.rate + (stage.final_rate - stage.rate) * number / max(stage.rounds - 1, 1)
+                saved.playing = pack_weights(saved.learner.average, {})
+                learning = thread.submit(self._learn, played, rate, total)
+                wins = played.wins
+                if number + 1 < stage.rounds:
+                    played = self._play(workers, stage, total)
+                self._record(stage, total, wins, *learning.result())
+
+    def _play(self, workers: Workers, stage: Stage, games: int) -> Round:
+        tables, seed = [], self._course.seed + games
+        for table in stage.tables:
+            tables.append((table.setting(), range(seed, seed + table.games)))
+            seed += table.games
+        return workers.play(self._saved.playing, Style(stage.width, stage.consolation), tables)
+
+    def _learn(self, played: Round, rate: float, games: int) -> tuple[float, float]:
+        started = time.thread_time()
+        error = self._saved.learner.learn(played.samples, rate, self._course.seed + games)
+        return error, played.seconds + time.thread_time() - started
+
+    def _record(self, stage: Stage, games: int, wins: list[int], error: float, seconds: float) -> None:
+        curve = self._saved.curve
+        seconds += curve[-1]["cpu_seconds"] if curve else self._before["cpu_seconds"]
+        tables = [[table.name(), table.games, won] for table, won in zip(stage.tables, wins, strict=True)]
+        curve.append({"games": games, "cpu_seconds": seconds, "error": error, "tables": tables})
+        with replacing(self._out / WEIGHTS) as file:
+            file.write(self._weights().content)
+        self._saved.save(self._out)
+        say(
+            f"Round {len(curve)} of {self._rounds}: won {sum(wins) / stage.games:.1%}, error {error:.4f}; "
+            f"{counted(games, 'game')} and {duration(seconds)} of CPU time in all."
+        )
+
+    def _weights(self) -> Weights:
+        last, stages = self._saved.curve[-1], [*self._before["stages"], *self._saved.stages]
+        about: dict[str, Any] = {"seed": self._course.seed, "stages": stages, "games": last["games"]}
+        return pack_weights(self._saved.learner.average, about | {"cpu_seconds": round(last["cpu_seconds"])})
