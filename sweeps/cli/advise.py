@@ -2,11 +2,12 @@
 
 import os
 
+from pandemic.agents.champion.hints import advice_in_words
 from pandemic.errors import InputError
 from pandemic.interface.game import new_game
 from pandemic.interface.narration import heading
 from pandemic.positions.reachable import check_reachable, doubts
-from sweeps.cli.hints import champion_at, in_words
+from sweeps.cli.champion import champion_at
 from sweeps.cli.keys import ADVICE_BUDGET, AdviseKeys
 from sweeps.cli.words import UsageError, read_keys
 from sweeps.planning.overrides import is_override
@@ -37,7 +38,7 @@ def main(words: list[str]) -> int:
         print(
             f"To move: {heading(state).partition(': ')[2]}",
             "",
-            *in_words(state, champion.advise(state, keys.turns)),
+            *advice_in_words(state, champion.advise(state, keys.turns)),
             sep="\n",
         )
     return 0

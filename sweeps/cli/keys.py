@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pandemic.server.options import Options
-
 from pandemic.board import MAX_PLAYERS
 from pandemic.schema.params import Between
 from pandemic.schema.seed_range import Seed
 from pandemic.server.connection import PORT
+from pandemic.server.options import Options
 from sweeps.planning.keys import GameKeys, RulesKeys, SettingKeys
 
 ADVICE_BUDGET = 1_000_000  # a few seconds

@@ -69,7 +69,6 @@ def _parameters(keys: list[Key]) -> str:
 def _heuristics(name: str | None) -> Parts:
     """what a search can value positions by, as agent.heuristic"""
     from pandemic.agents.heuristics.catalogue import meanings
-
     from pandemic.agents.heuristics.neill import Constants
 
     known = meanings()

@@ -6,14 +6,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from pandemic.server.options import Options
-
 from analysis.folder.names import GAMES
 from analysis.folder.records import read_failures
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.schema.params import plain
 from pandemic.schema.seed_range import SEED_LIMIT
+from pandemic.server.options import Options
 from pandemic.server.served_game import CLIENT, Result, warm_up
 from pandemic.server.server import Server, secret_seeds
 from sweeps.planning.cells import Cells

@@ -50,7 +50,8 @@ def test_a_name_shows_its_values_and_meanings(listed):
 def test_a_users_agent_is_listed_without_running_it(listed, folder):
     (folder / "mine.py").write_text(
         "raise SystemExit\nclass Mine:\n"
-        "    def __init__(self, depth: int, word='[red]\\x1b[2J'): ...\n    def choose(self, state, rng): ...\n"
+        "    def __init__(self, depth: int, word='[red]\\x1b[2J'): ...\n"
+        "    def choose(self, state, rng): ...\n"
     )
     out = listed("agents", "mine.py:Mine")
     assert re.search(r"agent.depth +It has no default", out) and "agent.word=[red] [2J" in out
@@ -81,7 +82,7 @@ assert [main(["list", kind]) for kind in ("rules", "sweeps", "searches", "exhibi
 assert "numba" not in sys.modules
 from numba.core.event import install_recorder
 with install_recorder("numba:compile") as compiled:
-    assert main(["list", "agents"]) == main(["list", "agents", "champion"]) == main(["list", "heuristics"]) == 0
+    assert [main(["list", *w.split()]) for w in ("agents", "agents champion", "heuristics")] == [0] * 3
 assert "ray" not in sys.modules and not compiled.buffer
 """
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)

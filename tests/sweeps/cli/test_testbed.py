@@ -7,7 +7,7 @@ from pandemic.positions.scenario import parse_scenario
 from pandemic.positions.setup_files import read_setups
 from pandemic.schema.seed_range import TUNING_SEEDS
 from sweeps.cli import main
-from sweeps.cli.testbed import medoids, whole_deal
+from sweeps.testbed.choosing import medoids, whole_deal
 
 HPA = Match.from_config({"rules": "rhea", "agent": "hpa"})
 
