@@ -111,9 +111,10 @@ The same command resumes a stopped run, and stages may be added at the end.
 
 COMMANDS = {
     "list": Command(
-        "agents|heuristics|rules|sweeps|searches|exhibits|runs [NAME]",
+        "[KIND [NAME]]",
         "show the agents, rules, sweeps and results that exist",
-        "With a NAME it shows that one in full, such as an agent with all its parameters. "
+        "A KIND is agents, heuristics, rules, sweeps, searches, exhibits or runs. With a NAME it shows that "
+        "one in full, such as an agent with all its parameters. "
         "For `runs`, the NAME is a folder to look in.",
         [],
         ["agents", "agents rhea", "rules uct", "runs"],
@@ -123,7 +124,7 @@ COMMANDS = {
         "play or resume a grid of games",
         _SWEEP + _HYDRA,
         [_GAME, Section("Keys of the run", [RunOptions, ScaleKey]), Section(_IN_A_FILE, [FileKeys])],
-        ["single rules=uct agent=heuristic_uct agent.K=1,3 agent.N=500 games=50"],
+        ["single rules=uct agent.K=1,3 agent.N=500 games=50"],
     ),
     "compare": Command(
         "[NAME|FILE] agent=A,B [key=value ...]",
