@@ -7,8 +7,9 @@ import pyarrow.compute as pc
 
 from analysis.folder.names import GAMES, SUPERSEDED
 from analysis.folder.records import Parameters
-from analysis.render.labels import label_table, text
+from analysis.render.labels import text
 from analysis.replay.finding import Key, first_seeds
+from analysis.stats.varying import varying_parameters
 from pandemic.errors import InputError, quote, unknown
 from pandemic.schema.params import convert, plain
 
@@ -61,7 +62,7 @@ def choose_game(
 
 
 def _several(cells: Mapping[str, Parameters]) -> InputError:
-    labels = label_table(cells).drop(columns="id", errors="ignore").head(_CELLS_SHOWN)
+    labels = varying_parameters(cells).drop(columns="id", errors="ignore").head(_CELLS_SHOWN)
     lines = [
         " ".join([f"  cell={cell} ", *(f"{key}={text(value)}" for key, value in row.items() if text(value))])
         for cell, row in labels.iterrows()

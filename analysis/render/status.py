@@ -5,7 +5,7 @@ from pathlib import Path
 from analysis.folder.records import read_parameters, read_run
 from analysis.folder.status import planned_seeds, read_status
 from analysis.render.summary_table import print_summary
-from analysis.stats.summary import summarize, summary_of, tally
+from analysis.stats.summary import read_totals, summarize, summary_of
 
 
 def print_status(folder: Path) -> None:
@@ -14,7 +14,9 @@ def print_status(folder: Path) -> None:
     if run is None:  # Merged shards, or the games of a server.
         print(f"{status.state}: {status.done:,} game{'' if status.done == 1 else 's'}.\n")
         return print_summary(summarize(folder))
-    summary = summary_of({cell: cells[cell] for cell in run["cells"]}, tally(folder, planned_seeds(run)))
+    summary = summary_of(
+        {cell: cells[cell] for cell in run["cells"]}, read_totals(folder, planned_seeds(run))
+    )
     games = list(run["cells"].values())
     done, total = status.done, sum(games)
     print(f"{status.state}: {done:,}/{total:,} games ({100 * done // total}%).", end=" ")

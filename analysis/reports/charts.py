@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -10,16 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from analysis.render.style import COLOURS, STYLE, logarithmic, percent, style
-from analysis.reports.exhibits import Axis, Panel
+from analysis.reports.exhibits import Axis, Entry, FilledTable, Panel
 from analysis.reports.games import Games
-
-if TYPE_CHECKING:
-    from analysis.reports.results import Entry, Grid
 
 _PUBLISHED: Any = {"marker": "D", "ls": "", "mfc": "white", "mec": "black", "zorder": 5, "clip_on": False}
 
 
-def draw(parts: Sequence["Grid | Panel"], games: Games) -> Figure | None:
+def draw(parts: Sequence[FilledTable | Panel], games: Games) -> Figure | None:
     panels = [part for part in parts if callable(part) or part.table.chart]
     if not panels:
         return None
@@ -46,11 +43,11 @@ def missing(label: str, is_missing: bool) -> str:
     return f"{label} (missing)" if is_missing else label
 
 
-def bars(axes: Axes, grid: "Grid") -> None:
+def bars(axes: Axes, filled: FilledTable) -> None:
     """A group for each row, and a bar for each column."""
-    labels = _group_labels(grid.table.rows)
-    width = 0.8 / len(grid.table.columns.lines)
-    for number, (label, entries) in enumerate(_series(grid)):
+    labels = _group_labels(filled.table.rows)
+    width = 0.8 / len(filled.table.columns.lines)
+    for number, (label, entries) in enumerate(_series(filled)):
         at = np.arange(len(labels)) - 0.4 + (number + 0.5) * width
         values, errors = _points(entries)
         axes.bar(at, values, width, yerr=errors, color=COLOURS[number], label=label, error_kw={"lw": 0.8})
@@ -58,15 +55,15 @@ def bars(axes: Axes, grid: "Grid") -> None:
     axes.set_xticks(range(len(labels)), labels)
     axes.set_xlim(-0.5, len(labels) - 0.5)
     axes.grid(False, axis="x")
-    _label(axes, grid)
+    _label(axes, filled)
 
 
-def lines(axes: Axes, grid: "Grid") -> None:
+def lines(axes: Axes, filled: FilledTable) -> None:
     """A line for each column, along the numbers that label the rows."""
-    labels = [line.labels[0] for line in grid.table.rows.lines]
+    labels = [line.labels[0] for line in filled.table.rows.lines]
     xs = np.array([float(label.replace(",", "")) for label in labels])
-    is_log, count = xs.max() > 50 * xs.min(), len(grid.table.columns.lines)
-    for number, (label, entries) in enumerate(_series(grid)):
+    is_log, count = xs.max() > 50 * xs.min(), len(filled.table.columns.lines)
+    for number, (label, entries) in enumerate(_series(filled)):
         shift = (number - (count - 1) / 2) * 0.012  # So that intervals don't hide each other.
         at = xs * (xs.max() / xs.min()) ** shift if is_log else xs + np.ptp(xs) * shift
         values, errors = _points(entries)
@@ -78,7 +75,7 @@ def lines(axes: Axes, grid: "Grid") -> None:
     ends = np.array([xs.min(), xs.max()])  # Of all rows, with games or without.
     axes.set_xlim(*(ends * (ends[1] / ends[0]) ** margins if is_log else ends + np.ptp(xs) * margins))
     axes.set_xticks(xs, [label.replace(",000", "k") for label in labels])
-    _label(axes, grid)
+    _label(axes, filled)
 
 
 def _group_labels(rows: Axis) -> list[str]:
@@ -90,18 +87,18 @@ def _group_labels(rows: Axis) -> list[str]:
     return labels
 
 
-def _series(grid: "Grid") -> Iterator[tuple[str, list["Entry | None"]]]:
-    for number, line in enumerate(grid.table.columns.lines):
-        yield ", ".join(line.labels), [row[number] for row in grid.entries]
+def _series(filled: FilledTable) -> Iterator[tuple[str, list[Entry | None]]]:
+    for number, line in enumerate(filled.table.columns.lines):
+        yield ", ".join(line.labels), [row[number] for row in filled.entries]
 
 
-def _points(entries: Sequence["Entry | None"]) -> tuple[Any, Any]:
+def _points(entries: Sequence[Entry | None]) -> tuple[Any, Any]:
     found = [entry.ours if entry else None for entry in entries]
     values, lows, highs = np.array([(x.value, x.low, x.high) if x else (math.nan,) * 3 for x in found]).T
     return values, np.maximum([values - lows, highs - values], 0)
 
 
-def _beside(axes: Axes, at: Any, entries: Sequence["Entry | None"], colour: str = "black") -> None:
+def _beside(axes: Axes, at: Any, entries: Sequence[Entry | None], colour: str = "black") -> None:
     """Marks the published numbers that are no mere bounds, and the entries without games."""
     for x, entry in zip(at, entries, strict=True):
         for one in entry.comparisons if entry else ():
@@ -112,11 +109,11 @@ def _beside(axes: Axes, at: Any, entries: Sequence["Entry | None"], colour: str 
             axes.text(x, 0.01, "missing", rotation=90, fontsize=7, color=colour, alpha=0.7, **place)
 
 
-def _label(axes: Axes, grid: "Grid") -> None:
+def _label(axes: Axes, filled: FilledTable) -> None:
     axes.yaxis.set_major_formatter(percent)
     axes.set(
-        xlabel=grid.table.rows.headings[-1],
-        ylabel=f"{grid.table.measured}, with 95% interval",
+        xlabel=filled.table.rows.headings[-1],
+        ylabel=f"{filled.table.measured}, with 95% interval",
     )
 
 

@@ -134,7 +134,7 @@ def average(
         return None
     value = float(values.sum() / weights.sum())
     residuals = (values - value * weights) / weights.mean()
-    worth = 1 if strata is None else _worth(residuals, np.asarray(strata)[counted])
+    worth = 1 if strata is None else _gain_from_strata(residuals, np.asarray(strata)[counted])
     if is_rate:
         return Rate(value, *wilson(value * games * worth, games * worth), games, worth)
     if games < 2:
@@ -159,7 +159,7 @@ def combine(function: Callable[..., Any], *parts: Estimate | None) -> Estimate |
     return Derived(value, min(low, value), max(high, value), games, function=function, parts=known)
 
 
-def _worth(residuals: Numbers, strata: NDArray[Any]) -> float:
+def _gain_from_strata(residuals: Numbers, strata: NDArray[Any]) -> float:
     """The whole variance over that within strata. One more game of the whole variance keeps it finite."""
     groups = pd.factorize(strata, use_na_sentinel=False)[0]
     games, count, whole = len(groups), groups.max() + 1, (residuals**2).sum()

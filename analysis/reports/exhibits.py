@@ -1,20 +1,18 @@
 """How a report is declared: exhibits made of tables and figure panels, and claims made of checks.
 
-A setting is a cell's overrides in one string. A table's entry joins the table's, its row's and its column's.
+One string of overrides names a cell. A table's entry joins the table's, its row's and its column's.
 """
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from typing import TYPE_CHECKING
+from dataclasses import KW_ONLY, dataclass, field
 
 from matplotlib.axes import Axes
 
+from analysis.reports.estimates import Estimate
 from analysis.reports.games import Games
 from analysis.reports.metrics import Metric
-
-if TYPE_CHECKING:
-    from analysis.reports.results import Grid
+from analysis.reports.verdicts import Comparison
 
 # Agents that we rebuilt from an incomplete text, with values of our own.
 REBUILT = ("simple", "base_tactic", "dynamic", "lookahead", "combined", "montecarlo", "utility", "baseline")
@@ -25,7 +23,7 @@ class Line:
     """A row or a column."""
 
     labels: tuple[str, ...]
-    setting: str = ""
+    overrides: str = ""
     metric: Metric | None = None
 
 
@@ -41,23 +39,23 @@ class Axis:
 
     def __mul__(self, other: "Axis") -> "Axis":
         lines = (
-            Line(a.labels + b.labels, f"{a.setting} {b.setting}", a.metric or b.metric)
+            Line(a.labels + b.labels, f"{a.overrides} {b.overrides}", a.metric or b.metric)
             for a in self.lines
             for b in other.lines
         )
         return Axis(self.headings + other.headings, tuple(lines))
 
     @property
-    def settings(self) -> list[str]:
-        return [line.setting for line in self.lines]
+    def overrides(self) -> list[str]:
+        return [line.overrides for line in self.lines]
 
 
-def named(heading: str, settings: Mapping[str, str]) -> Axis:
-    return Axis((heading,), tuple(Line((label,), setting) for label, setting in settings.items()))
+def named(heading: str, overrides: Mapping[str, str]) -> Axis:
+    return Axis((heading,), tuple(Line((label,), overrides) for label, overrides in overrides.items()))
 
 
 def labels(heading: str, *names: str) -> Axis:
-    """Lines that change no setting."""
+    """Lines without overrides."""
     return named(heading, dict.fromkeys(names, ""))
 
 
@@ -72,21 +70,45 @@ def measures(*metrics: Metric, heading: str = "") -> Axis:
 
 @dataclass(frozen=True)
 class Table:
-    setting: str
+    overrides: str
     rows: Axis
     columns: Axis
     # For the entries whose row and column name none: a metric, or a function of their labels that gives it.
     metric: Metric | Callable[..., Metric] | None = None
     _: KW_ONLY
     caption: str = ""
-    chart: Callable[[Axes, "Grid"], None] | None = None  # Draws the table as a panel of the exhibit's figure.
+    chart: Callable[[Axes, "FilledTable"], None] | None = (
+        None  # Draws the table as a panel of the exhibit's figure.
+    )
     measured: str = "Win rate"  # What the chart's values are.
     sparse: bool = False  # Leaves blank the entries that the report does.
 
 
-def numbers(setting: str, *metrics: Metric, caption: str = "") -> Table:
-    """A list of numbers about one setting."""
-    return Table(setting, measures(*metrics), labels("", "Value"), caption=caption)
+@dataclass(frozen=True)
+class Entry:
+    metric: Metric
+    ours: Estimate | None
+    missing: int = 0  # The cells that it needs and that have no games.
+    comparisons: list[Comparison] = field(default_factory=list)
+    rebuilt: bool = False
+
+
+@dataclass(frozen=True)
+class FilledTable:
+    """A table's entries by row and column; None where it is blank."""
+
+    table: Table
+    entries: list[list[Entry | None]]
+    games: Games
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        return [one for row in self.entries for entry in row if entry for one in entry.comparisons]
+
+
+def numbers(overrides: str, *metrics: Metric, caption: str = "") -> Table:
+    """A list of numbers about one cell."""
+    return Table(overrides, measures(*metrics), labels("", "Value"), caption=caption)
 
 
 Panel = Callable[[Axes, Games], None]
@@ -107,7 +129,7 @@ class Check:
     """It holds if a number's whole interval lies between two bounds, and fails if all of it lies outside."""
 
     label: str
-    setting: str
+    overrides: str
     metric: Metric
     above: float = -math.inf
     below: float = math.inf

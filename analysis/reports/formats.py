@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from analysis.reports.estimates import Estimate, Mean
-from analysis.reports.exhibits import Check, Line
+from analysis.reports.exhibits import Check, Entry, FilledTable, Line
 from analysis.reports.metrics import POINTS, Metric
-from analysis.reports.results import Entry, Grid
 from analysis.reports.verdicts import MISSING, Comparison
 from analysis.stats.published import Published
 
@@ -72,25 +71,25 @@ def printed(theirs: Published, form: str = "") -> str:
     return theirs.printed + (f" (sd {theirs.sd})" if theirs.sd else "")
 
 
-class Theirs(NamedTuple):
+class PublishedText(NamedTuple):
     text: str
     verdict: str
     marks: str
 
 
-class Said(NamedTuple):
+class EntryText(NamedTuple):
     """An entry in words."""
 
     ours: str = ""
     detail: str = ""
-    theirs: tuple[Theirs, ...] = ()
+    theirs: tuple[PublishedText, ...] = ()
 
 
-def say(entry: Entry) -> Said:
+def our_text(entry: Entry) -> EntryText:
     """Our side of an entry."""
     ours = entry.ours
     if not ours:
-        return Said(MISSING if entry.missing else "none")
+        return EntryText(MISSING if entry.missing else "none")
     has_sd = isinstance(ours, Mean) and ours.games > 1 and any(one.theirs.sd for one in entry.comparisons)
     details = (
         interval(ours, entry.metric.form),
@@ -98,7 +97,7 @@ def say(entry: Entry) -> Said:
         f"{entry.missing} cells missing".replace("1 cells", "1 cell") if entry.missing else "",
     )
     spread = f" (sd {ours.sd:.1f})" if has_sd and isinstance(ours, Mean) else ""
-    return Said(value(ours, entry.metric) + spread, ", ".join(filter(None, details)))
+    return EntryText(value(ours, entry.metric) + spread, ", ".join(filter(None, details)))
 
 
 @dataclass(frozen=True)
@@ -109,11 +108,11 @@ class Layout:
     head: list[
         list[tuple[str, int]]
     ]  # For each level of column labels: a label and the columns that it spans.
-    rows: list[tuple[list[str], list[Said]]]
+    rows: list[tuple[list[str], list[EntryText]]]
     notes: dict[str, str]  # The mark of each footnote.
 
 
-def lay_out(grid: Grid) -> Layout:
+def lay_out(filled: FilledTable) -> Layout:
     notes: dict[str, str] = {}
 
     def marks(entry: Entry, one: Comparison) -> str:
@@ -127,11 +126,11 @@ def lay_out(grid: Grid) -> Layout:
             notes[_REBUILT] = DAGGER
         return ",".join(notes[text] for text in texts)
 
-    def said(entry: Entry | None) -> Said:
+    def said(entry: Entry | None) -> EntryText:
         if not entry:
-            return Said()
+            return EntryText()
         theirs = (
-            Theirs(
+            PublishedText(
                 printed(one.theirs, entry.metric.form)
                 + (f", n={one.theirs.games:,}" if one.theirs.games else ""),
                 "" if one.verdict == MISSING else one.verdict,
@@ -139,9 +138,9 @@ def lay_out(grid: Grid) -> Layout:
             )
             for one in entry.comparisons
         )
-        return say(entry)._replace(theirs=tuple(theirs))
+        return our_text(entry)._replace(theirs=tuple(theirs))
 
-    rows, columns = grid.table.rows, grid.table.columns
+    rows, columns = filled.table.rows, filled.table.columns
     head = [
         [
             (key[-1], len(list(run)))
@@ -151,7 +150,7 @@ def lay_out(grid: Grid) -> Layout:
     ]
     body = [
         (_new_labels(line, above), list(map(said, entries)))
-        for line, above, entries in zip(rows.lines, [Line(()), *rows.lines], grid.entries, strict=False)
+        for line, above, entries in zip(rows.lines, [Line(()), *rows.lines], filled.entries, strict=False)
     ]
     return Layout(rows.headings, head, body, notes)
 
@@ -161,21 +160,21 @@ def _new_labels(line: Line, above: Line) -> list[str]:
     return ["" if line.labels[: i + 1] == above.labels[: i + 1] else one for i, one in enumerate(line.labels)]
 
 
-def markdown(grid: Grid, title: str, note: str = "") -> str:
+def markdown(filled: FilledTable, title: str, note: str = "") -> str:
     def escaped(text: str) -> str:
         return re.sub(r"([\\`*_\[\]<>|&$~!#])", r"\\\1", text)
 
-    def cell(said: Said) -> str:
+    def cell(said: EntryText) -> str:
         lines = [f"**{escaped(said.ours)}**" if said.ours else "", escaped(said.detail)]
         for text, verdict, marks in said.theirs:
             lines.append(f"*{escaped(text)}* {verdict}".strip() + (f"<sup>{marks}</sup>" if marks else ""))
         return "<br>".join(filter(None, lines))
 
-    layout = lay_out(grid)
-    head = [*layout.headings, *(", ".join(line.labels) for line in grid.table.columns.lines)]
+    layout = lay_out(filled)
+    head = [*layout.headings, *(", ".join(line.labels) for line in filled.table.columns.lines)]
     rows = [
         list(map(escaped, head)),
-        ["---"] * len(layout.headings) + ["---:"] * len(grid.table.columns.lines),
+        ["---"] * len(layout.headings) + ["---:"] * len(filled.table.columns.lines),
         *([*map(escaped, labels), *map(cell, entries)] for labels, entries in layout.rows),
     ]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
@@ -196,14 +195,14 @@ _LATEX = {
 }
 
 
-def latex(grid: Grid, title: str, note: str = "") -> str:
+def latex(filled: FilledTable, title: str, note: str = "") -> str:
     def escaped(text: str) -> str:
         return "".join(_LATEX.get(letter, letter) for letter in text)
 
     def raised(marks: str) -> str:
         return rf"\textsuperscript{{{escaped(marks)}}}" if marks else ""
 
-    def cell(said: Said) -> str:
+    def cell(said: EntryText) -> str:
         lines = [
             rf"\textbf{{{escaped(said.ours)}}}",
             rf"\scriptsize {escaped(said.detail)}" if said.detail else "",
@@ -213,7 +212,7 @@ def latex(grid: Grid, title: str, note: str = "") -> str:
         ]
         return r"\begin{tabular}[t]{@{}r@{}}" + r" \\ ".join(filter(None, lines)) + r"\end{tabular}"
 
-    layout, width = lay_out(grid), len(grid.table.columns.lines)
+    layout, width = lay_out(filled), len(filled.table.columns.lines)
     head = [
         [escaped(heading) if level is layout.head[-1] else "" for heading in layout.headings]
         + [
@@ -240,7 +239,7 @@ def latex(grid: Grid, title: str, note: str = "") -> str:
     return "\n".join(lines) + "\n"
 
 
-def frame(grid: Grid) -> pd.DataFrame:
+def frame(filled: FilledTable) -> pd.DataFrame:
     """The table's rows, with each column spread into plain numbers. Rates are fractions."""
 
     def fields(entry: Entry | None) -> list[Any]:
@@ -256,11 +255,11 @@ def frame(grid: Grid) -> pd.DataFrame:
         joined: list[Any] = [as_number("; ".join(texts)) for texts in zip(*published, strict=True)]
         return [*own, *(joined or [None, None, MISSING if entry.missing else None])]
 
-    rows, columns = grid.table.rows, grid.table.columns
+    rows, columns = filled.table.rows, filled.table.columns
     names = [f"{', '.join(line.labels)}: {field}" for line in columns.lines for field in _CSV_FIELDS]
     body = [
         [*line.labels, *(field for entry in entries for field in fields(entry))]
-        for line, entries in zip(rows.lines, grid.entries, strict=True)
+        for line, entries in zip(rows.lines, filled.entries, strict=True)
     ]
     return pd.DataFrame(
         body, columns=[*(heading or "Measure" for heading in rows.headings), *names], dtype=object

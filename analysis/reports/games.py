@@ -1,4 +1,4 @@
-"""The stored games under a folder, found by their settings."""
+"""The stored games under a folder, found by the overrides that name their cells."""
 
 import copy
 from collections.abc import Container, Mapping
@@ -57,28 +57,28 @@ class Games:
         self._playing_parameters = {
             cell: playing_parameters(parameters) for cell, parameters in cells.items()
         }
-        self._tables: dict[Path, pa.Table] = {}
+        self._read: dict[Path, pa.Table] = {}
         self._found: dict[str, pd.DataFrame] = {}
-        self._setup: str | None = None
+        self.setup: str | None = None  # The only one whose games are given, if any.
 
-    def of(self, setting: str) -> pd.DataFrame:
+    def of(self, overrides: str) -> pd.DataFrame:
         """A cell's games by seed; none if it is missing. Our own ten stand in for the authors' set-ups."""
-        if setting not in self._found:
-            wanted = resolve(setting if self.on_authors else setting.replace(f"={AUTHORS}", "=testbed"))
+        if overrides not in self._found:
+            wanted = resolve(overrides if self.on_authors else overrides.replace(f"={AUTHORS}", "=testbed"))
             cells = [cell for cell, stored in self._playing_parameters.items() if stored <= wanted]
-            self._found[setting] = self._fullest(cells, self._catalogues)
-        games = self._found[setting]
-        self.asked.append((setting, not games.empty))
-        return games if self._setup is None else games[games["setup"] == self._setup]
+            self._found[overrides] = self._fullest(cells, self._catalogues)
+        games = self._found[overrides]
+        self.asked.append((overrides, not games.empty))
+        return games if self.setup is None else games[games["setup"] == self.setup]
 
-    def name(self, name: str, cells: list[str]) -> None:
+    def alias(self, name: str, cells: list[str]) -> None:
         """Makes `of(name)` give the games of one of these cells of the league."""
         self._found[name] = self._fullest(cells, {self._league: self.league} if self._league else {})
 
     def on(self, setup: str) -> "Games":
         """The same games, on one set-up only."""
         view = copy.copy(self)
-        view._setup = setup
+        view.setup = setup
         return view
 
     def candidates(self) -> pd.DataFrame:
@@ -88,22 +88,22 @@ class Games:
         return read_part(path).to_pandas() if path.is_file() else pd.DataFrame()
 
     def _fullest(self, cells: list[str], catalogues: Mapping[Path, Container[str]]) -> pd.DataFrame:
-        """Cells with one setting may be of different versions, so their games are never mixed."""
+        """Cells with the same parameters may be of different versions, so their games are never mixed."""
         found = (self._rows(cell, [one for one, own in catalogues.items() if cell in own]) for cell in cells)
         return max(found, key=len, default=_NO_GAMES)
 
     def _rows(self, cell: str, folders: list[Path]) -> pd.DataFrame:
-        tables = map(self._table, folders)
+        tables = map(self._all_rows, folders)
         rows = concatenate([table.filter(pc.field("cell") == cell) for table in tables if table.num_rows])
         if not rows.num_rows:
             return _NO_GAMES
         games = rows.to_pandas().drop_duplicates("seed").sort_values("seed")
         return games.reindex(columns=_NO_GAMES.columns).astype(_NO_GAMES.dtypes)
 
-    def _table(self, folder: Path) -> pa.Table:
-        if folder not in self._tables:
-            self._tables[folder] = concatenate(list(scan(folder / GAMES, [*_LABELS, *_NUMBERS])))
-        return self._tables[folder]
+    def _all_rows(self, folder: Path) -> pa.Table:
+        if folder not in self._read:
+            self._read[folder] = concatenate(list(scan(folder / GAMES, [*_LABELS, *_NUMBERS])))
+        return self._read[folder]
 
 
 _NO_GAMES = pd.DataFrame(columns=[*_LABELS, *_NUMBERS]).astype(

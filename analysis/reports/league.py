@@ -9,15 +9,17 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from analysis.folder.records import Parameters
-from analysis.render.labels import label_table, text
+from analysis.render.labels import text
 from analysis.render.style import COLOURS, logarithmic, percent
 from analysis.reports.estimates import Estimate
 from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named
 from analysis.reports.formats import DAGGER
 from analysis.reports.games import LEAGUE, Games
 from analysis.reports.metrics import WIN_RATE, Metric
+from analysis.stats.varying import varying_parameters
 
-_PLAYERS = ("agent", "team", "suggestions")  # The keys that say who plays; the others say at what table.
+# The keys that say who plays; the others say in what game setting.
+_PLAYERS = ("agent", "team", "suggestions")
 # In points: roughly a panel's size, a number's, and where a number may stand from its dot.
 _PANEL, _LABEL = np.array([340, 250]), np.array([11, 9])
 _STEPS = [
@@ -25,9 +27,9 @@ _STEPS = [
 ]
 
 
-def _milliseconds(games: Games, setting: str) -> Estimate | None:
+def _milliseconds(games: Games, overrides: str) -> Estimate | None:
     """Without an interval, as the machine's load matters more than the sample."""
-    seconds = games.of(setting)["cpu_seconds"].dropna()
+    seconds = games.of(overrides)["cpu_seconds"].dropna()
     return Estimate(1000 * seconds.mean()) if len(seconds) else None
 
 
@@ -38,15 +40,15 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
     """`agents` has the parameters of each agent that goes by a name, such as `rhea_tuned`."""
     cells = games.league
     seats = {cell: _player(parameters, agents) for cell, parameters in cells.items()}
-    tables = _tables(cells)
+    settings = _game_settings(cells)
     found = defaultdict(list)
     for cell in cells:
-        found[seats[cell], tables[cell]].append(cell)
-    columns = {name: f"table:{number}" for number, name in enumerate(dict.fromkeys(tables.values()))}
+        found[seats[cell], settings[cell]].append(cell)
+    columns = {name: f"setting:{number}" for number, name in enumerate(dict.fromkeys(settings.values()))}
     rows = {name: f"player:{number}" for number, name in enumerate(dict.fromkeys(seats.values()))}
     for player, row in rows.items():
-        for table, column in columns.items():
-            games.name(f"{row} {column}", found[player, table])
+        for setting, column in columns.items():
+            games.alias(f"{row} {column}", found[player, setting])
 
     def strength(player: str) -> float:
         rates = (WIN_RATE.measure(games, f"{rows[player]} {column}") for column in columns.values())
@@ -57,7 +59,7 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
         LEAGUE,
         "Win rate against CPU time",
         Table("", named("Agent", rows), named("Rules", columns) * measures(WIN_RATE, TIME)),
-        *(partial(_panel, rows=rows, table=table, column=column) for table, column in columns.items()),
+        *(partial(_panel, rows=rows, setting=setting, column=column) for setting, column in columns.items()),
         partial(_key, players=list(rows)),
         note=f"{DAGGER} marks an agent rebuilt from an incomplete text. Times compare only on one machine.",
     )
@@ -86,22 +88,22 @@ def _player(parameters: Parameters, agents: Mapping[str, Parameters]) -> str:
     return ", ".join([text(name) + DAGGER * (kind in REBUILT), *changes[name], *advice])
 
 
-def _tables(cells: Mapping[str, Parameters]) -> dict[str, str]:
-    """Each cell's preset, and whatever else tells its table from the others."""
+def _game_settings(cells: Mapping[str, Parameters]) -> dict[str, str]:
+    """Each cell's preset, and whatever else tells its setting from the others."""
     if not cells:
         return {}
-    settings = {
+    described = {
         cell: {key: value for key, value in parameters.items() if key.partition(".")[0] not in _PLAYERS}
         for cell, parameters in cells.items()
     }
-    keys = [key for key in label_table(settings).columns if key not in ("rules", "team", "id")]
+    keys = [key for key in varying_parameters(described).columns if key not in ("rules", "team", "id")]
     return {
-        cell: ", ".join([setting["rules"], *(f"{key}={text(setting[key])}" for key in keys)])
-        for cell, setting in settings.items()
+        cell: ", ".join([own["rules"], *(f"{key}={text(own[key])}" for key in keys)])
+        for cell, own in described.items()
     }
 
 
-def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column: str) -> None:
+def _panel(axes: Axes, games: Games, rows: Mapping[str, str], setting: str, column: str) -> None:
     """Numbers stand for the agents, as names would overlap."""
     points = []
     for number, row in enumerate(rows.values(), 1):
@@ -113,7 +115,7 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], table: str, column
     best = [p for p in sorted(points) if p[1] > max((q[1] for q in points if q[0] < p[0]), default=-1)]
     axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=COLOURS[1], zorder=1)
     axes.yaxis.set_major_formatter(percent)
-    axes.set(title=f"rules={table}", xlabel="CPU milliseconds a game", ylabel="Win rate, with 95% interval")
+    axes.set(title=f"rules={setting}", xlabel="CPU milliseconds a game", ylabel="Win rate, with 95% interval")
     axes.set_ylim(bottom=0)
     if points:
         logarithmic(axes, "x")

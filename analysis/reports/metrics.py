@@ -20,7 +20,7 @@ PERCENT, POINTS = ".1%", "+.1p"
 class Metric:
     name: str
     label: str
-    measure: Callable[[Games, str], Estimate | None]  # From the games and a setting.
+    measure: Callable[[Games, str], Estimate | None]  # From the games and a cell's overrides.
     form: str = ".2f"
     words: Sequence[str] = ()  # If the value is a code, the word for each.
 
@@ -35,8 +35,8 @@ def values(column: Column, games: pd.DataFrame) -> Any:
 def mean(name: str, label: str, of: Column, form: str = ".2f", per: Column | None = None) -> Metric:
     """A mean or a rate. `per` is a condition on the games, or what to divide the total by."""
 
-    def measure(games: Games, setting: str) -> Estimate | None:
-        rows = games.of(setting)
+    def measure(games: Games, overrides: str) -> Estimate | None:
+        rows = games.of(overrides)
         if rows.empty:
             return None
         return average(values(of, rows), None if per is None else values(per, rows), rows["setup"])
@@ -45,7 +45,7 @@ def mean(name: str, label: str, of: Column, form: str = ".2f", per: Column | Non
 
 
 def exact(name: str, label: str, value: float, form: str = ".1f") -> Metric:
-    return Metric(name, label, lambda games, setting: Estimate(value), form)
+    return Metric(name, label, lambda games, overrides: Estimate(value), form)
 
 
 def derived(
@@ -56,10 +56,10 @@ def derived(
     changes: Sequence[str],
     form: str = ".2f",
 ) -> Metric:
-    """A function of a metric in several cells, each named by how it changes the setting."""
+    """A function of a metric in several cells, each named by the overrides that it adds."""
 
-    def measure(games: Games, setting: str) -> Estimate | None:
-        return combine(function, *(metric.measure(games, f"{setting} {change}") for change in changes))
+    def measure(games: Games, overrides: str) -> Estimate | None:
+        return combine(function, *(metric.measure(games, f"{overrides} {change}") for change in changes))
 
     return Metric(name, label, measure, form)
 
@@ -79,24 +79,22 @@ def drop(name: str, label: str, metric: Metric, other: str) -> Metric:
 def gap(
     first: str, second: str, across: Sequence[str] = ("",), of: Column = "won", form: str = POINTS
 ) -> Metric:
-    """`first` less `second` on the same deals, averaged over the settings `across` that have both."""
+    """`first` less `second` on the same deals, averaged over those of `across` that have both."""
 
-    def by_seed(games: Games, setting: str) -> pd.Series:
-        rows = games.of(setting)
+    def by_seed(games: Games, overrides: str) -> pd.Series:
+        rows = games.of(overrides)
         return pd.Series(values(of, rows).to_numpy(float), rows["seed"])
 
-    def measure(games: Games, setting: str) -> Estimate | None:
+    def measure(games: Games, overrides: str) -> Estimate | None:
         gaps = [
             (
-                by_seed(games, f"{setting} {one} {first}") - by_seed(games, f"{setting} {one} {second}")
+                by_seed(games, f"{overrides} {one} {first}") - by_seed(games, f"{overrides} {one} {second}")
             ).dropna()
             for one in across
         ]
         if not (found := [one for one in gaps if len(one)]):
             return None
-        deals = (
-            pd.concat(found, axis=1).dropna().mean(axis=1)
-        )  # A seed's games in all settings are one sample.
+        deals = pd.concat(found, axis=1).dropna().mean(axis=1)  # A seed's games in all cells are one sample.
         if deals.empty:
             return None
         result = paired.estimate(deals)

@@ -2,13 +2,12 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
 from analysis.reports import charts
-from analysis.reports.estimates import Estimate
-from analysis.reports.exhibits import REBUILT, Check, Claim, Exhibit, Line, Report, Table
+from analysis.reports.exhibits import REBUILT, Check, Claim, Entry, Exhibit, FilledTable, Line, Report, Table
 from analysis.reports.games import Games
 from analysis.reports.metrics import Metric
 from analysis.reports.verdicts import MISSING, Comparison, Tally, judge, tally
@@ -23,38 +22,16 @@ _NO_SUCH_GAME = "Our games give no such number"
 
 
 @dataclass(frozen=True)
-class Entry:
-    metric: Metric
-    ours: Estimate | None
-    missing: int = 0  # The cells that it needs and that have no games.
-    comparisons: list[Comparison] = field(default_factory=list)
-    rebuilt: bool = False
-
-
-@dataclass(frozen=True)
-class Grid:
-    """A table's entries by row and column; None where it is blank."""
-
-    table: Table
-    entries: list[list[Entry | None]]
-    games: Games
-
-    @property
-    def comparisons(self) -> list[Comparison]:
-        return [one for row in self.entries for entry in row if entry for one in entry.comparisons]
-
-
-@dataclass(frozen=True)
-class Shown:
+class FilledExhibit:
     exhibit: Exhibit
-    grids: list[Grid]
+    tables: list[FilledTable]
     figure: Figure | None
-    cells: dict[str, bool]  # Whether each setting that it asked for has games.
+    cells: dict[str, bool]  # Whether each cell that it asked for has games.
     quoted: list[Comparison]  # Its published numbers that we have no counterpart of.
 
     @property
     def comparisons(self) -> list[Comparison]:
-        return [one for grid in self.grids for one in grid.comparisons] + self.quoted
+        return [one for filled in self.tables for one in filled.comparisons] + self.quoted
 
 
 @dataclass(frozen=True)
@@ -67,7 +44,7 @@ class Finding:
 @dataclass(frozen=True)
 class Result:
     report: Report
-    exhibits: list[Shown]
+    exhibits: list[FilledExhibit]
     claims: list[Finding]
     questions: list[Finding]
     tally: Tally
@@ -75,7 +52,7 @@ class Result:
 
     @property
     def rebuilt(self) -> bool:
-        return any(_is_rebuilt(setting) for shown in self.exhibits for setting in shown.cells)
+        return any(_is_rebuilt(overrides) for shown in self.exhibits for overrides in shown.cells)
 
     @property
     def on_other_setups(self) -> bool:
@@ -90,22 +67,24 @@ def evaluate(report: Report, games: Games) -> Result:
     exhibits = [_show(exhibit, rows[exhibit.name], games) for exhibit in report.exhibits]
     comparisons = [one for shown in exhibits for one in shown.comparisons]
     judge(comparisons)
-    claims, questions = ([find(claim, games) for claim in some] for some in (report.claims, report.questions))
+    claims, questions = (
+        [judge_claim(claim, games) for claim in some] for some in (report.claims, report.questions)
+    )
     return Result(report, exhibits, claims, questions, tally(comparisons), _cells(games.asked[first:]))
 
 
 def _cells(asked: list[tuple[str, bool]]) -> dict[object, bool]:
-    """Each once, however its setting is spelt. The league's go by names."""
+    """Each once, however its overrides are spelt. The league's go by names."""
     return {resolve(name) if "=" in name else name: found for name, found in asked}
 
 
-def _is_rebuilt(setting: str) -> bool:
-    seated = re.findall(r"\b(?:agent|team)=(\S+)", setting)[-1:]
+def _is_rebuilt(overrides: str) -> bool:
+    seated = re.findall(r"\b(?:agent|team)=(\S+)", overrides)[-1:]
     return any(agent in REBUILT for agent in re.findall(r"\w+", "".join(seated)))
 
 
-def find(claim: Claim, games: Games) -> Finding:
-    evidence = [(check, _entry(check.metric, check.setting, [], games)) for check in claim.checks]
+def judge_claim(claim: Claim, games: Games) -> Finding:
+    evidence = [(check, _entry(check.metric, check.overrides, [], games)) for check in claim.checks]
     verdicts = {_outcome(check, entry) for check, entry in evidence}
     return Finding(
         claim, next(one for one in (FAILS, MISSING, UNDECIDED, HOLDS) if one in verdicts), evidence
@@ -120,43 +99,44 @@ def _outcome(check: Check, entry: Entry) -> str:
     return FAILS if entry.ours.high < check.above or check.below < entry.ours.low else UNDECIDED
 
 
-def _show(exhibit: Exhibit, rows: list[Published], games: Games) -> Shown:
+def _show(exhibit: Exhibit, rows: list[Published], games: Games) -> FilledExhibit:
     first = len(games.asked)
     parts = [_fill(part, rows, games) if isinstance(part, Table) else part for part in exhibit.parts]
-    grids = [part for part in parts if isinstance(part, Grid)]
+    tables = [part for part in parts if isinstance(part, FilledTable)]
     figure = charts.draw(parts, games)
     cells = dict(games.asked[first:])
-    shown = {one.theirs for grid in grids for one in grid.comparisons}
+    shown = {one.theirs for filled in tables for one in filled.comparisons}
     quoted = [Comparison(row, None, row.unjudged) for row in rows if row not in shown]
-    return Shown(exhibit, grids, figure if any(cells.values()) or not cells else None, cells, quoted)
+    return FilledExhibit(exhibit, tables, figure if any(cells.values()) or not cells else None, cells, quoted)
 
 
-def _fill(table: Table, rows: list[Published], games: Games) -> Grid:
+def _fill(table: Table, rows: list[Published], games: Games) -> FilledTable:
     def entry(row: Line, column: Line) -> Entry | None:
         metric = row.metric or column.metric or table.metric
         assert metric
         metric = metric(*row.labels, *column.labels) if callable(metric) else metric
-        setting = " ".join(f"{table.setting} {row.setting} {column.setting}".split())
+        overrides = " ".join(f"{table.overrides} {row.overrides} {column.overrides}".split())
         theirs = [
             one
             for one in rows
-            if one.metric == metric.name and (not one.setting or resolve(one.setting) == resolve(setting))
+            if one.metric == metric.name
+            and (not one.overrides or resolve(one.overrides) == resolve(overrides))
         ]
-        return None if table.sparse and not theirs else _entry(metric, setting, theirs, games)
+        return None if table.sparse and not theirs else _entry(metric, overrides, theirs, games)
 
-    return Grid(
+    return FilledTable(
         table, [[entry(row, column) for column in table.columns.lines] for row in table.rows.lines], games
     )
 
 
-def _entry(metric: Metric, setting: str, theirs: list[Published], games: Games) -> Entry:
+def _entry(metric: Metric, overrides: str, theirs: list[Published], games: Games) -> Entry:
     first = len(games.asked)
-    ours = metric.measure(games, setting)
+    ours = metric.measure(games, overrides)
     asked = games.asked[first:]
     missing = sum(not found for found in _cells(asked).values())
     if not ours:
         reason = "" if missing else _NO_SUCH_GAME
     else:
-        reason = _OTHER_SETUPS if f"={AUTHORS}" in setting and not games.on_authors else ""
+        reason = _OTHER_SETUPS if f"={AUTHORS}" in overrides and not games.on_authors else ""
     comparisons = [Comparison(one, ours, one.unjudged or reason) for one in theirs]
     return Entry(metric, ours, missing, comparisons, any(_is_rebuilt(name) for name, _ in asked))

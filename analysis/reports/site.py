@@ -13,9 +13,10 @@ from analysis.render.pages import render
 from analysis.render.style import STYLE
 from analysis.render.summary_table import write_csv
 from analysis.reports import formats, teams, uct, utility
+from analysis.reports.exhibits import FilledTable
 from analysis.reports.games import Games
 from analysis.reports.league import league
-from analysis.reports.results import Grid, Result, Shown, evaluate
+from analysis.reports.results import FilledExhibit, Result, evaluate
 from analysis.reports.rhea import paper2020, paper2021
 from analysis.reports.verdicts import VERDICTS
 
@@ -42,18 +43,20 @@ def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> lis
     return results
 
 
-def table_files(shown: Shown) -> list[tuple[str, Grid]]:
+def table_files(shown: FilledExhibit) -> list[tuple[str, FilledTable]]:
     """Each table of an exhibit, with the stem of its files."""
-    letters = [f"_{letter}" for letter in ascii_lowercase] if len(shown.grids) > 1 else [""]
-    return [(shown.exhibit.name + letter, grid) for letter, grid in zip(letters, shown.grids, strict=False)]
+    letters = [f"_{letter}" for letter in ascii_lowercase] if len(shown.tables) > 1 else [""]
+    return [
+        (shown.exhibit.name + letter, filled) for letter, filled in zip(letters, shown.tables, strict=False)
+    ]
 
 
-def _write_exhibit(shown: Shown, credit: str, folder: Path) -> None:
-    for stem, grid in table_files(shown):
-        title = ": ".join(filter(None, [f"{credit}. {shown.exhibit.title}", grid.table.caption]))
-        (folder / f"{stem}.md").write_text(formats.markdown(grid, title, shown.exhibit.note), "utf-8")
-        (folder / f"{stem}.tex").write_text(formats.latex(grid, title, shown.exhibit.note), "utf-8")
-        table = formats.frame(grid)
+def _write_exhibit(shown: FilledExhibit, credit: str, folder: Path) -> None:
+    for stem, filled in table_files(shown):
+        title = ": ".join(filter(None, [f"{credit}. {shown.exhibit.title}", filled.table.caption]))
+        (folder / f"{stem}.md").write_text(formats.markdown(filled, title, shown.exhibit.note), "utf-8")
+        (folder / f"{stem}.tex").write_text(formats.latex(filled, title, shown.exhibit.note), "utf-8")
+        table = formats.frame(filled)
         write_csv(table, folder / f"{stem}.csv", index=False)
     # Without a date, the same games give the same files.
     for suffix, metadata in (("png", None), ("pdf", {"CreationDate": None})):
@@ -69,7 +72,7 @@ def _verdicts(results: list[Result]) -> Iterator[dict[str, Any]]:
     for result in results:
         for one in (one for shown in result.exhibits for one in shown.comparisons):
             theirs, ours, test = one.theirs, one.ours, one.test
-            row = {"report": theirs.report, "exhibit": theirs.exhibit, "setting": theirs.setting}
+            row = {"report": theirs.report, "exhibit": theirs.exhibit, "setting": theirs.overrides}
             row |= {"metric": theirs.metric, "verdict": one.verdict, "reason": one.reason}
             numbers: dict[str, Any] = {
                 "published": formats.as_number(theirs.printed),

@@ -101,15 +101,15 @@ _OF_A_GAME: dict[str, tuple[str, Column]] = {
 def _of_one_game(team: str, deal: str, suggestions: str, label: str) -> Metric:
     name, of = _OF_A_GAME[label]
 
-    def measure(games: Games, setting: str) -> Estimate | None:
-        rows = games.of(setting)
+    def measure(games: Games, overrides: str) -> Estimate | None:
+        rows = games.of(overrides)
         return Estimate(values(of, rows).iloc[int(deal) - 1]) if len(rows) >= int(deal) else None
 
     return Metric(f"{name}_of_deal_{deal}", label, measure, ".0f", OUTCOMES if name == "outcome" else ())
 
 
-def _pooled_wins(games: Games, setting: str) -> Estimate | None:
-    teams = [games.of(f"{setting} {team}") for team in ADVISED.settings]
+def _pooled_wins(games: Games, overrides: str) -> Estimate | None:
+    teams = [games.of(f"{overrides} {team}") for team in ADVISED.overrides]
     rows = pd.concat(team.head(min(map(len, teams))) for team in teams)
     return average(rows["won"], strata=rows["cell"])
 
@@ -165,7 +165,7 @@ EXHIBITS = (
     ),
 )
 
-_TABLES = (PLAYERS * EPIDEMICS).settings
+_GAME_SETTINGS = (PLAYERS * EPIDEMICS).overrides
 
 CLAIMS = (
     Claim(
@@ -177,9 +177,9 @@ CLAIMS = (
         "Combined is the strongest agent.",
         *(
             Check(
-                f"Over {rival}, at all nine tables",
+                f"Over {rival}, in all nine settings",
                 RULES,
-                gap(AGENTS["Combined"], AGENTS[rival], _TABLES),
+                gap(AGENTS["Combined"], AGENTS[rival], _GAME_SETTINGS),
                 above=0,
             )
             for rival in ("BaseTactic", "Dynamic", "Look-ahead")
@@ -187,11 +187,11 @@ CLAIMS = (
     ),
     Claim(
         "Look-ahead beats BaseTactic with 3 or 4 players.",
-        Check("Gain", RULES, gap(AGENTS["Look-ahead"], AGENTS["BaseTactic"], _TABLES[3:]), above=0),
+        Check("Gain", RULES, gap(AGENTS["Look-ahead"], AGENTS["BaseTactic"], _GAME_SETTINGS[3:]), above=0),
     ),
     Claim(
         "BaseTactic beats Look-ahead with 2 players.",
-        Check("Gain", RULES, gap(AGENTS["BaseTactic"], AGENTS["Look-ahead"], _TABLES[:3]), above=0),
+        Check("Gain", RULES, gap(AGENTS["BaseTactic"], AGENTS["Look-ahead"], _GAME_SETTINGS[:3]), above=0),
     ),
     Claim(
         "Montecarlo is weaker than the agents that follow rules.",
@@ -205,13 +205,13 @@ CLAIMS = (
         Check(
             "2 players over 4",
             RULES,
-            gap("players=2", "players=4", (BEST_THREE * EPIDEMICS).settings),
+            gap("players=2", "players=4", (BEST_THREE * EPIDEMICS).overrides),
             above=0,
         ),
         Check(
             "4 epidemics over 6",
             RULES,
-            gap("epidemics=4", "epidemics=6", (BEST_THREE * PLAYERS).settings),
+            gap("epidemics=4", "epidemics=6", (BEST_THREE * PLAYERS).overrides),
             above=0,
         ),
     ),
@@ -230,7 +230,7 @@ CLAIMS = (
     Claim(
         "A Combined agent's suggestions make Montecarlo teammates win more.",
         *(
-            Check(team.labels[0], f"{RULES} {team.setting}", gap("suggestions=true", ""), above=0)
+            Check(team.labels[0], f"{RULES} {team.overrides}", gap("suggestions=true", ""), above=0)
             for team in ADVISED.lines
         ),
     ),
@@ -240,9 +240,9 @@ QUESTIONS = (
     Claim(
         "Among Combined agents, suggestions move the win rate by less than a point.",
         Check(
-            "Gain at all nine tables",
+            "Gain in all nine settings",
             f"{RULES} agent=combined",
-            gap("suggestions=true", "", _TABLES),
+            gap("suggestions=true", "", _GAME_SETTINGS),
             -0.01,
             0.01,
         ),

@@ -20,7 +20,7 @@ FULL = "rules=utility agent=utility suggestions=true"
 STATIC, LOOSE = "agent.disease_score=static", "agent.flight_rule=loose"
 EXAMPLE = "agent=baseline suggestions=false"
 EPIDEMICS = axis("Epidemics", "epidemics", [2, 3, 4, 5])
-HARD = EPIDEMICS.settings[2:]
+HARD = EPIDEMICS.overrides[2:]
 RESULTS = measures(
     *(WIN_RATE, LOST_TO["cubes"], LOST_TO["outbreaks"], LOST_TO["deck"], CURES),
     mean("cubes_left", "Cubes left", cubes_left, ".1f"),
@@ -28,8 +28,8 @@ RESULTS = measures(
 _BATCH = 1000
 
 
-def _spread_of_batches(games: Games, setting: str) -> Estimate | None:
-    won = games.of(setting)["won"].to_numpy()
+def _spread_of_batches(games: Games, overrides: str) -> Estimate | None:
+    won = games.of(overrides)["won"].to_numpy()
     batches = won[: len(won) // _BATCH * _BATCH].reshape(-1, _BATCH).mean(axis=1)
     return Estimate(float(batches.std(ddof=1)), games=len(batches) * _BATCH) if len(batches) > 1 else None
 
@@ -72,14 +72,14 @@ EXHIBITS = (
 CLAIMS = (
     Claim(
         "The agent wins more than the example agent.",
-        Check("Gain at 3 and 4 epidemics", FULL, gap("", EXAMPLE, EPIDEMICS.settings[1:3]), above=0),
+        Check("Gain at 3 and 4 epidemics", FULL, gap("", EXAMPLE, EPIDEMICS.overrides[1:3]), above=0),
     ),
     Claim(
         "The dynamic disease score loses fewer games to outbreaks and cubes than the static one.",
         Check(
             "Change at 2 to 5 epidemics",
             FULL,
-            gap("", STATIC, EPIDEMICS.settings, lambda games: games["outcome"].isin(["outbreaks", "cubes"])),
+            gap("", STATIC, EPIDEMICS.overrides, lambda games: games["outcome"].isin(["outbreaks", "cubes"])),
             below=0,
         ),
     ),

@@ -41,7 +41,7 @@ class Comparison:
     def number(self) -> object:
         """The same for one result that several exhibits print."""
         theirs = self.theirs
-        return theirs.setting and resolve(theirs.setting), theirs.metric, theirs.printed, theirs.games
+        return theirs.overrides and resolve(theirs.overrides), theirs.metric, theirs.printed, theirs.games
 
 
 def holm(ps: Sequence[float]) -> list[bool]:
@@ -107,7 +107,7 @@ def _bias(win_rates: list[Comparison]) -> Estimate | None:
         total += one.ours.value - one.theirs.value
         low, high = wilson(one.theirs.value * one.theirs.games, one.theirs.games)
         theirs += (high - low) ** 2
-        ours[resolve(one.theirs.setting)] += one.ours.high - one.ours.low
+        ours[resolve(one.theirs.overrides)] += one.ours.high - one.ours.low
     mean = total / len(win_rates)
     half = math.sqrt(theirs + sum(width**2 for width in ours.values())) / 2 / len(win_rates)
     return Estimate(mean, mean - half, mean + half)

@@ -24,12 +24,12 @@ def playing_parameters(parameters: Mapping[str, Scalar]) -> PlayingParameters:
 
 
 @cache
-def resolve(setting: str) -> PlayingParameters:
+def resolve(overrides: str) -> PlayingParameters:
     """Fills in the defaults. A later word overrides an earlier one, and `agent=` starts a new agent."""
     from pandemic.matches.match import Match  # loads Numba
 
     flat: dict[str, Any] = {}
-    for word in setting.split():
+    for word in overrides.split():
         key, _, text = word.partition("=")
         flat = {earlier: value for earlier, value in flat.items() if head(earlier) != key}
         flat[key] = text.strip("[]").split(",") if text.startswith("[") else None if text == "null" else text
@@ -38,8 +38,8 @@ def resolve(setting: str) -> PlayingParameters:
     match = Match.from_config(config)
     if setups is None:
         return playing_parameters(match.parameters())
-    table = _on_testbed(match.setting.preset, reshuffle, match.setting.players, match.setting.epidemics)
-    return playing_parameters(replace(match, setting=table).parameters() | {"setups": setups})
+    setting = _on_testbed(match.setting.preset, reshuffle, match.setting.players, match.setting.epidemics)
+    return playing_parameters(replace(match, setting=setting).parameters() | {"setups": setups})
 
 
 @cache
@@ -47,5 +47,5 @@ def _on_testbed(rules: str, reshuffle: str | None, players: int, epidemics: int)
     """Cached, as it reads ten files. The authors' ten give the same parameters but for their name."""
     from pandemic.positions.setting import Setting
 
-    table = {"players": players, "epidemics": epidemics}
-    return Setting.from_config({"rules": rules, "setups": "testbed", "reshuffle": reshuffle, **table})
+    sizes = {"players": players, "epidemics": epidemics}
+    return Setting.from_config({"rules": rules, "setups": "testbed", "reshuffle": reshuffle, **sizes})

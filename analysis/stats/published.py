@@ -15,7 +15,7 @@ from pandemic.schema.params import Scalar
 class Published:
     report: str
     exhibit: str
-    setting: str  # The overrides of the cell that was run, which is not always the one that was printed.
+    overrides: str  # Of the cell that was run, which is not always the one that was printed.
     metric: str
     printed: str  # With as many digits as the report gives.
     sd: float | None = None
@@ -57,9 +57,7 @@ def published() -> list[Published]:
 def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | None:
     """The win rate and number of games that were published for exactly this cell, if any were."""
     cell = playing_parameters(parameters)
-    runs = [
-        (rate, games) for setting, rate, games in _runs(f"rules={parameters.get('rules')}") if cell <= setting
-    ]
+    runs = [(rate, games) for run, rate, games in _runs(f"rules={parameters.get('rules')}") if cell <= run]
     games = sum(games for _, games in runs)
     return (sum(rate * games for rate, games in runs) / games, games) if runs else None
 
@@ -68,8 +66,8 @@ def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | 
 def _runs(rules: str) -> list[tuple[PlayingParameters, float, int]]:
     """Each run once, however many exhibits print it."""
     runs = (
-        (resolve(row.setting), row.value, row.games)
+        (resolve(row.overrides), row.value, row.games)
         for row in published()
-        if row.metric == "win_rate" and row.games and not row.unjudged and rules in row.setting.split()
+        if row.metric == "win_rate" and row.games and not row.unjudged and rules in row.overrides.split()
     )
     return list(dict.fromkeys(runs))

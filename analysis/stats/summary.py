@@ -12,9 +12,9 @@ import pyarrow as pa
 from analysis.folder.datasets import Seeds, scan, within
 from analysis.folder.names import GAMES
 from analysis.folder.records import Parameters, read_parameters
-from analysis.render.labels import label_table
 from analysis.stats.intervals import clustered
 from analysis.stats.published import published_win_rate
+from analysis.stats.varying import varying_parameters
 
 _RATES = ("games", "wins", "win_rate", "low", "high")
 STATISTICS = (*_RATES, "cures", "depth", "cpu_seconds", "published", "published_games")
@@ -28,12 +28,12 @@ def summarize(folder: str | os.PathLike[str]) -> pd.DataFrame:
     `win_rate`; `cures`, `depth` (decisions) and `cpu_seconds` are means per game.
     """
     folder = Path(folder).expanduser()
-    counts = tally(folder)  # Before the catalogue, which a live run writes ahead of the games.
+    counts = read_totals(folder)  # Before the catalogue, which a live run writes ahead of the games.
     cells = read_parameters(folder)
     return summary_of({cell: parameters for cell, parameters in cells.items() if cell in counts}, counts)
 
 
-def tally(folder: Path, seeds: Seeds | None = None) -> dict[str, list[list[float]]]:
+def read_totals(folder: Path, seeds: Seeds | None = None) -> dict[str, list[list[float]]]:
     """For each cell and each of its set-ups: the number of games, then their sums. Reads a file at a time."""
     sums: dict[tuple[str, object], list[float]] = defaultdict(lambda: [0] * (1 + len(_SUMMED)))
     for rows in scan(folder / GAMES, ["cell", "seed", "setup", *_SUMMED]):
@@ -52,7 +52,7 @@ def tally(folder: Path, seeds: Seeds | None = None) -> dict[str, list[list[float
 
 
 def summary_of(cells: Mapping[str, Parameters], counts: Mapping[str, list[list[float]]]) -> pd.DataFrame:
-    labels = label_table(cells)
+    labels = varying_parameters(cells)
     rows = [_statistics(parameters, counts.get(cell, [])) for cell, parameters in cells.items()]
     return labels.join(pd.DataFrame(rows, index=labels.index, columns=list(STATISTICS)))
 

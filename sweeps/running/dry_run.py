@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from analysis.folder.records import is_result_folder
 from analysis.render.summary_table import print_table
-from analysis.stats.summary import label_columns, summary_of, tally
+from analysis.stats.summary import label_columns, read_totals, summary_of
 from pandemic.matches.match import Match
 from sweeps.planning.plan import Plan
 from sweeps.progress import counted, say
@@ -22,7 +22,7 @@ CELL_SECONDS = 0.2
 
 
 def dry_run(sweep: Plan) -> None:
-    counts = tally(sweep.out, sweep.seeds) if is_result_folder(sweep.out) else {}
+    counts = read_totals(sweep.out, sweep.seeds) if is_result_folder(sweep.out) else {}
     summary = summary_of({match.id: match.parameters() for match in sweep.matches}, counts)
     left = [len(sweep.seeds[cell]) for cell in summary.index] - summary["games"]
     unmeasured = [match for match in sweep.matches if match.id not in counts]

@@ -11,7 +11,7 @@ import pyarrow as pa
 from analysis.folder.names import GAMES
 from analysis.folder.records import Run, read_failures
 from analysis.render.summary_table import print_summary
-from analysis.stats.summary import summary_of, tally
+from analysis.stats.summary import read_totals, summary_of
 from sweeps.planning.overrides import as_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.progress import counted, say
@@ -98,7 +98,7 @@ def _describe_run(sweep: Plan) -> Run:
 
 def _print_table(sweep: Plan) -> pd.DataFrame:
     cells = {match.id: match.parameters() for match in sweep.matches}
-    summary = summary_of(cells, tally(sweep.out, sweep.seeds))
+    summary = summary_of(cells, read_totals(sweep.out, sweep.seeds))
     print_summary(summary)
     return summary
 

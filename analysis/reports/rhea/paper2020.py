@@ -195,7 +195,7 @@ CLAIMS = (
     Claim(
         "The set-ups are easy through the order of their decks: reshuffling costs both agents wins.",
         *(
-            Check(a.labels[0], f"{BEST} {a.setting}", gap("reshuffle=decks", ""), below=0)
+            Check(a.labels[0], f"{BEST} {a.overrides}", gap("reshuffle=decks", ""), below=0)
             for a in AGENTS.lines
         ),
     ),
@@ -223,8 +223,8 @@ CLAIMS = (
         *(
             Check(
                 f"2 over 4, for {a.labels[0]}",
-                f"{BEST} reshuffle=all {a.setting}",
-                gap("players=2", "players=4", EPIDEMICS.settings),
+                f"{BEST} reshuffle=all {a.overrides}",
+                gap("players=2", "players=4", EPIDEMICS.overrides),
                 above=0,
             )
             for a in AGENTS.lines
@@ -233,7 +233,7 @@ CLAIMS = (
     Claim(
         "But at 4 epidemics, 3 players win more than 2.",
         *(
-            Check(a.labels[0], f"{BEST} reshuffle=all {a.setting}", gap("players=3", "players=2"), above=0)
+            Check(a.labels[0], f"{BEST} reshuffle=all {a.overrides}", gap("players=3", "players=2"), above=0)
             for a in AGENTS.lines
         ),
     ),

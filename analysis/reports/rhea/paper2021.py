@@ -17,7 +17,7 @@ BEST = f"{TEN} agent=rhea"  # The mutation rate falls from 100% to 50%.
 SHORT = "agent=rhea agent.horizon=3 agent.repetitions=10"
 ORDINARY = f"rules=rhea roles=random {SHORT}"
 AGENTS = named("Agent", {"hpa": HPA, "rhea": ""})
-TABLES = EPIDEMICS * PLAYERS
+GAME_SETTINGS = EPIDEMICS * PLAYERS
 GENERATIONS = axis("Generations", "agent.generations", [25, 50, 100, 200])
 REPETITIONS = axis("Repetitions", "agent.repetitions", [1, 5, 10, 20, 40, 80], "{} rep.")
 HORIZONS = axis("Horizon (turns)", "agent.horizon", [1, 2, 3, 4, 5, 6, 10, 15])
@@ -35,7 +35,7 @@ FROM_BEST_HORIZON = derived(
     "Drop in wins at horizon 15, from the best horizon",
     lambda *rates: 1 - rates[-1] / np.max(rates, axis=0),
     WIN_RATE,
-    HORIZONS.settings,
+    HORIZONS.overrides,
     ".0%",
 )
 
@@ -43,20 +43,20 @@ FROM_BEST_HORIZON = derived(
 def _times_hpa(word: str, function: Callable[..., Any]) -> Metric:
     """The lowest or highest at any number of epidemics. Where hpa wins no game, the ratio is infinite."""
 
-    def measure(games: Games, setting: str) -> Estimate | None:
-        rates = [WIN_RATE.measure(games, f"{setting} {one}") for one in (AGENTS * EPIDEMICS).settings]
+    def measure(games: Games, overrides: str) -> Estimate | None:
+        rates = [WIN_RATE.measure(games, f"{overrides} {one}") for one in (AGENTS * EPIDEMICS).overrides]
         return combine(lambda *rates: function(np.divide(rates[3:], rates[:3]), axis=0), *rates)
 
     return Metric(f"{word}_times_hpa", word.capitalize(), measure, ".1f")
 
 
 def _correlation(level: int, name: str) -> Metric:
-    x = np.array([[float(line.labels[level])] for line in TABLES.lines])
+    x = np.array([[float(line.labels[level])] for line in GAME_SETTINGS.lines])
 
     def pearson(*rates: np.ndarray) -> np.ndarray:
         return np.mean((x - x.mean()) * rates, axis=0) / (x.std() * np.std(rates, axis=0))
 
-    return derived(f"correlation_with_{name}", f"With {name}", pearson, WIN_RATE, TABLES.settings)
+    return derived(f"correlation_with_{name}", f"With {name}", pearson, WIN_RATE, GAME_SETTINGS.overrides)
 
 
 _WITH_EPIDEMICS, _WITH_PLAYERS = _correlation(0, "epidemics"), _correlation(1, "players")
@@ -126,7 +126,7 @@ EXHIBITS = (
         "Figure 4. How games end, by horizon",
         *(
             Table(
-                f"{BEST} {repetitions.setting}",
+                f"{BEST} {repetitions.overrides}",
                 HORIZONS,
                 measures(WIN_RATE, *LOST_TO.values()),
                 caption=f"({letter}) {repetitions.labels[0]}",
@@ -145,7 +145,7 @@ EXHIBITS = (
     Exhibit(
         "figure_5",
         "Figure 5. Win rate on ordinary deals, by epidemics and players",
-        Table(ORDINARY, TABLES, AGENTS, WIN_RATE, chart=bars),
+        Table(ORDINARY, GAME_SETTINGS, AGENTS, WIN_RATE, chart=bars),
         Table(
             ORDINARY,
             PLAYERS,
@@ -164,7 +164,7 @@ EXHIBITS = (
     shared.PRELIMINARY,
 )
 
-_FEW, _MANY = (f"{BEST} {setting}" for setting in FEW_AND_MANY.settings)
+_FEW, _MANY = (f"{BEST} {overrides}" for overrides in FEW_AND_MANY.overrides)
 
 CLAIMS = (
     *shared.EVALUATION_CLAIMS,
@@ -177,13 +177,13 @@ CLAIMS = (
         Check(
             "200 generations over 25",
             BEST,
-            gap("agent.generations=200", "agent.generations=25", REPETITIONS.settings),
+            gap("agent.generations=200", "agent.generations=25", REPETITIONS.overrides),
             above=0,
         ),
         Check(
             "80 repetitions over 1",
             BEST,
-            gap("agent.repetitions=80", "agent.repetitions=1", GENERATIONS.settings),
+            gap("agent.repetitions=80", "agent.repetitions=1", GENERATIONS.overrides),
             above=0,
         ),
     ),
@@ -198,7 +198,7 @@ CLAIMS = (
         Check(
             "The drop at 15 turns, 10 less 80",
             f"{BEST} agent.horizon=15",
-            derived("", "", np.subtract, FROM_BEST_HORIZON, FEW_AND_MANY.settings, POINTS),
+            derived("", "", np.subtract, FROM_BEST_HORIZON, FEW_AND_MANY.overrides, POINTS),
             above=0,
         ),
     ),
@@ -206,7 +206,10 @@ CLAIMS = (
         "On ordinary deals, evolution beats hpa with any number of players.",
         *(
             Check(
-                f"{n.labels[0]} players", f"{ORDINARY} {n.setting}", gap("", HPA, EPIDEMICS.settings), above=0
+                f"{n.labels[0]} players",
+                f"{ORDINARY} {n.overrides}",
+                gap("", HPA, EPIDEMICS.overrides),
+                above=0,
             )
             for n in PLAYERS.lines
         ),
@@ -214,11 +217,11 @@ CLAIMS = (
     Claim(
         "On ordinary deals, more players and more epidemics both win less.",
         *(
-            Check(f"{a.labels[0]}: {label}", f"{ORDINARY} {a.setting}", metric, above=0)
+            Check(f"{a.labels[0]}: {label}", f"{ORDINARY} {a.overrides}", metric, above=0)
             for a in AGENTS.lines
             for label, metric in (
-                ("2 players over 4", gap("players=2", "players=4", EPIDEMICS.settings)),
-                ("4 epidemics over 6", gap("epidemics=4", "epidemics=6", PLAYERS.settings)),
+                ("2 players over 4", gap("players=2", "players=4", EPIDEMICS.overrides)),
+                ("4 epidemics over 6", gap("epidemics=4", "epidemics=6", PLAYERS.overrides)),
             )
         ),
     ),

@@ -11,7 +11,17 @@ from matplotlib.axes import Axes
 from analysis.render.style import COLOURS, percent
 from analysis.reports import charts
 from analysis.reports.estimates import Estimate, combine
-from analysis.reports.exhibits import Check, Claim, Exhibit, Table, axis, measures, named, numbers
+from analysis.reports.exhibits import (
+    Check,
+    Claim,
+    Exhibit,
+    FilledTable,
+    Table,
+    axis,
+    measures,
+    named,
+    numbers,
+)
 from analysis.reports.games import Games
 from analysis.reports.metrics import (
     LOSSES,
@@ -26,7 +36,6 @@ from analysis.reports.metrics import (
     mean,
     times,
 )
-from analysis.reports.results import Grid
 from pandemic.interface.actions import KINDS
 
 TEN = "rules=rhea setups=authors"
@@ -69,10 +78,10 @@ def _ranked(games: Games) -> list[str]:
 
 
 def on_setup(rank: int, metric: Metric) -> Metric:
-    def measure(games: Games, setting: str) -> Estimate | None:
-        games.of(setting)  # Noted as needed, even if there is no ranking.
+    def measure(games: Games, overrides: str) -> Estimate | None:
+        games.of(overrides)  # Noted as needed, even if there is no ranking.
         ranked = _ranked(games)
-        return metric.measure(games.on(ranked[rank - 1]), setting) if len(ranked) == SETUPS else None
+        return metric.measure(games.on(ranked[rank - 1]), overrides) if len(ranked) == SETUPS else None
 
     return replace(metric, name=f"{metric.name}_on_S{rank}", label=f"S{rank}", measure=measure)
 
@@ -82,9 +91,9 @@ def over_setups(
 ) -> Metric:
     """A NumPy reduction of a metric's values on each of the ten set-ups."""
 
-    def measure(games: Games, setting: str) -> Estimate | None:
-        setups = games.of(setting)["setup"].unique()
-        parts = [metric.measure(games.on(setup), setting) for setup in setups]
+    def measure(games: Games, overrides: str) -> Estimate | None:
+        setups = games.of(overrides)["setup"].unique()
+        parts = [metric.measure(games.on(setup), overrides) for setup in setups]
         return combine(lambda *values: function(values, axis=0), *parts) if len(setups) == SETUPS else None
 
     return Metric(name, label, measure, form or metric.form)
@@ -123,9 +132,9 @@ def _easiest(axes: Axes, games: Games) -> None:
     axes.set(xlabel="Win rate of hpa on the set-up", ylabel="Mean turns")
 
 
-def _bars_over_hpa(axes: Axes, grid: Grid) -> None:
-    charts.bars(axes, grid)
-    if baseline := WIN_RATE.measure(grid.games, f"{TEN} {HPA}"):
+def _bars_over_hpa(axes: Axes, filled: FilledTable) -> None:
+    charts.bars(axes, filled)
+    if baseline := WIN_RATE.measure(filled.games, f"{TEN} {HPA}"):
         axes.axhline(baseline.value, color="black", ls=":", label="hpa")
 
 
@@ -176,7 +185,7 @@ PRELIMINARY = Exhibit(
     reason="The paper gives neither parameters nor numbers for them.",
 )
 
-_HOPEFUL, _FEARFUL = SINGLE.settings[:2], SINGLE.settings[2:]
+_HOPEFUL, _FEARFUL = SINGLE.overrides[:2], SINGLE.overrides[2:]
 _BY_HOPE, _BY_FEAR = f"{PLAIN} {_HOPEFUL[1]}", f"{PLAIN} {_FEARFUL[2]}"
 
 EVALUATION_CLAIMS = (

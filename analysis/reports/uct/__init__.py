@@ -24,10 +24,10 @@ from analysis.reports.uct.exhibits import (
 )
 
 _CHEAP = "rules=uct agent=heuristic_uct agent.N=2000"
-_AS_RUN = [line.setting.replace("agent=mcts", "") for line in EXPECTIMAX_AS_RUN.lines]
+_AS_RUN = [line.overrides.replace("agent=mcts", "") for line in EXPECTIMAX_AS_RUN.lines]
 _TEXTBOOK = "rules=uct agent=mcts agent.heuristic=win_loss agent.selection=ucb1"
 _AT_RANDOM = "agent=random"
-_EVERY_SIZE = (K * N).settings
+_EVERY_SIZE = (K * N).overrides
 _INFORMED = "agent.heuristic=informed_loss"
 
 _cures = partial(gap, of="cures", form="+.2f")
@@ -92,7 +92,7 @@ CLAIMS = (
             Check(
                 label,
                 BEST,
-                gap(more, fewer, [HALF_AND_HALF, *LEAVES.settings], "tree_depth_mean", "+.2f"),
+                gap(more, fewer, [HALF_AND_HALF, *LEAVES.overrides], "tree_depth_mean", "+.2f"),
                 above=0,
             )
             for label, more, fewer in (
@@ -104,7 +104,7 @@ CLAIMS = (
     Claim(
         "At a large budget, 20 deals are worse than fewer.",
         *(
-            Check(f"K={k} over 20", BEST, gap(f"agent.K={k}", "agent.K=20", LARGE_N.settings), above=0)
+            Check(f"K={k} over 20", BEST, gap(f"agent.K={k}", "agent.K=20", LARGE_N.overrides), above=0)
             for k in (3, 5, 10)
         ),
     ),

@@ -52,7 +52,7 @@ TREE_DEPTH = mean("tree_depth", "Tree depth", "tree_depth_mean")
 ABILITY = measures(WIN_RATE, CURES, DEPTH)
 
 
-def _calm(games: pd.DataFrame) -> pd.Series:
+def _without_events(games: pd.DataFrame) -> pd.Series:
     return games["airlift_held_at"].isna() & games["government_grant_held_at"].isna()
 
 
@@ -80,16 +80,16 @@ def played_soon(event: str) -> Metric:
 
 
 def lead_with(event: str) -> Metric:
-    def measure(games: Games, setting: str) -> Estimate | None:
-        rates = (_by_event(event, column).measure(games, setting) for column in _EVENT_COLUMNS[:2])
+    def measure(games: Games, overrides: str) -> Estimate | None:
+        rates = (_by_event(event, column).measure(games, overrides) for column in _EVENT_COLUMNS[:2])
         return combine(np.subtract, *rates)
 
     return Metric("lead", event, measure, POINTS)
 
 
-def _budget_for_90_percent(games: Games, setting: str) -> Estimate | None:
+def _budget_for_90_percent(games: Games, overrides: str) -> Estimate | None:
     """Where the least-squares line of win rate on log N gets there."""
-    rates = {np.log10(n): WIN_RATE.measure(games, f"{setting} agent.N={n}") for n in BUDGETS}
+    rates = {np.log10(n): WIN_RATE.measure(games, f"{overrides} agent.N={n}") for n in BUDGETS}
 
     def crossing(*rates_: np.ndarray) -> np.ndarray:
         slope, intercept = np.polyfit(list(rates), np.array(rates_), 1)
@@ -107,8 +107,12 @@ EXHIBITS = (
             RANDOM,
             DEPTH,
             mean("branching", "Branching", "branching_mean"),
-            mean("games_without_events", "Games without Airlift or Government Grant", _calm, PERCENT),
-            mean("branching_without_events", "Branching in those games", "branching_mean", per=_calm),
+            mean(
+                "games_without_events", "Games without Airlift or Government Grant", _without_events, PERCENT
+            ),
+            mean(
+                "branching_without_events", "Branching in those games", "branching_mean", per=_without_events
+            ),
         ),
     ),
     Exhibit(

@@ -16,10 +16,10 @@ from pandemic.matches.measures import SAMPLED_DECISIONS
 _FEWEST = 5  # Games behind a point.
 
 
-def game_tree(setting: str) -> list[Panel]:
+def game_tree(overrides: str) -> list[Panel]:
     def histogram(column: str, title: str, label: str, log: bool) -> Panel:
         def panel(axes: Axes, games: Games) -> None:
-            if len(values := games.of(setting)[column].dropna()):
+            if len(values := games.of(overrides)[column].dropna()):
                 edges = np.arange(int(values.min()), values.max() + 2) - 0.5
                 axes.stairs(np.histogram(values, edges)[0], edges, fill=True, color=COLOURS[0])
                 if log:
@@ -29,7 +29,7 @@ def game_tree(setting: str) -> list[Panel]:
         return panel
 
     def by_depth(axes: Axes, games: Games) -> None:
-        rows = games.of(setting)
+        rows = games.of(overrides)
         airlift, grant = rows["airlift_held_at"].notna(), rows["government_grant_held_at"].notna()
         cases = {"neither": ~airlift & ~grant, "Government Grant": ~airlift & grant}
         cases |= {"Airlift": airlift & ~grant, "both": airlift & grant}
@@ -45,10 +45,10 @@ def game_tree(setting: str) -> list[Panel]:
     ]
 
 
-def trajectories(title: str, setting: str, agents: Axis, label: int = 0) -> Panel:
+def trajectories(title: str, overrides: str, agents: Axis, label: int = 0) -> Panel:
     def panel(axes: Axes, games: Games) -> None:
         for number, agent in enumerate(agents.lines):
-            rows = games.of(f"{setting} {agent.setting}")
+            rows = games.of(f"{overrides} {agent.overrides}")
             x, y = (
                 rows[[f"{of}_at_{n}" for n in SAMPLED_DECISIONS]] for of in ("state_value", "selected_reward")
             )
@@ -66,10 +66,10 @@ def trajectories(title: str, setting: str, agents: Axis, label: int = 0) -> Pane
     return panel
 
 
-def treatments(setting: str, agents: Axis) -> Panel:
+def treatments(overrides: str, agents: Axis) -> Panel:
     def panel(axes: Axes, games: Games) -> None:
         for number, agent in enumerate(agents.lines):
-            rows = games.of(f"{setting} {agent.setting}")
+            rows = games.of(f"{overrides} {agent.overrides}")
             _means(
                 axes,
                 rows["treat_count"] // 3 * 3 + 1,

@@ -22,7 +22,7 @@ def test_the_small_scale_gives_every_exhibit_games(tmp_path):
     for result in write_site(tmp_path / "runs", tmp_path / "site", {}):
         for shown in result.exhibits:
             assert any(shown.cells.values()) or not shown.cells, shown.exhibit.name
-            assert shown.exhibit.reason or shown.grids or shown.figure
+            assert shown.exhibit.reason or shown.tables or shown.figure
             assert (tmp_path / "site" / result.report.name / f"{shown.exhibit.name}.pdf").exists() == bool(
                 shown.figure
             )

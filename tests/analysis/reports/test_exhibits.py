@@ -10,7 +10,7 @@ from pytest import approx
 from analysis.reports.exhibits import Check, Claim
 from analysis.reports.games import Games
 from analysis.reports.metrics import WIN_RATE, gap
-from analysis.reports.results import evaluate, find
+from analysis.reports.results import evaluate, judge_claim
 from analysis.reports.rhea import example
 from analysis.reports.site import REPORTS
 from analysis.stats.named_cells import playing_parameters, resolve
@@ -36,9 +36,9 @@ TEN = np.arange(1000) % 10
 
 
 def store(folder, cells):
-    """A result folder with the given columns for each setting."""
+    """A result folder with the given columns for each cell, named by its overrides."""
     (folder / "games").mkdir(parents=True)
-    catalogue = {setting: {"parameters": dict(resolve(setting))} for setting in cells}
+    catalogue = {overrides: {"parameters": dict(resolve(overrides))} for overrides in cells}
     (folder / "cells.json").write_text(json.dumps({"format": 1, "cells": catalogue}))
     for number, (cell, columns) in enumerate(cells.items()):
         games = pd.DataFrame(columns).assign(cell=cell, seed=lambda games: games.index)
@@ -51,7 +51,7 @@ def wins(count, games=1000):
 
 
 def entries(result, exhibit, table=0):
-    return next(shown for shown in result.exhibits if shown.exhibit.name == exhibit).grids[table].entries
+    return next(shown for shown in result.exhibits if shown.exhibit.name == exhibit).tables[table].entries
 
 
 @pytest.fixture(scope="module", params=NAMED)
@@ -78,9 +78,9 @@ def test_every_cell_that_an_exhibit_or_claim_asks_for_is_in_its_reports_sweep(wi
     played = {
         playing_parameters(match.parameters()) for match in plan(result.report.name, ["scale=paper"]).matches
     }
-    asked = {setting.replace("=authors", "=testbed") for setting, _ in games.asked if "=" in setting}
+    asked = {overrides.replace("=authors", "=testbed") for overrides, _ in games.asked if "=" in overrides}
     assert len(asked) > 10
-    assert [setting for setting in asked if resolve(setting) not in played] == []
+    assert [overrides for overrides in asked if resolve(overrides) not in played] == []
 
 
 def test_every_published_number_stands_beside_ours_or_says_why_not(without_games):
@@ -95,7 +95,7 @@ def test_every_published_number_stands_beside_ours_or_says_why_not(without_games
 def test_without_games_only_formulas_are_judged(without_games):
     result = without_games[0]
     judged = [one.theirs for shown in result.exhibits for one in shown.comparisons if one.test]
-    assert [theirs for theirs in judged if theirs.setting] == []
+    assert [theirs for theirs in judged if theirs.overrides] == []
     assert {finding.verdict for finding in result.claims + result.questions} == {"missing"}
 
 
@@ -106,27 +106,27 @@ def test_without_games_only_formulas_are_judged(without_games):
 def test_a_claim_follows_the_games(tmp_path, first, second, verdict):
     games = store(tmp_path, {"agent=hpa": wins(first), "agent=rpa": wins(second)})
     ahead = Check("", "", gap("agent=hpa", "agent=rpa"), above=0)
-    finding = find(Claim("", ahead, Check("", "agent=hpa", WIN_RATE, 0.2, 0.5)), games)
+    finding = judge_claim(Claim("", ahead, Check("", "agent=hpa", WIN_RATE, 0.2, 0.5)), games)
     assert finding.verdict == verdict
     assert finding.evidence[0][1].ours.value == approx((first - second) / 1000)
 
 
-def test_a_claim_pools_the_settings_that_have_games_and_counts_the_others(tmp_path):
+def test_a_claim_pools_the_cells_that_have_games_and_counts_the_others(tmp_path):
     cells = {"players=2 agent=hpa": 500, "players=2 agent=rpa": 400, "players=3 agent=hpa": 400}
     cells |= {"players=3 agent=rpa": 100, "players=4 agent=hpa": 0}
-    games = store(tmp_path, {setting: wins(count) for setting, count in cells.items()})
+    games = store(tmp_path, {overrides: wins(count) for overrides, count in cells.items()})
     check = Check("", "", gap("agent=hpa", "agent=rpa", ["players=2", "players=3", "players=4"]), above=0)
-    entry = find(Claim("", check), games).evidence[0][1]
+    entry = judge_claim(Claim("", check), games).evidence[0][1]
     assert (entry.ours.value, entry.ours.games, entry.missing) == (approx(0.2), 1000, 1)
 
 
 @pytest.mark.parametrize(("setups", "verdict"), [("authors", "agrees"), ("testbed", "not comparable")])
 def test_only_games_on_the_authors_setups_meet_their_numbers(tmp_path, setups, verdict):
-    rounds, setting = np.arange(1000) // 10, f"rules=rhea setups={setups}"
+    rounds, overrides = np.arange(1000) // 10, f"rules=rhea setups={setups}"
     baseline = np.array([3, 29, 3, 4, 4, 5, 6, 7, 10, 12])
     cells = {
-        f"{setting} agent=hpa": {"won": rounds < baseline[TEN], "setup": TEN.astype(str)},
-        f"{setting} agent=rhea agent.mutation=0.5": {"won": rounds < 30, "setup": TEN.astype(str)},
+        f"{overrides} agent=hpa": {"won": rounds < baseline[TEN], "setup": TEN.astype(str)},
+        f"{overrides} agent=rhea agent.mutation=0.5": {"won": rounds < 30, "setup": TEN.astype(str)},
     }
     result = evaluate(NAMED["rhea2020"], store(tmp_path, cells))
     won, lowest, highest = (row[0] for row in entries(result, "figure_3")[:3])

@@ -98,7 +98,7 @@ def test_the_league_ranks_every_agent_and_keeps_a_users_name_as_text(runs, page)
 def test_latex_takes_no_label_for_a_command(runs):
     table = Table("", labels("", r"[2cm]\input{x}--"), measures(WIN_RATE))
     result = evaluate(Report("", "", "", "", [Exhibit("", "", table)]), Games(runs))
-    assert r"{[}2cm{]}\textbackslash{}input\{x\}{-}{-} & " in formats.latex(result.exhibits[0].grids[0], "")
+    assert r"{[}2cm{]}\textbackslash{}input\{x\}{-}{-} & " in formats.latex(result.exhibits[0].tables[0], "")
 
 
 @pytest.mark.parametrize(

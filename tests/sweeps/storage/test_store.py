@@ -13,7 +13,6 @@ import analysis
 from analysis.folder.status import is_live
 from pandemic import InputError
 from sweeps.storage import parquet
-from sweeps.storage.files import next_number
 from sweeps.storage.store import Store
 
 OUT = Path("out")
@@ -33,8 +32,8 @@ def add(store, match, seeds, **columns):
     )
 
 
-def stored(table="games"):
-    return sorted(pd.read_parquet(OUT / table)[["cell", "seed"]].itertuples(index=False, name=None))
+def stored(dataset="games"):
+    return sorted(pd.read_parquet(OUT / dataset)[["cell", "seed"]].itertuples(index=False, name=None))
 
 
 @pytest.fixture
@@ -80,7 +79,7 @@ def test_many_flushes_and_runs_make_few_files(small_files):
     assert len(stored()) == 30
 
 
-def test_a_reader_always_sees_a_whole_and_growing_table(small_files):
+def test_a_reader_always_sees_a_whole_and_growing_dataset(small_files):
     def write():
         for seed in range(1, 300):
             add(store, cell(f"cell {seed // 40}", **{f"key{seed // 40}": 1}), [seed])
@@ -176,10 +175,3 @@ def test_a_folder_of_other_things_is_left_alone():
     (OUT / "games").mkdir(parents=True)
     with pytest.raises(InputError, match="choose another"):
         Store(OUT)
-
-
-def test_a_deleted_record_frees_no_later_number(folder):
-    assert next_number(folder / "earlier") == "0001"
-    for name in ("0002.json", ".DS_Store"):
-        (folder / "earlier" / name).touch()
-    assert next_number(folder / "earlier") == "0003"

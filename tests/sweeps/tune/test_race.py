@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sweeps.bench import crowd, racing
+from sweeps.bench import large_cluster, racing
 from sweeps.tune.figures import section
 from sweeps.tune.proposals import Proposer
 from sweeps.tune.race import Race, Schedule
@@ -105,5 +105,5 @@ def test_racing_matches_fixed_size_evaluation_with_a_third_of_the_games():
 
 
 def test_a_long_search_keeps_a_thousand_cores_busy():
-    busy, _ = crowd.simulate(1000, 300_000, 1, "random", candidates=120, thinking=False)
+    busy, _ = large_cluster.simulate(1000, 300_000, 1, "random", candidates=120, thinking=False)
     assert busy > 0.9

@@ -1,0 +1,46 @@
+"""The parameters that tell cells apart."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from analysis.folder.records import Parameters
+
+
+def varying_parameters(cells: Mapping[str, Parameters]) -> pd.DataFrame:
+    """A column for each parameter that tells the cells apart, indexed by cell id."""
+    described = list(cells.values())
+    keys = _varying(described) or ["agent" if all(p.get("agent") for p in described) else "team"]
+    rows = [tuple(_label(parameters, key) for key in keys) for parameters in described]
+    labels = pd.DataFrame(rows, index=pd.Index(list(cells), name="cell"), columns=keys, dtype=object)
+    if len(set(rows)) < len(rows):  # The same parameters under different versions.
+        labels["id"] = list(cells)
+    return labels
+
+
+def _label(parameters: Parameters, key: str) -> object:
+    """A parameter set to null, such as a limit that is off, must not look like one that the cell lacks."""
+    return "null" if key in parameters and parameters[key] is None else parameters.get(key)
+
+
+def _varying(described: Sequence[Parameters]) -> list[str]:
+    """Keys that vary, less those that only follow from the choice of rules or agent."""
+    values: dict[str, dict[object, set[object]]] = defaultdict(lambda: defaultdict(set))
+    for parameters in described:
+        for key, value in parameters.items():
+            values[key][parameters.get(_owner(key))].add(value)
+    mixed = len({parameters.get("agent") is None for parameters in described}) > 1
+    return [
+        key
+        for key, by_owner in values.items()
+        if any(len(seen) > 1 for seen in by_owner.values()) or (mixed and key in ("agent", "team"))
+    ]
+
+
+def _owner(key: str) -> str:
+    """The key whose value brings this one's default."""
+    if key in ("rules", "agent", "team"):
+        return ""
+    group, dot, _ = key.partition(".")
+    return group if dot else "rules"

@@ -1,0 +1,46 @@
+import pandas as pd
+import pytest
+
+from analysis.render.figure import win_rate_figure
+from analysis.render.summary_table import print_summary
+from analysis.render.sweep_report import write_report
+from analysis.stats.summary import summary_of
+from tests.paths import RELEASED
+
+FORMAT_1 = RELEASED / "sweep_1"
+
+
+def summary(*cells):
+    counts = {str(i): [[100, 10 * (i + 1), 200, 8000, 1]] for i in range(len(cells))}
+    return summary_of(dict(zip(counts, cells, strict=True)), counts)
+
+
+def test_the_figure_has_a_line_for_each_setting_against_n():
+    cells = [{"agent": "x", "agent.K": k, "agent.N": n} for k in (1, 4) for n in (1000, 100)]
+    figure = win_rate_figure(summary(*cells))
+    (axes,) = figure.axes
+    assert axes.get_xscale() == "log"
+    assert [list(bars.lines[0].get_ydata()) for bars in axes.containers] == [[0.2, 0.1], [0.4, 0.3]]
+    assert [label.get_text() for label in figure.legends[0].get_texts()] == ["K=1", "K=4"]
+
+
+@pytest.mark.filterwarnings("error")  # Matplotlib warns when the names leave no room.
+@pytest.mark.parametrize("size", [{}, {"agent.N": 10}])
+def test_long_names_leave_room_for_the_figure(size):
+    cells = [
+        {"agent": "x", **{key: n * value for key, value in size.items()}}
+        | {f"agent.constant_{key}": f"value_{n}" for key in range(40)}
+        for n in (1, 2)
+    ]
+    figure = win_rate_figure(summary(*cells))
+    figure.draw_without_rendering()
+    assert figure.axes[0].get_position().width > 0.35
+
+
+def test_users_text_stays_text(tmp_path, capsys):
+    table = summary({"agent": "=1+1"}, {"agent": "[bold]$\\x{$\x1b[2J"})
+    print_summary(table)
+    assert "[bold]$\\x{$ [2J" in capsys.readouterr().out
+    write_report(table, FORMAT_1, tmp_path)
+    assert pd.read_csv(tmp_path / "summary.csv")["agent"][0] == "'=1+1"
+    assert (tmp_path / "win_rate.png").read_bytes().startswith(b"\x89PNG")
