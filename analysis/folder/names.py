@@ -21,9 +21,11 @@ DAMAGED = "damaged"  # Parts that failed their checksums.
 SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"
 COMPARISON, EXPORT, REPORTS = "comparison.csv", "games.csv", "reports"
 
-# These two have format versions of their own.
+# Of a search and of a training run. search.json and checkpoint.npz have format versions of their own.
 SEARCH, EARLIER_SEARCHES = "search.json", "earlier_searches"
-CHECKPOINT, WEIGHTS = "checkpoint.npz", "weights.npz"
+TUNED_AGENT, FRONT, SEARCH_CANDIDATES = "agent.yaml", "front", "candidates.csv"
+SEARCH_FIGURES = ("progress.png", "importance.png", "parameters.png", "front.png")
+CHECKPOINT, WEIGHTS, CURVE, CURVE_FIGURE = "checkpoint.npz", "weights.npz", "curve.csv", "curve.png"
 
 _HERE = Path(__file__).resolve().parents[1]
 # The games behind the reports, a result folder for each: in a wheel, or in a checkout.

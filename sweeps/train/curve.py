@@ -9,6 +9,7 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
+from analysis.folder.names import CURVE, CURVE_FIGURE
 from analysis.stats.intervals import wilson
 
 _POINTS = 30  # a longer run is drawn in steps of several rounds
@@ -20,9 +21,9 @@ def write_curve(curve: list[dict[str, Any]], out: Path) -> Path:
         for number, row in enumerate(curve)
         for result in row["tables"]
     ).set_axis(["round", "games_so_far", "cpu_seconds", "error", "table", "games", "wins"], axis="columns")
-    rows.to_csv(out / "curve.csv", index=False)
-    _draw(rows).savefig(out / "curve.png", dpi=100)
-    return out / "curve.png"
+    rows.to_csv(out / CURVE, index=False)
+    _draw(rows).savefig(out / CURVE_FIGURE, dpi=100)
+    return out / CURVE_FIGURE
 
 
 def _draw(rows: pd.DataFrame) -> Figure:

@@ -105,11 +105,11 @@ class _Run:
                 self._record(stage, total, wins, *learning.result())
 
     def _play(self, workers: Workers, stage: Stage, games: int) -> Round:
-        tables, seed = [], self._course.seed + games
-        for table in stage.tables:
-            tables.append((table.setting(), range(seed, seed + table.games)))
-            seed += table.games
-        return workers.play(self._saved.playing, Style(stage.width, stage.consolation), tables)
+        deals, seed = [], self._course.seed + games
+        for quota in stage.tables:
+            deals.append((quota.setting(), range(seed, seed + quota.games)))
+            seed += quota.games
+        return workers.play(self._saved.playing, Style(stage.width, stage.consolation), deals)
 
     def _learn(self, played: Round, rate: float, games: int) -> tuple[float, float]:
         started = time.thread_time()
@@ -119,8 +119,8 @@ class _Run:
     def _record(self, stage: Stage, games: int, wins: list[int], error: float, seconds: float) -> None:
         curve = self._saved.curve
         seconds += curve[-1]["cpu_seconds"] if curve else self._before["cpu_seconds"]
-        tables = [[table.name(), table.games, won] for table, won in zip(stage.tables, wins, strict=True)]
-        curve.append({"games": games, "cpu_seconds": seconds, "error": error, "tables": tables})
+        results = [[quota.name(), quota.games, won] for quota, won in zip(stage.tables, wins, strict=True)]
+        curve.append({"games": games, "cpu_seconds": seconds, "error": error, "tables": results})
         with replacing(self._out / WEIGHTS) as file:
             file.write(self._weights().content)
         self._saved.save(self._out)

@@ -7,6 +7,7 @@ from statistics import fmean
 import pandas as pd
 import yaml
 
+from analysis.folder.names import FRONT, SEARCH_CANDIDATES, SEARCH_FIGURES, TUNED_AGENT
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table, write_csv
 from sweeps.running.steps import cell_names
@@ -15,8 +16,7 @@ from sweeps.tune.record import Confirmation, Record
 from sweeps.tune.search import Search
 from sweeps.tune.surface import Candidate
 
-FIGURES = ("progress.png", "importance.png", "parameters.png", "front.png")
-PRODUCTS = ("agent.yaml", "front", "candidates.csv", *FIGURES)
+PRODUCTS = (TUNED_AGENT, FRONT, SEARCH_CANDIDATES, *SEARCH_FIGURES)
 
 
 def write_report(search: Search, record: Record) -> None:
@@ -40,12 +40,12 @@ def write_report(search: Search, record: Record) -> None:
         }
         print()
         print_table(pd.DataFrame({"setting": [names[match.id] for match in search.sweep.matches]}), figures)
-    _write_agent(out / "agent.yaml", search, best, confirmed)
+    _write_agent(out / TUNED_AGENT, search, best, confirmed)
     if search.method.cost:
         _report_front(search, winners, record.confirmations)
-    write_csv(_candidates(search, record), out / "candidates.csv")
+    write_csv(_candidates(search, record), out / SEARCH_CANDIDATES)
     paths = []
-    for name, figure in zip(FIGURES, draw(search, record), strict=False):
+    for name, figure in zip(SEARCH_FIGURES, draw(search, record), strict=False):
         figure.savefig(out / name, dpi=150)
         paths.append(str(out / name))
     print(f"\nAgent:      agent={out / 'agent.yaml'}\nCandidates: {out / 'candidates.csv'}")
@@ -89,7 +89,7 @@ def _write_agent(path: Path, search: Search, candidate: Candidate, confirmed: Co
 
 
 def _report_front(search: Search, winners: list[Candidate], confirmations: list[Confirmation]) -> None:
-    (folder := search.sweep.out / "front").mkdir(exist_ok=True)
+    (folder := search.sweep.out / FRONT).mkdir(exist_ok=True)
     paths = [folder / f"cost_{winner.cost:.12g}.yaml" for winner in winners]
     for path, winner, confirmed in zip(paths, winners, confirmations, strict=True):
         _write_agent(path, search, winner, confirmed)
