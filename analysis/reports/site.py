@@ -1,12 +1,14 @@
 """Writes all that `pandemic report` makes of the reports: tables, figures, verdicts and pages."""
 
 from collections.abc import Iterator, Mapping
+from importlib.resources import files
 from pathlib import Path
-from string import ascii_lowercase
+from string import ascii_lowercase, digits
 from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from markdown_it import MarkdownIt
 
 from analysis.folder.records import Parameters
 from analysis.render.pages import render
@@ -30,7 +32,7 @@ def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> lis
     results = [evaluate(report, games) for report in REPORTS]
     standings = evaluate(league(games, agents), games)
     pages = [*results, standings]
-    values = {"pages": pages, "formats": formats, "files": table_files, "verdicts": VERDICTS}
+    values = {"pages": pages, "formats": formats, "files": table_files, "verdicts": VERDICTS, "notes": _notes}
     for result in pages:
         (out / result.report.name).mkdir(parents=True, exist_ok=True)
         for shown in result.exhibits:
@@ -49,6 +51,12 @@ def table_files(shown: FilledExhibit) -> list[tuple[str, FilledTable]]:
     return [
         (shown.exhibit.name + letter, filled) for letter, filled in zip(letters, shown.tables, strict=False)
     ]
+
+
+def _notes(page: str) -> str:
+    """A page's prose, as HTML. The two RHEA papers share theirs."""
+    path = files("analysis.reports") / "notes" / f"{page.rstrip(digits)}.md"
+    return str(MarkdownIt("js-default").render(path.read_text("utf-8")))
 
 
 def _write_exhibit(shown: FilledExhibit, credit: str, folder: Path) -> None:

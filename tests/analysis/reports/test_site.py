@@ -76,6 +76,15 @@ def test_the_site_opens_from_disk_with_no_broken_link(runs, page):
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("uct", "Neill's program"), ("rhea2020", "f_cp"), ("rhea2021", "f_cp"), ("league", "rhea_tuned")],
+)
+def test_a_page_ends_with_its_own_notes(runs, page, name, words):
+    page.goto((runs / f"reports/{name}.html").as_uri())
+    assert any(words in entry for entry in page.locator("#notes td").all_inner_texts())
+
+
 def test_missing_cells_show_as_missing(runs, page):
     page.goto((runs / "reports/teams.html").as_uri())
     played, missing = page.locator("#figure_4_1 tbody tr").first.locator("td").all_inner_texts()[:2]
