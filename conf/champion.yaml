@@ -1,4 +1,4 @@
-# The champion's results. docs/champion.md has them, from scale=paper.
+# The champion's results. With scale=paper it plays those in analysis/reports/notes/league.md.
 defaults:
   - agent: champion
 

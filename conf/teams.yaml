@@ -1,4 +1,4 @@
-# The agents of Voloudakis's thesis (2021), alone and in mixed teams. docs/teams.md has the results.
+# The agents of Voloudakis's thesis (2021), alone and in mixed teams. See docs/teams.md.
 defaults:
   - rules: teams
 

@@ -1,4 +1,4 @@
-# The cells that were also measured with Evan Neill's own program; docs/agents.md compares them.
+# The cells that were also measured with Evan Neill's own program. analysis/reports/notes/uct.md compares them.
 defaults:
   - rules: uct
   - agent: heuristic_uct

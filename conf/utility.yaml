@@ -1,4 +1,4 @@
-# The agent of Kallinteris, Misokalos and Orfanoudakis (2019). docs/teams.md has the results.
+# The agent of Kallinteris, Misokalos and Orfanoudakis (2019). See docs/teams.md.
 defaults:
   - rules: utility
 

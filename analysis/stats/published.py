@@ -1,4 +1,4 @@
-"""The reports' own numbers, for comparison only. published.csv credits each; see docs/replication.md."""
+"""The reports' own numbers, for comparison only. published.csv credits each; see docs/architecture.md."""
 
 import csv
 from collections.abc import Mapping

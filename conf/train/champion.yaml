@@ -1,4 +1,4 @@
-# The course of the shipped weights. docs/champion.md describes the keys.
+# The course of the shipped weights. `pandemic train --help` describes the keys.
 stages:
   # From random weights no game is won, so a loss pays for its cures, and the tables are easy.
   - rounds: 26

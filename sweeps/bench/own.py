@@ -1,4 +1,4 @@
-"""Benchmarks of what users bring: their heuristics and their learners. docs/own.md gives the figures."""
+"""Benchmarks of what users bring: their heuristics and their learners. See docs/performance.md."""
 
 import time
 from typing import Any

@@ -1,4 +1,4 @@
-"""Benchmarks of the agents of Sfikas and Liapis, in CPU time. docs/rhea.md gives the figures."""
+"""Benchmarks of the agents of Sfikas and Liapis, in CPU time. docs/performance.md gives the figures."""
 
 from typing import Any
 

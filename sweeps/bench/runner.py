@@ -1,4 +1,4 @@
-"""Benchmarks of the sweep runner, on a local Ray. docs/clusters.md gives the methods and figures."""
+"""Benchmarks of the sweep runner, on a local Ray. docs/performance.md gives the methods and figures."""
 
 import statistics
 import subprocess

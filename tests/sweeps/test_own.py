@@ -12,8 +12,6 @@ import pytest
 
 import analysis
 import sweeps
-from pandemic import features
-from pandemic.envs import FIELDS
 from sweeps.planning.plan import plan
 from tests.sweeps.conftest import ROOT
 
@@ -82,8 +80,6 @@ def test_the_reference_page(follow):
     assert set(games["agent.params.danger"].dropna()) == {0, 0.03}
     assert set(games["agent.patience"].dropna()) == {0, 0.5}
     assert len(analysis.load("eager", "decisions")) == analysis.load("eager")["decisions"].sum()
-    named = set(re.findall(r"`(\w+)[`(]", (ROOT / "docs" / "own.md").read_text()))
-    assert {*features.__all__, *FIELDS} <= named
 
 
 def test_the_examples_run_as_their_first_lines_say(quickly, monkeypatch, capfd):

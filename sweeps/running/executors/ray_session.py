@@ -1,7 +1,7 @@
 """Starts a Ray that stays on this machine, or joins a running one.
 
 As shipped, a local Ray probes a public address to learn its own, listens on every interface and asks a cloud
-metadata address where it runs. Each setting here closes one of those; docs/clusters.md lists them.
+metadata address where it runs. Each setting here closes one of those, and a test traces the result.
 """
 
 import logging
