@@ -126,7 +126,7 @@ def test_another_process_plays_it_without_the_file_and_without_compiling(write):
     os.remove("mine.py")
     script = """
         import pickle, sys
-        from pandemic import jit
+        from pandemic.kernels import jit
         with jit.on_compile(lambda: print("compiling")):
             print(pickle.load(sys.stdin.buffer).play(range(3))["actions"].to_pylist())
     """

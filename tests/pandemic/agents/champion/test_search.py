@@ -188,7 +188,7 @@ def test_the_deeper_search_sees_a_win_in_the_next_turn_that_a_blind_value_cannot
 
 
 PLAY = """
-from pandemic.match import Match
+from pandemic.matches.match import Match
 match = Match.from_config({"epidemics": 6, "agent": {"name": "champion", "budget": 6000}})
 _, decisions = match.play_traced([0, 1])
 played = repr(decisions.select(["action", "value"]).to_pylist())
