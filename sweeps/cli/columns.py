@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterable
+from fractions import Fraction
 
 from pandemic.schema.describe import REQUIRED, Key
 from pandemic.schema.params import as_text
@@ -46,6 +47,8 @@ def printable(text: str) -> str:
 def _typed(value: object) -> str:
     if isinstance(value, tuple):
         return as_text(value)
+    if isinstance(value, float) and len(str(value)) > 12 and (near := Fraction(value).limit_denominator(100)):
+        return str(near if float(near) == value else value)  # 2/3, as a key takes it
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
 
 

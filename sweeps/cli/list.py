@@ -63,12 +63,13 @@ def _users_keys(name: str) -> list[Key]:
 
 
 def _parameters(keys: list[Key]) -> str:
+    keys = sorted(keys, key=lambda key: key.name.count("."))  # the many constants last
     return f"Parameters:\n{key_columns(keys)}" if keys else "It has no parameters."
 
 
 def _heuristics(name: str | None) -> Parts:
     """what a search can value positions by, as agent.heuristic"""
-    from pandemic.agents.heuristics.catalogue import meanings
+    from pandemic.agents.heuristics.catalogue import HEURISTICS, meanings
     from pandemic.agents.heuristics.neill import Constants
 
     known = meanings()
@@ -78,7 +79,8 @@ def _heuristics(name: str | None) -> Parts:
             "Choose one with `agent.heuristic=NAME`, or two with `NAME+NAME`.",
         ]
     name = choose("heuristic", name, known)
-    constants = [key for key in describe(Constants, "agent.constants") if f"`{name}`" in key.meaning]
+    used = HEURISTICS[name].function.__code__.co_names if name in HEURISTICS else ()  # the names it reads
+    constants = [key for key in describe(Constants, "agent.constants") if key.name.rpartition(".")[2] in used]
     return [paragraphs(f"{name}: {known[name]}"), _parameters(constants)]
 
 

@@ -40,10 +40,13 @@ def test_a_name_shows_its_values_and_meanings(listed):
     assert "agent.weight=0.562 " in listed("agents", "rhea_tuned")
     assert "no parameters" in listed("agents", "random")
     assert "agent.constants.cure" in names(listed("heuristics", "preconditions"))
-    assert "agent.constants.cure" not in names(listed("heuristics", "informed_loss"))
+    danger = [name.rpartition(".")[2] for name in names(listed("heuristics", "informed_loss"))]
+    assert danger == ["full_city", "full_neighbour", "spent_city", "cube", "danger_scale"]
+    assert "no parameters" in listed("heuristics", "f_oA")
+    assert "agent.weight=2/3 " in listed("agents", "heuristic_uct")
     teams = listed("rules", "teams").split()
     assert {"players=4", "roles=random", "rules.hand_limit=null", "rules.events=[]"} < set(teams)
-    assert listed("sweeps", "uct").endswith("Scales: default, paper\n")
+    assert listed("sweeps", "uct").endswith("Scales: default, paper, small\n")
     assert "agent.K: {int: [2, 8], log: true}" in listed("searches", "heuristic_uct")
 
 
@@ -74,15 +77,16 @@ def test_a_wrong_name_gets_the_nearest(pandemic, words, meant):
     assert status == 2 and f"did you mean '{meant}'?" in errors
 
 
-def test_only_agents_and_heuristics_load_numba():
+def test_no_list_compiles_or_loads_ray_and_files_are_listed_without_numba():
     script = """
 import sys
 from sweeps.cli import main
-assert [main(["list", kind]) for kind in ("rules", "sweeps", "searches", "exhibits", "runs")] == [0] * 5
+assert [main(["list", kind]) for kind in ("rules", "sweeps", "searches", "runs")] == [0] * 4
 assert "numba" not in sys.modules
 from numba.core.event import install_recorder
 with install_recorder("numba:compile") as compiled:
-    assert [main(["list", *w.split()]) for w in ("agents", "agents champion", "heuristics")] == [0] * 3
+    for words in ("agents", "agents champion", "heuristics", "exhibits"):
+        assert main(["list", *words.split()]) == 0
 assert "ray" not in sys.modules and not compiled.buffer
 """
     subprocess.run([sys.executable, "-c", script], check=True, stdout=subprocess.DEVNULL)
