@@ -56,18 +56,18 @@ A FILE takes the same keys. Save this as mine.yaml, and run `pandemic sweep mine
 A grid can also hold:
 
     zip: {agent.K: [1, 3], agent.N: [100, 500]}   values that go in pairs
-    union: [{agent: hpa}, {agent.K: [1, 3]}]      several grids, one after another
+    union: [{agent: hpa}, {agent.K: [1, 3]}]      several grids, one by one
     exclude: [{agent.K: 1, agent.N: 500}]         cells to leave out
-    fixed: {epidemics: 5}                         values that no override changes
+    fixed: {epidemics: 5}                         values that ignore overrides
     agent.K: range(1, 7, 2)                       1, 3 and 5, as in Python
     team: teams(2, hpa, rhea)                     every team of two of these
-    team: seatings(2, hpa, rhea)                  the same in every seat order
+    team: seatings(2, hpa, rhea)                  the same in all seat orders
 
 The sweep prints a row for each cell: its win rate with a 95% confidence interval, and the mean number of
 cures and of decisions (depth) in a game. Results go to results/runs/NAME, here results/runs/mine:
 
     summary.csv   the table
-    report.html   the table, a figure (win_rate.png) and some games to step through
+    report.html   the table, a figure (win_rate.png) and some replays
     games/        a row for each game, for pandas.read_parquet
 
 The same command resumes a stopped sweep. With more games or more cells, it plays only what is missing.
