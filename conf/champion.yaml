@@ -1,6 +1,8 @@
 # The champion's results. With scale=paper it plays those in analysis/reports/notes/league.md.
 defaults:
-  - agent: champion
+  - config
+  - override agent: champion
+  - _self_
 
 games: 100
 grid:

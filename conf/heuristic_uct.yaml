@@ -1,7 +1,9 @@
 # Heuristic UCT as in Evan Neill's thesis (2020).
 defaults:
-  - rules: uct
-  - agent: heuristic_uct
+  - config
+  - override rules: uct
+  - override agent: heuristic_uct
+  - _self_
 
 games: 100
 grid:

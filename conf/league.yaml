@@ -1,4 +1,8 @@
 # Every family of agents on the same deals, under each preset with its usual table.
+defaults:
+  - config
+  - _self_
+
 games: 100
 grid:
   rules: [official, uct, rhea, teams, utility]

@@ -1,7 +1,9 @@
 # Sfikas and Liapis, Collaborative Agent Gameplay in the Pandemic Board Game (2020). See docs/rhea.md.
 defaults:
-  - rules: rhea
-  - agent: rhea
+  - config
+  - override rules: rhea
+  - override agent: rhea
+  - _self_
 
 setups: testbed
 games: 100

@@ -1,6 +1,8 @@
 # The agents of Voloudakis's thesis (2021), alone and in mixed teams. See docs/teams.md.
 defaults:
-  - rules: teams
+  - config
+  - override rules: teams
+  - _self_
 
 games: 200
 grid:

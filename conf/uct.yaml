@@ -1,7 +1,9 @@
 # Evan Neill's thesis on MCTS and heuristic-guided UCT (2020). See docs/agents.md.
 defaults:
-  - rules: uct
-  - agent: heuristic_uct
+  - config
+  - override rules: uct
+  - override agent: heuristic_uct
+  - _self_
 
 games: 100
 grid:

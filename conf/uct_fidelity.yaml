@@ -1,7 +1,9 @@
 # The cells that were also measured with Evan Neill's own program. analysis/reports/notes/uct.md compares them.
 defaults:
-  - rules: uct
-  - agent: heuristic_uct
+  - config
+  - override rules: uct
+  - override agent: heuristic_uct
+  - _self_
 
 games: 2000
 grid:

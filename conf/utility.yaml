@@ -1,6 +1,8 @@
 # The agent of Kallinteris, Misokalos and Orfanoudakis (2019). See docs/teams.md.
 defaults:
-  - rules: utility
+  - config
+  - override rules: utility
+  - _self_
 
 games: 200
 grid:

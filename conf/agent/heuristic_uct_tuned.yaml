@@ -1,5 +1,9 @@
 # Found by `pandemic tune heuristic_uct`. On 5,000 fresh deals: 28.5% wins against 15.9% wins for the starting
 # point, +12.6 points (95% interval +11.1 to +14.1).
+defaults:
+  - heuristic_uct
+  - _self_
+
 name: heuristic_uct
 N: 1000
 K: 2

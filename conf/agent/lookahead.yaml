@@ -1,1 +1,42 @@
+# As dynamic, but counts the cards of both decks to foresee the threats.
 name: lookahead
+
+# It builds only while there are fewer stations than this, unless it needs one for a cure.
+stations: 6
+
+# The fewest drives from a new station to any other, unless it needs one for a cure.
+station_spacing: 3
+
+# The most drives that it makes to reach a site for a station.
+station_detour: 1
+
+# A card is spare, and may be spent, if another player is this many cards nearer to its cure. It is also spare
+# if its colour is cured, in surplus, or complete in another hand.
+spare_gap: 3
+
+# The Quarantine Specialist goes to the area (a city and its neighbours) with the highest score. Cities with
+# 1, 2 and 3 cubes score 1, 3 and 6, and each drive to get there costs this much.
+area_discount: 1.0
+
+# How many actions a flight must save to be worth a spare card.
+flight_saving: 1
+
+# How many neighbours a city needs to be a site for a station.
+station_links: 4
+
+# It turns to treating a colour when more than this share of its cubes is on the board. `lookahead` also
+# counts the cubes that it expects.
+cube_threshold: 0.7
+
+# How many turns ahead it estimates infections and epidemics.
+horizon: 4
+
+# It goes to treat a city whose risk is above this. The risk is the city's expected outbreaks, divided by the
+# number of outbreaks that would lose the game from here.
+risk_threshold: 0.02
+
+# How much less a far city counts: its risk is divided by 1 + risk_discount * actions to get there.
+risk_discount: 0.5
+
+# How much an infection of a city with 2 cubes counts, where that of a city with 3 counts 1.
+fade: 0.3

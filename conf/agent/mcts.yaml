@@ -1,1 +1,85 @@
+# Monte Carlo tree search that plays each new position out to the game's end.
 name: mcts
+
+# What values the end of a rollout: a name from `pandemic list heuristics`, your own `file.py:function`, or
+# two of them as `a+b`.
+heuristic: preconditions
+
+# The share of the first heuristic: `a+b` is weight * a + (1 - weight) * b (alpha in Neill's thesis).
+weight: 0.6666666666666666
+
+# What a finished game is worth. `plain` leaves that to the heuristic. With `w` a win is 1 and a loss is 0.
+# With `p` a win is 1 and a loss is `loss_factor` times the heuristic's value. Inside the tree of `mcts` and
+# `heuristic_uct`, `plain` acts as `w`.
+wrapper: plain
+
+# The share of its value that a lost game keeps with `wrapper=p` (C_p in Sfikas and Liapis).
+loss_factor: 0.1
+
+# Whether heuristics follow their authors' programs (`as_run`) or texts (`as_printed`). As run,
+# `loss_proximity` ignores the cubes, `informed_loss` counts only `constants.full_city`, `f_oA` divides its
+# bonus by 4, and a colour has one more cube in `f_ca`, `f_cm` and `f_cp`.
+variant: as_run
+
+# Values for the parameters of your own heuristic, each given as `params.NAME`.
+params: {}
+
+# How many random orders of the hidden cards a search samples (determinizations, K in the thesis).
+K: 3
+
+# How many simulations it runs for each decision (N in the thesis). Each follows one of the K orders.
+N: 1000
+
+# How much the search favours actions that it has seldom tried. It is the c in UCB1's score, mean + c *
+# sqrt(ln(parent's visits) / visits).
+exploration: 1.4142135623730951
+
+# How the action is chosen after the search. `expectimax` values a node by its best child if all its actions
+# were tried, and else by its mean reward, and takes the plain average over the K orders. `ucb1` takes the
+# highest UCB1 score, bonus included.
+selection: expectimax
+
+# How a rollout moves. `random` moves as the random agent does. `greedy` takes the action whose next position
+# is best by `rollout_heuristic`, and breaks ties at random.
+rollout: random
+
+# The heuristic that a greedy rollout follows. It is named as `heuristic` is.
+rollout_heuristic: preconditions+informed_loss
+
+# The chance that a greedy rollout makes a random move instead (epsilon in the thesis).
+epsilon: 0.1
+
+constants:
+  # What each cure is worth in `subgoals` and `preconditions`.
+  cure: 0.25
+
+  # In `preconditions`, an uncured disease is worth this times the best hand's share of a cure.
+  cards: 0.15
+
+  # What `preconditions` adds when the player with the cards for a cure is at a station.
+  at_station: 0.05
+
+  # What `preconditions` adds when that player is one drive from a station.
+  near_station: 0.025
+
+  # How many outbreaks bring `loss_proximity` down to 0.
+  outbreak_scale: 8.0
+
+  # How many cubes of one colour bring `loss_proximity` down to 0. Only with `variant=as_printed`.
+  cube_scale: 25.0
+
+  # The danger that `informed_loss` counts for a city with 3 cubes of a colour.
+  full_city: 1.0
+
+  # The danger added to such a city for each neighbour that has 3 too. Only with `variant=as_printed`.
+  full_neighbour: 0.5
+
+  # The whole danger of a city with 3 cubes if its infection card is discarded and no epidemic is left. Only
+  # with `variant=as_printed`; as run, it has none.
+  spent_city: 0.5
+
+  # The danger of each cube in a city with 1 or 2 of that colour. Only with `variant=as_printed`.
+  cube: 0.25
+
+  # How much danger brings `informed_loss` down to 0: its value is 1 - danger / danger_scale.
+  danger_scale: 12.0

@@ -1,1 +1,2 @@
+# Never moves, and cures when it can.
 name: stationary

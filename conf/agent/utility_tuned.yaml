@@ -1,5 +1,9 @@
 # Found by `pandemic tune utility`. On 2,000 fresh deals: 29.3% wins against 28.5% wins for the starting
 # point, +0.9 points (95% interval -0.1 to +1.8).
+defaults:
+  - utility
+  - _self_
+
 name: utility
 outbreak: 467.0
 cube: 14.24

@@ -1,10 +1,13 @@
+# @package _global_
 # Starts from the setting of Evan Neill's thesis (2020), at 1,000 simulations a decision.
 # The ranges are the good part of a wider search, so the seeds are ones that no earlier search has seen.
 defaults:
-  - rules: uct
-  - agent: heuristic_uct
+  - /config
+  - override /rules: uct
+  - override /agent: heuristic_uct
+  - _self_
 
-agent.N: 1000
+agent: {N: 1000}
 budget: 50_000
 search_seed: 2
 seed: 4000

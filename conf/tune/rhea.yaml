@@ -1,7 +1,10 @@
+# @package _global_
 # Starts from the agent of Sfikas and Liapis, and keeps its 100 generations of 5 repetitions. Deals are random.
 defaults:
-  - rules: rhea
-  - agent: rhea
+  - /config
+  - override /rules: rhea
+  - override /agent: rhea
+  - _self_
 
 budget: 8000
 games: 2000

@@ -1,7 +1,10 @@
+# @package _global_
 # The utility agent's weights, tuned on harder games: at four epidemics the cards decide most of its losses.
 defaults:
-  - rules: utility
-  - agent: utility
+  - /config
+  - override /rules: utility
+  - override /agent: utility
+  - _self_
 
 budget: 30_000
 games: 2000

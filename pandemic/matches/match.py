@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -34,7 +34,11 @@ class Match:
     KEYS = (*Setting.KEYS, "agent", "team", "suggestions")
 
     @classmethod
-    def from_config(cls, config: Mapping[str, Any]) -> "Match":
+    def from_config(
+        cls,
+        config: Mapping[str, Any],
+        make_setting: Callable[[Mapping[str, Any]], Setting] = Setting.from_config,
+    ) -> "Match":
         """Checks every key and value. A team replaces the agent, and sets the number of players."""
         for key in config:
             if key not in cls.KEYS:
@@ -42,11 +46,11 @@ class Match:
         suggestions = bool(convert(bool | None, config.get("suggestions"), "suggestions"))
         team = config.get("team")
         if team is None:
-            setting = Setting.from_config(config)
+            setting = make_setting(config)
             return cls(setting, (build_agent(config.get("agent") or "random", "agent"),), suggestions)
         if not isinstance(team, list | tuple) or not 2 <= len(team) <= 4:
             raise InputError(f"team must list 2 to 4 agents, not {quote(team)}")
-        setting = Setting.from_config({**config, "players": config.get("players") or len(team)})
+        setting = make_setting({**config, "players": config.get("players") or len(team)})
         if setting.players != len(team):
             raise InputError(f"players is {setting.players}, but team lists {len(team)}")
         agents = tuple(build_agent(agent, f"team.{seat}") for seat, agent in enumerate(team))

@@ -4,20 +4,24 @@ from dataclasses import fields, replace
 
 from pandemic.errors import InputError
 from pandemic.schema.params import build, convert
-from sweeps.cli.words import UsageError
+from sweeps.cli.words import UsageError, hydra_flags
 from sweeps.compare.pairs import Pairs
 from sweeps.compare.question import SEQUENTIAL_GAMES, CompareOptions, Question
 from sweeps.compare.report import report
 from sweeps.planning.overrides import command_line, is_override, split_words
 from sweeps.planning.plan import Plan, plan
+from sweeps.planning.show import print_config
 from sweeps.running.dry_run import dry_run
 from sweeps.running.steps import check_column, run_steps
 
 
 def main(words: list[str]) -> int:
+    words, only_show = hydra_flags(words)
     if not words:
         raise UsageError("name the agents, as in agent=mcts,heuristic_uct")
     sweep, question = _plan(words)
+    if only_show:
+        return print_config(sweep)
     pairs = Pairs(sweep.matches, question)
     for match in {match.agents[0].name: match for match in sweep.matches}.values():
         check_column(match, question.column)

@@ -11,7 +11,7 @@ from pandemic.schema.params import as_text, choose
 from pandemic.schema.textfile import read_text
 from sweeps.cli.columns import key_columns, paragraphs, printable, two_columns
 from sweeps.cli.words import UsageError
-from sweeps.planning.config import SHIPPED, find_config, read_mapping
+from sweeps.planning.files import SHIPPED, find_config, read_mapping
 
 Parts = list[str]  # A blank line is printed between them.
 
@@ -31,6 +31,7 @@ def main(words: list[str]) -> int:
 def _agents(name: str | None) -> Parts:
     """who can play, and each agent's parameters"""
     from pandemic.agents.catalogue import AGENTS, agent_class, build_agent
+    from sweeps.planning.cells import Cells
 
     tuned = {path.stem: path for path in sorted(SHIPPED.glob("agent/*.yaml")) if path.stem not in AGENTS}
     if name is None:
@@ -42,7 +43,7 @@ def _agents(name: str | None) -> Parts:
     if ":" in name:
         return [printable(name), _parameters(_users_keys(name))]
     name = choose("agent", name, [*AGENTS, *tuned])
-    agent = build_agent(read_mapping(tuned[name]) if name in tuned else name, "agent")
+    agent = build_agent(Cells(SHIPPED).agent({"agent": name}), "agent")
     about = _comment(tuned[name]) if name in tuned else str(agent.__doc__).replace("\n    ", "\n")
     return [paragraphs(f"{name}: {about}"), _parameters(describe(agent, "agent"))]
 

@@ -18,7 +18,8 @@ from pandemic.errors import InputError
 from pandemic.schema.params import build
 from sweeps.cli.keys import ReportKeys
 from sweeps.cli.words import UsageError, split_folders
-from sweeps.planning.config import SHIPPED, read_mapping
+from sweeps.planning.cells import Cells
+from sweeps.planning.files import SHIPPED
 from sweeps.progress import say
 from sweeps.running.failures import print_failures
 
@@ -52,8 +53,10 @@ def _report_sweep(folder: Path, out: Path) -> None:
 
 
 def _named_agents() -> dict[str, Parameters]:
+    cells = Cells(SHIPPED)
     agents = {
-        path.stem: build_agent(read_mapping(path), "agent") for path in sorted(SHIPPED.glob("agent/*.yaml"))
+        path.stem: build_agent(cells.agent({"agent": path.stem}), "agent")
+        for path in sorted(SHIPPED.glob("agent/*.yaml"))
     }
     return {name: {"agent": agent.name} | agent.parameters("agent") for name, agent in agents.items()}
 

@@ -1,12 +1,15 @@
 """`pandemic sweep`: plays what a grid lacks, and reports."""
 
-from sweeps.cli.words import UsageError
+from sweeps.cli.words import UsageError, hydra_flags
 from sweeps.planning.overrides import is_override
 from sweeps.planning.plan import plan
+from sweeps.planning.show import print_config
 from sweeps.running.sweep import run_and_report
 
 
 def main(words: list[str]) -> int:
+    words, only_show = hydra_flags(words)
     if not words or is_override(words[0]):
         raise UsageError("name a sweep, such as single or heuristic_uct")
-    return run_and_report(plan(words[0], words[1:]))
+    sweep = plan(words[0], words[1:])
+    return print_config(sweep) if only_show else run_and_report(sweep)

@@ -1,16 +1,20 @@
 """`pandemic tune`: searches an agent's parameters."""
 
-from sweeps.cli.words import UsageError
+from sweeps.cli.words import UsageError, hydra_flags
 from sweeps.planning.overrides import command_line, is_override
+from sweeps.planning.show import print_config
 from sweeps.running.steps import check_column, run_steps
 from sweeps.tune.search import read_search
 from sweeps.tune.tuning import dry_run, tune
 
 
 def main(words: list[str]) -> int:
+    words, only_show = hydra_flags(words)
     if not words or is_override(words[0]):
         raise UsageError("name a search, such as heuristic_uct")
     search = read_search(words[0], words[1:])
+    if only_show:
+        return print_config(search.sweep)
     check_column(search.sweep.matches[0], search.method.objective)
     if search.sweep.options.dry_run:
         dry_run(search)

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import fields
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pandemic.errors import InputError, unknown
 from pandemic.schema.params import build
+from sweeps.planning.hydra_idioms import unsupported_key
 from sweeps.planning.keys import GAME_KEYS
 from sweeps.planning.overrides import parse_value, split_words
 
@@ -18,6 +20,24 @@ TOKEN_VARIABLE = "PANDEMIC_TOKEN"
 
 class UsageError(InputError):
     """A command lacks an argument, or has too many. Its usage is printed after the message."""
+
+
+def hydra_flags(words: Sequence[str]) -> tuple[list[str], bool]:
+    """The words less Hydra's flags, and whether `--cfg job` was among them."""
+    kept = [word for word in words if word not in ("-m", "--multirun", "--cfg=job")]
+    asked = [
+        number for number, pair in enumerate(pairwise(kept)) if pair in (("--cfg", "job"), ("-c", "job"))
+    ]
+    for number in reversed(asked):
+        del kept[number : number + 2]
+    for word in kept:
+        if (
+            word.startswith("-")
+            and not os.path.isfile(word)
+            and (error := unsupported_key(word.partition("=")[0]))
+        ):
+            raise error
+    return kept, bool(asked) or "--cfg=job" in words
 
 
 def split_folders(words: Sequence[str]) -> tuple[list[Path], dict[str, str]]:

@@ -1,70 +1,107 @@
-"""From values under override keys to checked cells."""
+"""From values under dotted keys to checked cells."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pandemic.agents.user import parameter_names
-from pandemic.errors import InputError, unknown
+from pandemic.errors import InputError, about, unknown
 from pandemic.matches.match import Match
-from pandemic.schema.dotted import flatten, nest
+from pandemic.positions.setting import Setting
+from pandemic.schema.dotted import flatten, head, nest
+from pandemic.schema.params import convert
 from sweeps.planning import grid
-from sweeps.planning.config import SHIPPED, SUFFIXES, find_file, read_mapping
+from sweeps.planning.files import SHIPPED, SUFFIXES, find_file
 from sweeps.planning.grid import Point
+from sweeps.planning.hydra_idioms import unsupported_value
+from sweeps.planning.hydra_source import compose_option
+from sweeps.planning.interpolation import Interpolator, interpolating
+from sweeps.planning.run_options import Games
+
+
+class Cell(NamedTuple):
+    match: Match
+    point: Point
+    written: Point  # The point before its interpolations were resolved.
+    games: int
 
 
 class Cells:
-    """Makes the cells of a sweep whose file lies in `folder`, where it may have groups of its own."""
+    """Makes the cells of a sweep whose file lies in `folder`, where it may have groups of its own.
 
-    def __init__(self, folder: Path) -> None:
-        self._folders = (folder, SHIPPED)
-        self._options: dict[tuple[str, str], dict[str, Any]] = {}
+    `context` holds further values that an interpolation may refer to.
+    """
+
+    def __init__(self, folder: Path, context: Mapping[str, Any] | None = None) -> None:
+        self._folders, self._context = (folder, SHIPPED), dict(context or {})
+        self._interpolator = Interpolator()
+        self._options: dict[tuple[str, str], Point] = {}
+        self._settings: dict[str, Setting] = {}
         self._keys: dict[str, set[str] | None] = {}
 
-    def expand(
-        self, base: Point, axes: Mapping[str, Any], overrides: Mapping[str, Any]
-    ) -> list[tuple[Match, Point, int]]:
-        """Each distinct cell of a grid, the values that make it, and the most `games` that are asked of it.
-
-        An override replaces an axis, but no fixed value.
-        """
-        axes = dict(axes)
-        exclusions = grid.exclusions(axes.pop("exclude")) if "exclude" in axes else []
-        in_file, in_command = grid.points(axes, without=overrides), grid.points(overrides)
-        layers = grid.Lazy(
-            in_file.size * in_command.size, lambda: ((a, b) for a in in_file for b in in_command)
-        )
-        points = [self._layered(base, _without(a, {"fixed"}), b, a.get("fixed", {})) for a, b in layers]
-        points = self._for_each_agent(self._included(points, exclusions))
-        cells: dict[str, tuple[Match, Point]] = {}
-        games: dict[str, int] = {}
-        for point in points:
-            asked = point.pop("games")
+    def expand(self, written: list[Point], exclusions: grid.Exclusions) -> list[Cell]:
+        """Each distinct cell among the points, with the most `games` that are asked of it."""
+        points = [self.resolved(point) for point in written]
+        kept = grid.included(points, exclusions)
+        cells: dict[str, Cell] = {}
+        for number, point in zip(
+            kept, self._for_each_agent([points[number] for number in kept]), strict=True
+        ):
+            games = convert(Games, point.pop("games"), "games")
             match = self.match(point)
-            cells.setdefault(match.id, (match, point))
-            games[match.id] = max(asked, games.get(match.id, 0))
-        return [(*cells[cell], games[cell]) for cell in cells]
+            first = cells.setdefault(
+                match.id, Cell(match, point, _without(written[number], {"games"}), games)
+            )
+            cells[match.id] = first._replace(games=max(games, first.games))
+        return list(cells.values())
+
+    def resolved(self, point: Point) -> Point:
+        """The point with its interpolations filled in, and those in the files of its agent and rules."""
+        choices = {group: point.get(group) for group in ("rules", "agent")}
+        choices = self._interpolator.resolve(choices, self._context | point)
+        options = self.option("rules", choices.get("rules")) | self.option("agent", choices.get("agent"))
+        own = point | _without(interpolating(options), point.keys())
+        return self._interpolator.resolve(own, self._context | options)
 
     def match(self, point: Point) -> Match:
-        """The cell that some values under override keys describe."""
+        """The cell that some values under dotted keys describe."""
+        try:
+            return Match.from_config(self._config(point), self._setting)
+        except InputError as error:
+            key = error.key or ""
+            if key in point:
+                raise unsupported_value(key, point[key]) or error from None
+            group, name = head(key), point.get(head(key))
+            if key in self._options.get((group, str(name)), ()) and (
+                file := self.option_file(group, str(name))
+            ):
+                raise InputError(f"{file}: {error}", key=group) from None
+            raise
+
+    def _setting(self, config: Mapping[str, Any]) -> Setting:
+        """Cells share a setting, whose set-ups are slow to read and lay out."""
+        if (name := repr([config.get(key) for key in Setting.KEYS])) not in self._settings:
+            self._settings[name] = Setting.from_config(config)
+        return self._settings[name]
+
+    def _config(self, point: Point) -> dict[str, Any]:
         for key in point:
-            if key.partition(".")[0] not in Match.KEYS:
+            if head(key) not in Match.KEYS:
                 raise unknown("key", key, (*Match.KEYS, *grid.WORDS))
-        rules = {key: value for key, value in point.items() if key.partition(".")[0] not in ("agent", "team")}
+        rules = {key: value for key, value in point.items() if head(key) not in ("agent", "team")}
         config = nest(self._with_option("rules", rules))
-        agent = {key: value for key, value in point.items() if key.partition(".")[0] == "agent"}
+        shared = {key: value for key, value in point.items() if key.startswith("agent.")}
         seats = {key: value for key, value in point.items() if key.startswith("team.")}
         if isinstance(point.get("team"), list):
-            agent.pop("agent", None)
-            return Match.from_config(config | {"team": self._team(point["team"], agent, seats)})
+            return config | {"team": self._team(point["team"], shared, seats)}
         for key in seats:
-            raise InputError(f"{key} needs a team, given as a list of agents")
-        return Match.from_config(config | {"agent": self.agent(point), "team": point.get("team")})
+            raise InputError(f"{key} needs a team, given as a list of agents", key=key)
+        return config | {"agent": self.agent(point), "team": point.get("team")}
 
     def agent(self, point: Point) -> Any:
         """A cell's agent as a file of that group would hold it."""
-        values = {key: value for key, value in point.items() if key.partition(".")[0] == "agent"}
+        values = {key: value for key, value in point.items() if head(key) == "agent"}
         return nest(self._with_option("agent", values)).get("agent")
 
     def _team(self, members: list[Any], shared: Point, seats: Point) -> list[Any]:
@@ -80,50 +117,30 @@ class Cells:
             values |= {key.replace(f"team.{seat}", "agent", 1): value for key, value in own.items()}
             team.append(nest(self._with_option("agent", values)).get("agent"))
         for key in sorted(unused):
-            raise InputError(f"{key}: no seat of the team has this parameter; seats count from 0")
+            raise InputError(f"{key}: no seat of the team has this parameter; seats count from 0", key=key)
         return team
 
     def _with_option(self, group: str, values: Point) -> Point:
-        return self._option(group, values.get(group)) | _without(values, {group})
+        return self.option(group, values.get(group)) | _without(values, {group})
 
-    def _option(self, group: str, name: object) -> dict[str, Any]:
-        """What a group's option sets: a file of that group, a YAML file by its path, or just a name."""
+    def option(self, group: str, name: object) -> Point:
+        """What choosing an option of a group sets: its file's values, or else just its name."""
         if not isinstance(name, str):
             return {} if name is None else {group: name}
         if (group, name) not in self._options:
-            is_path = name.casefold().endswith(SUFFIXES)
-            folders = [folder / group for folder in self._folders]
-            path = Path(name).expanduser() if is_path else find_file(name, folders)
-            values = flatten({group: read_mapping(path)}) if path else {group: name}
-            if group not in values:
-                raise InputError(f"{path}: name is missing")
+            with about(group):
+                path = self.option_file(group, name)
+                values = compose_option(path, group) if path else {group: name}
+                if group not in values:
+                    raise InputError(f"{path}: name is missing")
             self._options[group, name] = values
         return self._options[group, name]
 
-    @staticmethod
-    def _layered(*layers: Point) -> Point:
-        point: Point = {}
-        for layer in map(flatten, layers):
-            # `agent` and `team` fill the same seats, so the later one stands.
-            for key, rival in (("agent", "team"), ("team", "agent")):
-                if layer.get(key) is not None and rival not in layer:
-                    point.pop(rival, None)
-            point |= layer
-        return point
-
-    def _included(self, points: list[Point], exclusions: list[dict[str, set[object]]]) -> list[Point]:
-        keys = dict.fromkeys(key for rule in exclusions for key in rule)
-        named = {key for point in points for key in point}
-        for key in keys.keys() - named:
-            raise InputError(f"exclude: {unknown('axis', key, named)}")
-
-        def is_excluded(point: Point) -> bool:
-            values = {key: grid.meaning(point[key]) for key in keys if key in point}
-            return any(all(values.get(key) in rule[key] for key in rule) for rule in exclusions)
-
-        if kept := [point for point in points if not is_excluded(point)]:
-            return kept
-        raise InputError("exclude leaves no cell")
+    def option_file(self, group: str, name: str) -> Path | None:
+        """A YAML file by its path, or one in the group's folder beside the sweep or in conf/."""
+        if name.casefold().endswith(SUFFIXES):
+            return Path(name).expanduser()
+        return find_file(name, [folder / group for folder in self._folders])
 
     def _for_each_agent(self, points: list[Point]) -> list[Point]:
         """Among several agents, `agent.K` goes to those that have a K. If none has, it is refused."""
@@ -177,5 +194,5 @@ def _members(point: Point) -> list[Any]:
     return team if isinstance(team, list) else [point.get("agent")]
 
 
-def _without(point: Point, keys: set[str]) -> Point:
+def _without(point: Point, keys: Collection[str]) -> Point:
     return {key: value for key, value in point.items() if key not in keys}

@@ -8,7 +8,7 @@ from decimal import Decimal
 from itertools import chain, combinations_with_replacement, product
 from typing import Annotated, Any
 
-from pandemic.errors import InputError, quote
+from pandemic.errors import InputError, quote, unknown
 from pandemic.schema.dotted import flatten
 from pandemic.schema.params import Between, convert, plain
 from sweeps.planning.overrides import parse_value, split_commas
@@ -18,7 +18,8 @@ MAX_CELLS = 50_000
 MAX_AXES = 64
 WORDS = ("zip", "union", "fixed", "exclude")
 
-Point = dict[str, Any]  # Values under override keys, such as {"agent.K": "3"}.
+Point = dict[str, Any]  # Values under dotted keys, such as {"agent.K": "3"}.
+Exclusions = list[dict[str, set[object]]]  # For each rule, the values of the points that it leaves out.
 
 _CALL = re.compile(r"(range|choice|teams|seatings)\((.*)\)", re.DOTALL)
 
@@ -38,26 +39,43 @@ class Lazy:
         return iter(self.make())
 
 
-def points(grid: object, *, without: Collection[str] = ()) -> Lazy:
-    """The points of a grid, less the axes of some keys. The first axis changes slowest.
+def points(grid: object) -> Lazy:
+    """The points of a grid. The first axis changes slowest.
 
-    A point may also have its own number of `games`, and `fixed` values, which `without` does not touch.
+    A point may also have its own number of `games`, and `fixed` values.
     """
     factors = []
     for key, value in flatten(_mapping(grid, "a grid")).items():
         if key == "exclude":
             raise InputError("exclude belongs at the top of the grid, not inside a union")
         if key == "union":
-            factors.append(_chained([points(branch, without=without) for branch in _list(value, "union")]))
+            factors.append(_chained([points(branch) for branch in _list(value, "union")]))
         elif key == "zip":
-            factors += [_zipped(axes, without) for axes in _list(value, "zip")]
+            factors += [_zipped(axes) for axes in _list(value, "zip")]
         elif key == "fixed":
             factors.append(_under("fixed", points(value)))
-        elif key == "games" and key not in without:
+        elif key == "games":
             factors.append(_under("games", _called(key, convert(Games, value, key))))
-        elif key not in without:
-            factors.append(_zipped({key: value}, ()))
+        else:
+            factors.append(_zipped({key: value}))
     return Lazy(math.prod(factor.size for factor in factors), lambda: map(_joined, product(*factors)))
+
+
+def without(grid: object, dropped: Collection[str]) -> dict[str, Any]:
+    """The grid less the axes of some keys. Its `fixed` values stay."""
+    kept = {key: value for key, value in flatten(_mapping(grid, "a grid")).items() if key not in dropped}
+    for word in kept.keys() & {"zip", "union"}:
+        kept[word] = [without(part, dropped) for part in _list(kept[word], word)]
+    return kept
+
+
+def keys(grid: object) -> Iterator[str]:
+    """The key of each axis, however deep it lies."""
+    for key, value in flatten(_mapping(grid, "a grid")).items():
+        if key not in WORDS:
+            yield key
+        elif key != "exclude":
+            yield from (inner for part in _list(value, key) for inner in keys(part))
 
 
 def axis(key: str, values: object) -> Lazy:
@@ -69,14 +87,40 @@ def axis(key: str, values: object) -> Lazy:
     return found
 
 
-def exclusions(value: object) -> list[dict[str, set[object]]]:
-    """For each rule, the values that each key must have for a point to be left out."""
+def exclusions(value: object) -> Exclusions:
     rules = [flatten(_mapping(rule, "an exclusion")) for rule in _list(value, "exclude")]
     if not all(rules):
         raise InputError("an exclusion is empty")
     if sum(axis(key, values).size for rule in rules for key, values in rule.items()) > MAX_CELLS:
         raise InputError(f"exclude lists more than the limit of {MAX_CELLS:,} values")
     return [{key: set(map(meaning, axis(key, values))) for key, values in rule.items()} for rule in rules]
+
+
+def included(points: list[Point], rules: Exclusions) -> list[int]:
+    """The numbers of the points that no rule leaves out."""
+    asked = {key for rule in rules for key in rule}
+    named = {key for point in points for key in point}
+    for key in asked - named:
+        raise InputError(f"exclude: {unknown('axis', key, named)}", key="grid")
+
+    def is_excluded(point: Point) -> bool:
+        values = {key: meaning(point[key]) for key in asked if key in point}
+        return any(all(values.get(key) in rule[key] for key in rule) for rule in rules)
+
+    if kept := [number for number, point in enumerate(points) if not is_excluded(point)]:
+        return kept
+    raise InputError("exclude leaves no cell", key="grid")
+
+
+def layered(*layers: Point) -> Point:
+    """The later value of a key stands. `agent` and `team` fill the same seats, so one replaces the other."""
+    point: Point = {}
+    for layer in map(flatten, layers):
+        for key, rival in (("agent", "team"), ("team", "agent")):
+            if layer.get(key) is not None and rival not in layer:
+                point.pop(rival, None)
+        point |= layer
+    return point
 
 
 def meaning(value: object) -> object:
@@ -115,18 +159,17 @@ def _under(key: str, values: Lazy) -> Lazy:
     return Lazy(values.size, lambda: ({key: value} for value in values))
 
 
-def _zipped(values: object, without: Collection[str]) -> Lazy:
+def _zipped(values: object) -> Lazy:
     axes = {key: axis(key, value) for key, value in flatten(_mapping(values, "zip")).items()}
     if len({found.size for found in axes.values()}) > 1:
         sizes = ", ".join(f"{key} has {found.size}" for key, found in axes.items())
         raise InputError(f"zipped axes must have equally many values, but {sizes}")
     if "games" in axes:
         raise InputError("games cannot be zipped; give it to each branch of a union")
-    kept = {key: found for key, found in axes.items() if key not in without}
-    if not kept:
+    if not axes:
         return Lazy(1, lambda: [{}])
-    size = next(iter(kept.values())).size
-    return Lazy(size, lambda: (dict(zip(kept, row, strict=True)) for row in zip(*kept.values(), strict=True)))
+    size = next(iter(axes.values())).size
+    return Lazy(size, lambda: (dict(zip(axes, row, strict=True)) for row in zip(*axes.values(), strict=True)))
 
 
 def _joined(parts: Iterable[Point]) -> Point:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pandemic.errors import InputError, quote
+from sweeps.planning.hydra_idioms import unsupported_key
 
 MAX_NESTING = 20
 
@@ -25,6 +26,8 @@ def split_words(words: Iterable[str]) -> dict[str, str]:
     pairs = {}
     for word in words:
         key, equals, text = word.partition("=")
+        if error := unsupported_key(key.strip().lstrip("+")):
+            raise error
         if not equals or not key.strip("+ "):
             raise InputError(f"expected key=value, not {quote(word)}")
         pairs[key.strip().lstrip("+")] = text.strip()

@@ -1,21 +1,23 @@
 """A sweep, checked from end to end before anything starts or is written."""
 
 import os
-import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pandemic.errors import InputError, quote, unknown
+from pandemic.errors import InputError, about, quote, unknown
 from pandemic.matches.match import Match
-from pandemic.schema.dotted import flatten
+from pandemic.schema.dotted import GROUPS, flatten, head
 from pandemic.schema.params import build
 from sweeps.planning import grid
-from sweeps.planning.cells import Cells
-from sweeps.planning.config import SHIPPED, Config, compose, find_file
+from sweeps.planning.cells import Cell, Cells
+from sweeps.planning.config import Config, compose
+from sweeps.planning.files import SHIPPED
 from sweeps.planning.grid import Point
+from sweeps.planning.interpolation import interpolating
+from sweeps.planning.keys import GameKeys
 from sweeps.planning.overrides import as_words, command_line, parse_value, split_commas, split_words
 from sweeps.planning.run_options import RUN_KEYS, RunOptions
 
@@ -25,11 +27,13 @@ _KEYS = (*Match.KEYS, *RUN_KEYS, "scale")
 @dataclass(frozen=True)
 class Plan:
     words: tuple[str, ...]  # The command line after `pandemic sweep`.
-    config: Config
+    config: Config  # Its grid has the command line's axes too.
     options: RunOptions
     matches: list[Match]
     points: dict[str, Point]  # The values behind each cell, by its id.
+    written: dict[str, Point]  # The same, before their interpolations were resolved.
     seeds: dict[str, range]  # Those of `options`, unless the grid gives the cell its own number of games.
+    cells: Cells
 
     @property
     def out(self) -> Path:
@@ -43,8 +47,8 @@ class Plan:
         """A command that plays one game alone."""
         point = dict(self.points[match.id])
         for group in ("rules", "agent"):  # `single` cannot see the groups that lie beside a sweep file.
-            beside = self.config.path.parent
-            if beside != SHIPPED and (file := find_file(str(point.get(group)), [beside / group])):
+            file = self.cells.option_file(group, str(point.get(group)))
+            if file and not file.is_relative_to(SHIPPED):
                 point[group] = str(file)
         values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
         if self.options.time_limit != RunOptions.time_limit:
@@ -59,44 +63,99 @@ def plan(
 
     Another command's own `keys` and `sections` are accepted, and left in the config's values.
     """
-    fixed, axes = _overrides(split_words(words), keys)
-    config = compose(name, fixed, keys=(*_KEYS, *keys), sections=["grid", *sections])
-    values = {key: value for key, value in config.values.items() if key not in (*keys, *sections)}
-    with _naming_the_file(config, [*fixed, *axes]):
-        options = build(RunOptions, {key: values.pop(key) for key in RUN_KEYS if key in values})
-        values.pop("scale")
-        axes_in_file = values.pop("grid", None) or {}
-        if not isinstance(axes_in_file, dict):
-            raise InputError(f"grid must hold keys and their values, not {quote(axes_in_file)}")
-        for key in axes_in_file.keys() & {*RUN_KEYS, "scale"} - {"games"}:
-            raise _not_an_axis(key)
-        overridden: dict[str, Any] = {key: [values.pop(key)] for key in fixed if key in values} | axes
-        if "games" in fixed:
-            overridden["games"] = options.games
-        cells = Cells(config.path.parent).expand(values | {"games": options.games}, axes_in_file, overridden)
-        ranges = {games: replace(options, games=games).seeds for games in {games for _, _, games in cells}}
-    points = {match.id: point for match, point, _ in cells}
-    seeds = {match.id: ranges[games] for match, _, games in cells}
-    return Plan((name, *words), config, options, [match for match, _, _ in cells], points, seeds)
+    single, axes = _overrides(split_words(words), keys)
+    config = compose(name, single, keys=(*_KEYS, *keys), sections=["grid", *sections])
+    values = {key: value for key, value in config.values.items() if key not in ("grid", *sections)}
+    shared = {key: value for key, value in values.items() if head(key) not in Match.KEYS}
+    typed = {key: [value] for key, value in single.items() if key not in shared} | axes
+    with config.naming_the_file(), about("grid"):
+        in_file = _grid(config, [*single, *axes])
+        config.origins.update(
+            dict.fromkeys(grid.keys(in_file), config.origins.get("grid")) | dict.fromkeys(typed)
+        )
+        exclusions = grid.exclusions(in_file["exclude"]) if "exclude" in in_file else []
+        base = {
+            key: value
+            for key, value in values.items()
+            if key not in (*shared, *typed) and _is_set(key, config)
+        }
+        written = _points(base | {"games": shared["games"]}, in_file, typed)
+    with config.naming_the_file():
+        cells = Cells(config.path.parent, values)
+        found = cells.expand(written, exclusions)
+        shared = _resolved_alike(shared, cells, found)
+        options = build(RunOptions, {key: value for key, value in shared.items() if key in RUN_KEYS})
+        ranges = {games: replace(options, games=games).seeds for games in {cell.games for cell in found}}
+    return Plan(
+        (name, *words),
+        replace(config, values=config.values | shared | {"grid": in_file | axes}),
+        options,
+        [cell.match for cell in found],
+        {cell.match.id: cell.point for cell in found},
+        {cell.match.id: cell.written for cell in found},
+        {cell.match.id: ranges[cell.games] for cell in found},
+        cells,
+    )
+
+
+def _grid(config: Config, overridden: Collection[str]) -> dict[str, Any]:
+    """The file's grid, less the axes that the command line replaces."""
+    axes = config.values.get("grid") or {}
+    if not isinstance(axes, dict):
+        raise InputError(f"grid must hold keys and their values, not {quote(axes)}")
+    for key in axes.keys() & {*RUN_KEYS, "scale"} - {"games"}:
+        raise _not_an_axis(key)
+    return grid.without(axes, overridden)
+
+
+def _is_set(key: str, config: Config) -> bool:
+    """A key that conf/config.yaml only shows at its default is no part of a point, nor of its name."""
+    if key in config.origins or key in GROUPS:
+        return True
+    return grid.meaning(config.values[key]) != grid.meaning(getattr(GameKeys, key, None))
+
+
+def _points(base: Point, in_file: Mapping[str, Any], typed: Mapping[str, Any]) -> list[Point]:
+    """What is typed lies over the file's axes, and the file's `fixed` values over both."""
+    own, overrides = (
+        grid.points({key: in_file[key] for key in in_file if key != "exclude"}),
+        grid.points(typed),
+    )
+    pairs = grid.Lazy(own.size * overrides.size, lambda: product(own, overrides))
+    return [
+        grid.layered(base, {key: a[key] for key in a if key != "fixed"}, b, a.get("fixed", {}))
+        for a, b in pairs
+    ]
+
+
+def _resolved_alike(shared: Point, cells: Cells, found: list[Cell]) -> Point:
+    """The values that the whole sweep has one of, such as `out`, with their interpolations resolved."""
+    if not (keys := interpolating(shared)):
+        return shared
+    first, *others = (cells.resolved(cell.written | shared) for cell in found)
+    for key in keys.keys() - {"games"}:
+        if any(other[key] != first[key] for other in others):
+            raise InputError(f"{key} refers to an axis, but all cells of a sweep have one {key}", key=key)
+    return shared | {key: first[key] for key in keys}
 
 
 def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     """The overrides with one value, and those that make an axis."""
-    fixed, axes = {}, {}
+    single, axes = {}, {}
     for key, text in texts.items():
-        if key.partition(".")[0] not in (*_KEYS, *own):
+        if head(key) not in (*_KEYS, *own):
             raise _unknown_key(key, own)
         if key == "out" and text:  # A path is taken as it is, commas included.
-            fixed[key] = text
+            single[key] = text
             continue
         values = list(grid.axis(key, [parse_value(key, item) for item in split_commas(text)]))
         if len(values) == 1:
-            fixed[key] = values[0]
+            single[key] = values[0]
         elif key in (*RUN_KEYS, "scale", *own):
             raise _not_an_axis(key)
         else:
             axes[key] = values
-    return flatten(fixed), flatten(axes)
+    return flatten(single), flatten(axes)
 
 
 def _unknown_key(word: str, own: Collection[str]) -> InputError:
@@ -108,21 +167,3 @@ def _unknown_key(word: str, own: Collection[str]) -> InputError:
 
 def _not_an_axis(key: str) -> InputError:
     return InputError(f"{key} takes one value, without commas: only what changes a game can be an axis")
-
-
-@contextmanager
-def _naming_the_file(config: Config, overridden: Collection[str]) -> Iterator[None]:
-    """Put the user's file in front of an error, unless the error is about the command line."""
-    try:
-        yield
-    except InputError as error:
-        words = set(re.findall(r"\w+(?:\.\w+)*", str(error)))
-        named = [
-            file for key, file in config.origins.items() if key in {word.partition(".")[0] for word in words}
-        ]
-        file = named[0] if named else config.origins.get("grid", config.path)
-        if file.parent == SHIPPED:
-            file = config.path
-        if file.parent == SHIPPED or not words.isdisjoint(overridden):
-            raise
-        raise InputError(f"{file}: {error}") from None

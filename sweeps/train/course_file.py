@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from pandemic.errors import unknown
 from pandemic.schema.params import build
-from sweeps.planning.config import SHIPPED, find_config, read_mapping
+from sweeps.planning.files import SHIPPED, find_config, read_mapping
 from sweeps.planning.overrides import parse_value, split_words
 from sweeps.planning.run_options import RunOptions
 from sweeps.train.course import RUNNING_KEYS, Course

@@ -11,9 +11,8 @@ from pandemic.matches.match import Match
 from pandemic.schema.dotted import flatten, nest
 from pandemic.schema.params import build, changes
 from pandemic.schema.seed_range import TUNING_SEEDS
-from sweeps.planning.cells import Cells
-from sweeps.planning.config import SHIPPED, find_config
-from sweeps.planning.grid import meaning
+from sweeps.planning.files import SHIPPED, find_config
+from sweeps.planning.grid import Point, meaning
 from sweeps.planning.overrides import parse_value, split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.tune.method import MAX_BUDGET, Method, Sampler, SearchOptions
@@ -29,7 +28,6 @@ class Search:
     method: Method
     space: Space
     schedule: Schedule
-    cells: Cells
 
     @property
     def start(self) -> Values:
@@ -51,10 +49,14 @@ class Search:
         first = TUNING_SEEDS + self.method.search_seed * MAX_BUDGET
         return range(first + deals.start, first + deals.stop)
 
+    def points(self, values: Values) -> list[Point]:
+        """A candidate's values in each game setting. An interpolation follows the key that it refers to."""
+        return [
+            self.sweep.cells.resolved(self.sweep.written[match.id] | values) for match in self.sweep.matches
+        ]
+
     def matches(self, values: Values) -> list[Match]:
-        """A candidate's cell in each game setting."""
-        points = [self.sweep.points[match.id] | values for match in self.sweep.matches]
-        return [self.cells.match(point) for point in points]
+        return [self.sweep.cells.match(point) for point in self.points(values)]
 
     def admits(self, values: Values) -> bool:
         """An agent may refuse a combination of values that it takes one by one."""
@@ -65,7 +67,7 @@ class Search:
 
     def agent(self, values: Values) -> dict[str, Any]:
         """A candidate as an agent config, with numbers as numbers however they were typed."""
-        typed = flatten({"agent": self.cells.agent(self.sweep.points[self.sweep.matches[0].id] | values)})
+        typed = flatten({"agent": self.sweep.cells.agent(self.points(values)[0])})
         parameters = self.matches(values)[0].parameters()
         numbers = {key: parameters[key] for key in typed if isinstance(parameters.get(key), int | float)}
         return dict(nest(typed | numbers)["agent"])
@@ -94,7 +96,7 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     )
     values = sweep.config.values
     out = sweep.options.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
-    games = sweep.options.games if "games" in values else SearchOptions.games
+    games = sweep.options.games if "games" in sweep.config.origins else SearchOptions.games
     sweep = replace(sweep, options=replace(sweep.options, out=out, games=games))
     own = {key: values[key] for key in keys if key in values}
     if isinstance(own.get("cost"), str):
@@ -108,7 +110,7 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     space = read_space({key: entry for key, entry in entries.items() if key not in texts} | added)
     _check_sweep(sweep)
     schedule = _schedule(method, len(sweep.matches))
-    search = Search(sweep, method, space, schedule, Cells(sweep.config.path.parent))
+    search = Search(sweep, method, space, schedule)
     _check_conditions(search)
     search = replace(search, space=settled(space, search.start))
     for key, parameter in search.space.items():

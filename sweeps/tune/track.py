@@ -72,9 +72,8 @@ class GameTrack:
     def _cells(self, values: Values) -> list[Match]:
         if (key := tuple(values.items())) not in self._matches:
             self._matches[key] = self._search.matches(values)
-            points = self._search.sweep.points  # From these, a failed game gets its command.
-            for start, match in zip(self._search.sweep.matches, self._matches[key], strict=True):
-                points.setdefault(match.id, points[start.id] | values)
+            for match, point in zip(self._matches[key], self._search.points(values), strict=True):
+                self._search.sweep.points.setdefault(match.id, point)  # For the command of a failed game.
         return self._matches[key]
 
     def _by_deals(self, step: Step) -> dict[range, list[Match]]:

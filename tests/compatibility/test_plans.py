@@ -38,13 +38,13 @@ def planned(command, name, *words):
 
     The suite's one use of internal modules: no public command tells a cell's id without playing it.
     """
-    from sweeps.plan import plan
+    from sweeps.planning.plan import plan
     from sweeps.tune.search import read_search
 
     search = read_search(name, words) if command == "tune" else None
     sweep = search.sweep if search else plan(name, words)
-    games = {cell: sweep.settings.games if search else len(seeds) for cell, seeds in sweep.seeds.items()}
-    return games, sweep.out, vars(sweep.settings), search and search.identity()
+    games = {cell: sweep.options.games if search else len(seeds) for cell, seeds in sweep.seeds.items()}
+    return games, sweep.out, vars(sweep.options), search and search.identity()
 
 
 def digest(value):

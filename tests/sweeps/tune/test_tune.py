@@ -8,7 +8,7 @@ import pytest
 
 import analysis
 from pandemic.schema.seed_range import TUNING_SEEDS
-from sweeps.planning.config import SHIPPED
+from sweeps.planning.files import SHIPPED
 from sweeps.planning.plan import plan
 from sweeps.tune import figures
 from sweeps.tune.record import read_record

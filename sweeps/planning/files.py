@@ -1,0 +1,41 @@
+"""Where config files are: in conf/, which ships with the package, or wherever the user keeps them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pandemic.errors import InputError, unknown
+from pandemic.schema.yamlfile import read_yaml
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+SHIPPED = (_PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent) / "conf"  # A wheel, or a checkout.
+ROOT = SHIPPED / "config.yaml"  # Every sweep builds on it.
+SUFFIXES = (".yaml", ".yml")
+
+
+def find_file(name: str, folders: Iterable[Path]) -> Path | None:
+    endings = ("",) if name.casefold().endswith(SUFFIXES) else SUFFIXES
+    files = (folder / f"{name}{ending}" for folder in folders for ending in endings)
+    return next((file for file in files if os.path.isfile(file)), None)
+
+
+def find_config(what: str, name: str, *shipped: Path) -> Path:
+    """A bare name means a shipped file, whatever the launch folder holds. Anything else is a path."""
+    is_name = "/" not in name and not name.casefold().endswith(SUFFIXES)
+    name = os.path.expanduser(name)
+    if found := find_file(name, [*shipped, Path()] if is_name else [Path()]):
+        return found
+    if os.path.isfile(name):
+        return Path(name)
+    if is_name:
+        raise unknown(what, name, (file.stem for file in sorted(shipped[0].glob("*.yaml")) if file != ROOT))
+    raise InputError(f"{name}: there is no such file")
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    content = read_yaml(path)
+    if not isinstance(content, dict):
+        problem = "the file is empty" if content is None else "expected keys and values"
+        raise InputError(f"{path}: {problem}")
+    return content
