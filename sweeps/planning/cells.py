@@ -6,16 +6,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pandemic.agents.user import parameter_names
-from pandemic.errors import InputError, about, unknown
+from pandemic.errors import InputError, unknown
 from pandemic.matches.match import Match
 from pandemic.positions.setting import Setting
 from pandemic.schema.dotted import flatten, head, nest
 from pandemic.schema.params import convert
 from sweeps.planning import grid
-from sweeps.planning.files import SHIPPED, SUFFIXES, find_file
 from sweeps.planning.grid import Point
+from sweeps.planning.groups import Groups
 from sweeps.planning.hydra_idioms import unsupported_value
-from sweeps.planning.hydra_source import compose_option
 from sweeps.planning.interpolation import Interpolator, interpolating
 from sweeps.planning.run_options import Games
 
@@ -34,9 +33,8 @@ class Cells:
     """
 
     def __init__(self, folder: Path, context: Mapping[str, Any] | None = None) -> None:
-        self._folders, self._context = (folder, SHIPPED), dict(context or {})
+        self.groups, self._context = Groups(folder), dict(context or {})
         self._interpolator = Interpolator()
-        self._options: dict[tuple[str, str], Point] = {}
         self._settings: dict[str, Setting] = {}
         self._keys: dict[str, set[str] | None] = {}
 
@@ -44,23 +42,22 @@ class Cells:
         """Each distinct cell among the points, with the most `games` that are asked of it."""
         points = [self.resolved(point) for point in written]
         kept = grid.included(points, exclusions)
+        points = self._for_each_agent([points[number] for number in kept])
         cells: dict[str, Cell] = {}
-        for number, point in zip(
-            kept, self._for_each_agent([points[number] for number in kept]), strict=True
-        ):
+        for number, point in zip(kept, points, strict=True):
             games = convert(Games, point.pop("games"), "games")
             match = self.match(point)
-            first = cells.setdefault(
-                match.id, Cell(match, point, _without(written[number], {"games"}), games)
-            )
+            cell = Cell(match, point, _without(written[number], {"games"}), games)
+            first = cells.setdefault(match.id, cell)
             cells[match.id] = first._replace(games=max(games, first.games))
         return list(cells.values())
 
     def resolved(self, point: Point) -> Point:
         """The point with its interpolations filled in, and those in the files of its agent and rules."""
-        choices = {group: point.get(group) for group in ("rules", "agent")}
-        choices = self._interpolator.resolve(choices, self._context | point)
-        options = self.option("rules", choices.get("rules")) | self.option("agent", choices.get("agent"))
+        options: Point = {}
+        for group in ("rules", "agent"):
+            choice = self._interpolator.resolve({group: point.get(group)}, self._context | point)
+            options |= self.groups.values(group, choice.get(group))
         own = point | _without(interpolating(options), point.keys())
         return self._interpolator.resolve(own, self._context | options)
 
@@ -73,10 +70,8 @@ class Cells:
             if key in point:
                 raise unsupported_value(key, point[key]) or error from None
             group, name = head(key), point.get(head(key))
-            if key in self._options.get((group, str(name)), ()) and (
-                file := self.option_file(group, str(name))
-            ):
-                raise InputError(f"{file}: {error}", key=group) from None
+            if group in ("agent", "rules") and key in self.groups.values(group, name).keys() - {group}:
+                raise InputError(f"{self.groups.file(group, str(name))}: {error}", key=group) from None
             raise
 
     def _setting(self, config: Mapping[str, Any]) -> Setting:
@@ -90,7 +85,7 @@ class Cells:
             if head(key) not in Match.KEYS:
                 raise unknown("key", key, (*Match.KEYS, *grid.WORDS))
         rules = {key: value for key, value in point.items() if head(key) not in ("agent", "team")}
-        config = nest(self._with_option("rules", rules))
+        config = nest(self.groups.under("rules", rules))
         shared = {key: value for key, value in point.items() if key.startswith("agent.")}
         seats = {key: value for key, value in point.items() if key.startswith("team.")}
         if isinstance(point.get("team"), list):
@@ -102,7 +97,7 @@ class Cells:
     def agent(self, point: Point) -> Any:
         """A cell's agent as a file of that group would hold it."""
         values = {key: value for key, value in point.items() if head(key) == "agent"}
-        return nest(self._with_option("agent", values)).get("agent")
+        return nest(self.groups.under("agent", values)).get("agent")
 
     def _team(self, members: list[Any], shared: Point, seats: Point) -> list[Any]:
         """`agent.K` goes to each member that has a K and sets none, and `team.0.K` to the first seat."""
@@ -115,32 +110,10 @@ class Cells:
             unused -= {*values, *own}
             values |= flatten({"agent": member})
             values |= {key.replace(f"team.{seat}", "agent", 1): value for key, value in own.items()}
-            team.append(nest(self._with_option("agent", values)).get("agent"))
+            team.append(nest(self.groups.under("agent", values)).get("agent"))
         for key in sorted(unused):
             raise InputError(f"{key}: no seat of the team has this parameter; seats count from 0", key=key)
         return team
-
-    def _with_option(self, group: str, values: Point) -> Point:
-        return self.option(group, values.get(group)) | _without(values, {group})
-
-    def option(self, group: str, name: object) -> Point:
-        """What choosing an option of a group sets: its file's values, or else just its name."""
-        if not isinstance(name, str):
-            return {} if name is None else {group: name}
-        if (group, name) not in self._options:
-            with about(group):
-                path = self.option_file(group, name)
-                values = compose_option(path, group) if path else {group: name}
-                if group not in values:
-                    raise InputError(f"{path}: name is missing")
-            self._options[group, name] = values
-        return self._options[group, name]
-
-    def option_file(self, group: str, name: str) -> Path | None:
-        """A YAML file by its path, or one in the group's folder beside the sweep or in conf/."""
-        if name.casefold().endswith(SUFFIXES):
-            return Path(name).expanduser()
-        return find_file(name, [folder / group for folder in self._folders])
 
     def _for_each_agent(self, points: list[Point]) -> list[Point]:
         """Among several agents, `agent.K` goes to those that have a K. If none has, it is refused."""
@@ -170,7 +143,7 @@ class Cells:
         if (name := str(values)) not in self._keys:
             self._keys[name] = None
             with suppress(InputError):
-                agent = str(self._with_option("agent", values).get("agent"))
+                agent = str(self.groups.under("agent", values).get("agent"))
                 if ":" in agent:  # A user's class may have parameters without defaults.
                     self._keys[name] = {f"agent.{word}" for word in parameter_names(agent)}
                 else:

@@ -47,7 +47,7 @@ class Plan:
         """A command that plays one game alone."""
         point = dict(self.points[match.id])
         for group in ("rules", "agent"):  # `single` cannot see the groups that lie beside a sweep file.
-            file = self.cells.option_file(group, str(point.get(group)))
+            file = self.cells.groups.file(group, str(point.get(group)))
             if file and not file.is_relative_to(SHIPPED):
                 point[group] = str(file)
         values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}

@@ -17,7 +17,7 @@ def print_config(sweep: Plan) -> int:
     varying = {*grid.keys(values["grid"]), *(["team"] if values["team"] else [])}
     for group, choosers in (("rules", {"rules"}), ("agent", {"agent", "team"})):
         if varying.isdisjoint(choosers):
-            option = sweep.cells.option(group, values[group])
+            option = sweep.cells.groups.values(group, values[group])
             values = option | values | {group: option.get(group)}
     values = {key: value for key, value in values.items() if key not in varying - {"games", "team"}}
     seats = {key: value for key, value in values.items() if head(key) == "team"}

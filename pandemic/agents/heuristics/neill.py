@@ -46,12 +46,12 @@ class Constants:
     full_city: Weight = 1.0
     """The danger that `informed_loss` counts for a city with 3 cubes of a colour."""
     full_neighbour: Weight = 0.5
-    """The danger added to such a city for each neighbour that has 3 too. Only with `variant=as_printed`."""
+    """What `informed_loss` adds for each neighbour that has 3 cubes too. Only with `variant=as_printed`."""
     spent_city: Weight = 0.5
-    """The whole danger of a city with 3 cubes if its infection card is discarded and no epidemic is left.
+    """What `informed_loss` counts instead if the city's infection card is discarded and no epidemic is left.
     Only with `variant=as_printed`; as run, it has none."""
     cube: Weight = 0.25
-    """The danger of each cube in a city with 1 or 2 of that colour. Only with `variant=as_printed`."""
+    """What `informed_loss` counts for each cube in a city with 1 or 2. Only with `variant=as_printed`."""
     danger_scale: Scale = 12.0
     """How much danger brings `informed_loss` down to 0: its value is 1 - danger / danger_scale."""
 
