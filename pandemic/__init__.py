@@ -1,5 +1,6 @@
 """The board game Pandemic, and agents that play it. docs/python.md says what is public."""
 
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ __all__ = ["Action", "Game", "IllegalAction", "InputError", "State"]
 
 # Imported on first use, as Numba takes half a second to load.
 _MODULES = {"Action": "actions", "Game": "game", "State": "game"}
+
+# Pickles made with release 0.1.0 look for these classes in such modules.
+sys.modules |= dict.fromkeys(["pandemic.actions", "pandemic.game", "pandemic.state"], sys.modules[__name__])
 
 
 def __getattr__(name: str) -> Any:

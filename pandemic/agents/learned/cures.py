@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pandemic.agents.learned.inputs import Inputs, embedding, mark, row, slide, weigh
+from pandemic.agents.learned.inputs import Inputs, embedding, mark, slide, weigh
 from pandemic.agents.learned.luck import chance_to_draw
 from pandemic.agents.learned.team import SLOTS, Team, from_researcher, steps_until, useful_draws
 from pandemic.board import (
@@ -17,6 +17,7 @@ from pandemic.board import (
 from pandemic.engine.position import NOBODY, Position, cards_to_cure, city_of, events_held
 from pandemic.kernels.bits import as_index, count, has, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined
+from pandemic.kernels.rows import row
 
 _MISSING, _FEW = 6, 4  # cards that the curer lacks: 0 to 5, or 0 to 3 and more
 LUCK_STEPS = 8

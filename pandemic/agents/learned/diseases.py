@@ -5,7 +5,7 @@ from typing import NewType
 import numpy as np
 
 from pandemic.agents.common.packing import SEAT_BITS, SEAT_MASK
-from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, Inputs, embedding, mark, row, weigh
+from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, Inputs, embedding, mark, weigh
 from pandemic.agents.learned.outlook import HORIZON, Outlook, hot_cities, infection_chance
 from pandemic.agents.learned.team import SLOTS, UNRANKED, Team, steps_until
 from pandemic.board import MAX_PLAYERS, MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
@@ -23,6 +23,7 @@ from pandemic.engine.position import (
 from pandemic.kernels.bits import as_index, count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Record, record
+from pandemic.kernels.rows import row
 
 _ROUND, _LATER = 4, HORIZON - 1
 _LEFT = 8  # outbreaks until the game is lost

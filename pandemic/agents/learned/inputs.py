@@ -5,12 +5,9 @@ zero. So an embedding may be added, but its shape and its meaning never change.
 """
 
 import math
-from typing import Any, NewType
+from typing import NewType
 
 import numpy as np
-from numba import types
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from pandemic.kernels.bits import as_index
 from pandemic.kernels.jit import inlined
@@ -37,23 +34,6 @@ def embedding(name: str, *shape: int) -> tuple[int, ...]:
 
 def rows_declared() -> int:
     return sum(math.prod(shape) for _, *shape in EMBEDDINGS.values())
-
-
-@intrinsic
-def row(typing: Any, embedding: Any, *indices: Any) -> Any:
-    """An embedding's row. An index past the end counts as the last, and so does a negative one."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        first, *shape = cgutils.unpack_tuple(builder, values[0])
-        place = first.type(0)
-        for size, kind, index in zip(shape, indices, cgutils.unpack_tuple(builder, values[1]), strict=True):
-            index, last = context.cast(builder, index, kind, types.int64), builder.sub(size, size.type(1))
-            if kind != types.boolean:
-                index = builder.select(builder.icmp_unsigned("<", index, last), index, last)
-            place = builder.add(builder.mul(place, size), index)
-        return builder.add(first, place)
-
-    return types.int64(embedding, types.StarArgTuple.from_types(indices)), emit
 
 
 @inlined

@@ -12,7 +12,6 @@ from pandemic.agents.learned.inputs import (
     Inputs,
     embedding,
     mark,
-    row,
     rows_declared,
     slide,
     weigh,
@@ -48,6 +47,7 @@ from pandemic.engine.position import (
 from pandemic.kernels.bits import as_index, count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import on_stack
+from pandemic.kernels.rows import row
 
 _TURNS = embedding("board.turns", 26, 3)  # left, by the number of players
 _CURES = embedding("board.cures", 4, 14)
