@@ -70,7 +70,7 @@ def _progress(folder: Path) -> str:
         return f"{'Running' if is_live(folder) else 'Stored'}: training, up to round {rounds:,}"
     read_catalogue(folder)
     status = read_status(folder, None)
-    games = f"{status.state}: {status.done:,} games"
+    games = f"{status.state}: {status.done:,} game{'' if status.done == 1 else 's'}"
     if (folder / SEARCH).exists():
         search = read_json(folder / SEARCH)
         winner = "a confirmed winner" if search["confirmations"] else "no confirmed winner yet"

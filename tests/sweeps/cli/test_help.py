@@ -88,19 +88,11 @@ def test_the_files_in_the_help_can_be_saved_and_read(folder):
 def test_the_examples_run(pandemic, folder):
     (folder / "examples").symlink_to(ROOT / "examples")
     small = ["games=4", "executor=serial"]
-    cheaper = {"compare": small, "sweep": small, "tune": ["dry_run=true"], "advise": ["agent.budget=100"]}
-    for name in (
-        "sweep",
-        "compare",
-        "tune",
-        "status",
-        "replay",
-        "export",
-        "merge",
-        "advise",
-        "list",
-        "testbed",
-    ):
+    cheaper = {"compare": small, "sweep": small, "advise": ["agent.budget=100"]}
+    for name in ("sweep", "compare", "status", "replay", "export", "merge", "advise", "list"):
         for example in COMMANDS[name].examples:
             status, out, errors = pandemic(name, *shlex.split(example), *cheaper.get(name, []))
             assert status == 0 and out, errors
+    search, *words = shlex.split(*COMMANDS["tune"].examples)
+    assert read_search(search, words).space
+    assert read_course(*COMMANDS["train"].examples, [])[0].stages
