@@ -1,8 +1,8 @@
-"""The version of the result format, and the name of everything that a result folder may hold."""
+"""The versions of the result formats, and the name of everything that a result folder may hold."""
 
 from pathlib import Path
 
-FORMAT = 1
+FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 1, 1
 
 CATALOGUE = "cells.json"
 RUN, EARLIER_RUNS = "run.json", "earlier_runs"
@@ -21,7 +21,7 @@ DAMAGED = "damaged"  # Parts that failed their checksums.
 SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"
 COMPARISON, EXPORT, REPORTS = "comparison.csv", "games.csv", "reports"
 
-# Of a search and of a training run. search.json and checkpoint.npz have format versions of their own.
+# Of a search and of a training run.
 SEARCH, EARLIER_SEARCHES = "search.json", "earlier_searches"
 TUNED_AGENT, FRONT, SEARCH_CANDIDATES = "agent.yaml", "front", "candidates.csv"
 SEARCH_FIGURES = ("progress.png", "importance.png", "parameters.png", "front.png")

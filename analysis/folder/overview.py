@@ -8,8 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analysis.folder.names import CATALOGUE, CHECKPOINT, COMMAND, COMPARISON, RUN, SEARCH
-from analysis.folder.records import read_catalogue, read_json, read_run
+from analysis.folder.names import (
+    CATALOGUE,
+    CHECKPOINT,
+    CHECKPOINT_FORMAT,
+    COMMAND,
+    COMPARISON,
+    RUN,
+    SEARCH,
+    SEARCH_FORMAT,
+)
+from analysis.folder.records import check_format, read_catalogue, read_json, read_run
 from analysis.folder.status import is_live, read_status
 
 
@@ -66,6 +75,7 @@ def _progress(folder: Path) -> str:
         rounds = 0
         if (folder / CHECKPOINT).exists():
             with np.load(folder / CHECKPOINT) as stored:
+                check_format(folder / CHECKPOINT, stored["format"].item(), CHECKPOINT_FORMAT)
                 rounds = len(json.loads(str(stored["notes"]))["curve"])
         return f"{'Running' if is_live(folder) else 'Stored'}: training, up to round {rounds:,}"
     read_catalogue(folder)
@@ -73,6 +83,7 @@ def _progress(folder: Path) -> str:
     games = f"{status.state}: {status.done:,} game{'' if status.done == 1 else 's'}"
     if (folder / SEARCH).exists():
         search = read_json(folder / SEARCH)
+        check_format(folder / SEARCH, search["format"], SEARCH_FORMAT)
         winner = "a confirmed winner" if search["confirmations"] else "no confirmed winner yet"
         return f"{games} of a search, with {len(search['candidates']):,} candidates and {winner}"
     return f"{games} and a finished comparison" if (folder / COMPARISON).exists() else games

@@ -77,9 +77,7 @@ class Table:
     metric: Metric | Callable[..., Metric] | None = None
     _: KW_ONLY
     caption: str = ""
-    chart: Callable[[Axes, "FilledTable"], None] | None = (
-        None  # Draws the table as a panel of the exhibit's figure.
-    )
+    chart: Callable[[Axes, "FilledTable"], None] | None = None  # Draws it as a panel of the exhibit's figure.
     measured: str = "Win rate"  # What the chart's values are.
     sparse: bool = False  # Leaves blank the entries that the report does.
 

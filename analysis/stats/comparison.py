@@ -12,7 +12,7 @@ WIDEST_VARIANCE = 0.5  # Of one deal's difference in wins: two unrelated agents 
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Answer:
     means: tuple[float, float]
     found: Difference
     verdict: str
@@ -36,7 +36,7 @@ class Criteria:
     def most_deals_needed(self) -> int:
         return paired.games_needed(self.difference, WIDEST_VARIANCE, self.alpha, self.power)
 
-    def compare(self, first: pd.DataFrame, second: pd.DataFrame, *, is_sequential: bool) -> Comparison:
+    def compare(self, first: pd.DataFrame, second: pd.DataFrame, *, is_sequential: bool) -> Answer:
         """Each agent's games, in the same order. A sequential interval holds however often one looks."""
         a, b = paired.numbers(first, self.column), paired.numbers(second, self.column)
         if is_sequential:
@@ -44,7 +44,7 @@ class Criteria:
         else:
             setups = first["setup"].to_numpy()
             found = paired.estimate(b - a, setups, self.alpha)
-        return Comparison((a.mean(), b.mean()), found, self._verdict(found), self._needed(b - a, setups))
+        return Answer((a.mean(), b.mean()), found, self._verdict(found), self._needed(b - a, setups))
 
     def _verdict(self, found: Difference) -> str:
         if found.low > 0 or found.high < 0:

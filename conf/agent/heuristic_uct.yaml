@@ -61,14 +61,14 @@ constants:
   # The danger that `informed_loss` counts for a city with 3 cubes of a colour.
   full_city: 1.0
 
-  # The danger added to such a city for each neighbour that has 3 too. Only with `variant=as_printed`.
+  # What `informed_loss` adds for each neighbour that has 3 cubes too. Only with `variant=as_printed`.
   full_neighbour: 0.5
 
-  # The whole danger of a city with 3 cubes if its infection card is discarded and no epidemic is left. Only
-  # with `variant=as_printed`; as run, it has none.
+  # What `informed_loss` counts instead if the city's infection card is discarded and no epidemic is left.
+  # Only with `variant=as_printed`; as run, it has none.
   spent_city: 0.5
 
-  # The danger of each cube in a city with 1 or 2 of that colour. Only with `variant=as_printed`.
+  # What `informed_loss` counts for each cube in a city with 1 or 2. Only with `variant=as_printed`.
   cube: 0.25
 
   # How much danger brings `informed_loss` down to 0: its value is 1 - danger / danger_scale.

@@ -49,10 +49,10 @@ class Match:
             setting = make_setting(config)
             return cls(setting, (build_agent(config.get("agent") or "random", "agent"),), suggestions)
         if not isinstance(team, list | tuple) or not 2 <= len(team) <= 4:
-            raise InputError(f"team must list 2 to 4 agents, not {quote(team)}")
+            raise InputError(f"team must list 2 to 4 agents, not {quote(team)}", key="team")
         setting = make_setting({**config, "players": config.get("players") or len(team)})
         if setting.players != len(team):
-            raise InputError(f"players is {setting.players}, but team lists {len(team)}")
+            raise InputError(f"players is {setting.players}, but team lists {len(team)}", key="players")
         agents = tuple(build_agent(agent, f"team.{seat}") for seat, agent in enumerate(team))
         return cls(setting, agents, suggestions)
 

@@ -202,7 +202,7 @@ def _stack_infection_deck(setup: Setup, scenario: Scenario, epidemics: int) -> N
     state["stacks"] = stacks + [0] * (MAX_STACKS - len(stacks))
     state["stack_count"] = len(stacks)
     for rank, city in enumerate(scenario.infection_order):
-        if not stacks or not stacks[-1] & cards_named([city]):
+        if not stacks or not (stacks[-1] & cards_named([city])):
             raise InputError(f"card {rank + 1} of infection_order, {city}, is not in the top stack by then")
         stacks[-1] ^= cards_named([city])
         stacks = [stack for stack in stacks if stack]

@@ -35,7 +35,7 @@ def describe(cls: Any, prefix: str = "") -> list[Key]:
             keys += describe(hint if default is REQUIRED else default, name)
         else:
             keys.append(Key(name, default, _values(hint), meanings.get(field.name, "")))
-    return sorted(keys, key=lambda key: key.name.count("."))
+    return sorted(keys, key=lambda key: key.name.count("."))  # The nested ones last.
 
 
 def _values(annotation: Any) -> str:

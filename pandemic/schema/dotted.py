@@ -33,7 +33,7 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
     """The inverse of `flatten`."""
     nested: dict[str, Any] = {}
     for key, value in flat.items():
-        *path, last = (key, "name") if key in GROUPS else key.split(".")
+        *path, last = path_of(key)
         inner: Any = nested
         for step in path:
             inner = inner.setdefault(step, {}) if isinstance(inner, dict) else None
@@ -41,6 +41,11 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
             raise InputError(f"{key} clashes with a shorter or longer key that is also set", key=key)
         inner[last] = value
     return nested
+
+
+def path_of(key: str) -> list[str]:
+    """Where a key's value is nested. `team.0.K` stays whole, because `team` is a list."""
+    return [key, "name"] if key in GROUPS else [key] if head(key) == "team" else key.split(".")
 
 
 def head(key: str) -> str:

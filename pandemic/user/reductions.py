@@ -60,7 +60,7 @@ class _Lifter(ast.NodeTransformer):
         if defaults:
             start, end = "_result, _found = _default, False", ""
         name = f"_{kind}_{len(self.lifted)}_in_{self.owner}"
-        free = sorted(_mentioned(items) & self.locals - _stored(items))
+        free = sorted((_mentioned(items) & self.locals) - _stored(items))
         lines = [f"def {name}({', '.join(free + ['_default'] * len(defaults))}):", f" {start}"]
         headers = [
             header

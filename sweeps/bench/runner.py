@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 
+from analysis.folder.datasets import parts
 from analysis.folder.names import GAMES
 from sweeps.planning.plan import plan
 from sweeps.planning.run_options import RunOptions
@@ -115,7 +116,7 @@ def _sweep(out: Path, *words: str, canned: bool = False) -> _Run:
             with suppress(psutil.NoSuchProcess):
                 run.memory.append(driver.memory_info().rss)
                 run.cpu_seconds = sum(driver.cpu_times()[:2])
-            if not run.first_game and any(out.glob("games/part-*")):
+            if not run.first_game and parts(out / GAMES):
                 run.first_game = time.monotonic() - started
             time.sleep(0.05)
     if driver.returncode:

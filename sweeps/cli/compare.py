@@ -21,7 +21,7 @@ def main(words: list[str]) -> int:
         raise UsageError("name the agents, as in agent=mcts,heuristic_uct")
     sweep, question = _plan(words)
     if only_show:
-        return print_config(sweep)
+        return print_config(sweep, **vars(question))
     pairs = Pairs(sweep.matches, question)
     for match in {match.agents[0].name: match for match in sweep.matches}.values():
         check_column(match, question.column)

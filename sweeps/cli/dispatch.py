@@ -31,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(words: list[str]) -> int:
+    words = [word for word in words if word not in ("-m", "--multirun")]  # Commas always make an axis.
     named = [word for word in words if word not in (*_HELP, "help")]
     if not named:
         print(overview())

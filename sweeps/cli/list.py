@@ -64,7 +64,6 @@ def _users_keys(name: str) -> list[Key]:
 
 
 def _parameters(keys: list[Key]) -> str:
-    keys = sorted(keys, key=lambda key: key.name.count("."))  # the many constants last
     return f"Parameters:\n{key_columns(keys)}" if keys else "It has no parameters."
 
 

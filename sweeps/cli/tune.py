@@ -14,7 +14,8 @@ def main(words: list[str]) -> int:
         raise UsageError("name a search, such as heuristic_uct")
     search = read_search(words[0], words[1:])
     if only_show:
-        return print_config(search.sweep)
+        space = {key: parameter.as_written() for key, parameter in search.space.items()}
+        return print_config(search.sweep, **vars(search.method), space=space)
     check_column(search.sweep.matches[0], search.method.objective)
     if search.sweep.options.dry_run:
         dry_run(search)

@@ -23,8 +23,8 @@ class UsageError(InputError):
 
 
 def hydra_flags(words: Sequence[str]) -> tuple[list[str], bool]:
-    """The words less Hydra's flags, and whether `--cfg job` was among them."""
-    kept = [word for word in words if word not in ("-m", "--multirun", "--cfg=job")]
+    """The words less `--cfg job`, and whether it was among them. Hydra's other flags are refused."""
+    kept = [word for word in words if word != "--cfg=job"]
     asked = [
         number for number, pair in enumerate(pairwise(kept)) if pair in (("--cfg", "job"), ("-c", "job"))
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from analysis.stats import sequential
-from analysis.stats.comparison import Comparison, Criteria
+from analysis.stats.comparison import Answer, Criteria
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from sweeps.compare.question import Question
@@ -28,7 +28,7 @@ class Pairs:
         alpha = question.alpha / len(self.pairs)
         self.criteria = Criteria(question.column, question.difference, alpha, question.power)
 
-    def play(self, driver: Driver, seeds: range) -> list[Comparison]:
+    def play(self, driver: Driver, seeds: range) -> list[Answer]:
         """The answer for each pair."""
         if self.question.sequential:
             return self._play_until_settled(driver, seeds)
@@ -37,7 +37,7 @@ class Pairs:
         games = collect(driver, self.cells, seeds, self.question.column)
         return [self.criteria.compare(games[a.id], games[b.id], is_sequential=False) for a, b in self.pairs]
 
-    def _play_until_settled(self, driver: Driver, seeds: range) -> list[Comparison]:
+    def _play_until_settled(self, driver: Driver, seeds: range) -> list[Answer]:
         """A pair is answered at its first look that settles it, whatever else is stored or under way."""
         answers, open_pairs, requested = {}, dict(enumerate(self.pairs)), 0
         say(f"{len(self.cells)} cells play until the answer is known, on at most {len(seeds):,} deals.")

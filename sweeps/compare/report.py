@@ -8,14 +8,14 @@ import pandas as pd
 
 from analysis.folder.names import COMPARISON, GAMES
 from analysis.render.summary_table import print_table, write_csv
-from analysis.stats.comparison import Comparison
+from analysis.stats.comparison import Answer
 from sweeps.compare.pairs import Pairs
 from sweeps.planning.plan import Plan
 from sweeps.progress import counted
 from sweeps.running.steps import cell_names
 
 
-def report(sweep: Plan, pairs: Pairs, answers: Sequence[Comparison]) -> None:
+def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
     names, question = cell_names(sweep), pairs.question
     count, level = len(answers), f"{100 * (1 - question.alpha):g}%"
     rows: list[dict[str, Any]] = [

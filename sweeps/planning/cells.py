@@ -29,11 +29,11 @@ class Cell(NamedTuple):
 class Cells:
     """Makes the cells of a sweep whose file lies in `folder`, where it may have groups of its own.
 
-    `context` holds further values that an interpolation may refer to.
+    An interpolation may also refer to the sweep's `run_values`, such as `seed`, and to its `defaults`.
     """
 
-    def __init__(self, folder: Path, context: Mapping[str, Any] | None = None) -> None:
-        self.groups, self._context = Groups(folder), dict(context or {})
+    def __init__(self, folder: Path, run_values: Point | None = None, defaults: Point | None = None) -> None:
+        self.groups, self._run_values, self._defaults = Groups(folder), run_values or {}, defaults or {}
         self._interpolator = Interpolator()
         self._settings: dict[str, Setting] = {}
         self._keys: dict[str, set[str] | None] = {}
@@ -56,10 +56,13 @@ class Cells:
         """The point with its interpolations filled in, and those in the files of its agent and rules."""
         options: Point = {}
         for group in ("rules", "agent"):
-            choice = self._interpolator.resolve({group: point.get(group)}, self._context | point)
-            options |= self.groups.values(group, choice.get(group))
-        own = point | _without(interpolating(options), point.keys())
-        return self._interpolator.resolve(own, self._context | options)
+            options |= self.groups.values(group, self._resolve([group], point, {}).get(group))
+        pending = _without(interpolating(options), point.keys())
+        return self._resolve([*point, *pending], point | pending, options)
+
+    def _resolve(self, keys: list[str], point: Point, options: Point) -> Point:
+        values = {key: point[key] for key in keys if key in point}
+        return self._interpolator.resolve(values, self._run_values | point, self._defaults | options)
 
     def match(self, point: Point) -> Match:
         """The cell that some values under dotted keys describe."""
@@ -97,6 +100,8 @@ class Cells:
     def agent(self, point: Point) -> Any:
         """A cell's agent as a file of that group would hold it."""
         values = {key: value for key, value in point.items() if head(key) == "agent"}
+        if interpolating(self.groups.values("agent", values.get("agent"))).keys() - values.keys():
+            values = self.resolved(values)  # As for a team's member, whose file is read only now.
         return nest(self.groups.under("agent", values)).get("agent")
 
     def _team(self, members: list[Any], shared: Point, seats: Point) -> list[Any]:
@@ -110,7 +115,7 @@ class Cells:
             unused -= {*values, *own}
             values |= flatten({"agent": member})
             values |= {key.replace(f"team.{seat}", "agent", 1): value for key, value in own.items()}
-            team.append(nest(self.groups.under("agent", values)).get("agent"))
+            team.append(self.agent(values))
         for key in sorted(unused):
             raise InputError(f"{key}: no seat of the team has this parameter; seats count from 0", key=key)
         return team

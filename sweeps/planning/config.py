@@ -1,23 +1,31 @@
 """A sweep's values, from its files, its scale and the command line, and where each came from."""
 
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pandemic.errors import InputError, unknown
-from pandemic.schema.dotted import flatten, head
+from pandemic.schema.dotted import GROUPS, flatten, head
 from sweeps.planning.files import ROOT, SHIPPED, find_config
+from sweeps.planning.grid import meaning
 from sweeps.planning.hydra_idioms import unsupported_key
 from sweeps.planning.hydra_source import compose_sweep
+from sweeps.planning.keys import GameKeys
+from sweeps.planning.run_options import RunOptions
+
+# conf/config.yaml shows these too. One that it leaves as it is counts as not set.
+DEFAULTS = {key: value for key, value in (vars(GameKeys()) | vars(RunOptions())).items() if key not in GROUPS}
 
 
 @dataclass(frozen=True)
 class Config:
     path: Path
-    values: dict[str, Any]  # Under dotted keys.
-    origins: dict[str, Path | None]  # None for the command line. A key at its default has no entry.
+    values: dict[str, Any]  # Those that someone has set, under dotted keys.
+    origins: dict[str, Path | None]  # None for the command line.
+    defaults: dict[str, Any]
 
     @contextmanager
     def naming_the_file(self) -> Iterator[None]:
@@ -26,6 +34,8 @@ class Config:
             yield
         except InputError as error:
             key = error.key or ""
+            for_all_seats = re.sub(r"^team\.\d+", "agent", key)
+            key = for_all_seats if key not in self.origins and for_all_seats in self.origins else key
             related = [file for other, file in self.origins.items() if head(other) == head(key)]
             file = self.origins.get(key, related[-1] if related else self.path)
             if file and file.is_relative_to(SHIPPED):
@@ -44,25 +54,37 @@ def compose(
     values, files = compose_sweep(path, (*sections, "scales"))
     known = (*keys, *sections, "scales", "defaults")
     for key, file in files.items():
-        _check_key(key, known, file)
+        _check_keys([key], known, file)
+        if file == ROOT and key in DEFAULTS and meaning(values[key]) == meaning(DEFAULTS[key]):
+            del values[key]
     file = files.get("scales", path)
     scales = _scales(values.pop("scales", None) or {}, known, file)
     scale = overrides.get("scale") or values["scale"] or "default"
     if not isinstance(scale, str) or scale not in scales:
         raise InputError(f"{file.name}: {unknown('scale', scale, scales)}")
     origins = {key: file for key, file in files.items() if file != ROOT} | dict.fromkeys(scales[scale], file)
-    return Config(path, values | scales[scale] | dict(overrides), origins | dict.fromkeys(overrides))
+    values |= scales[scale] | dict(overrides)
+    return Config(path, values, origins | dict.fromkeys(overrides), dict(DEFAULTS))
+
+
+def is_known(key: str, known: Collection[str]) -> bool:
+    """Only agents and rules have keys below them."""
+    return key in known or head(key) in ("rules", "agent", "team") or key == "scale.name"
 
 
 def _scales(section: object, known: Collection[str], file: Path) -> dict[str, dict[str, Any]]:
     if not isinstance(section, dict) or not all(isinstance(values, dict) for values in section.values()):
         raise InputError(f"{file}: scales must hold, under each name, the keys that it changes")
-    for key in (key for values in section.values() for key in values):
-        _check_key(key, known, file)
-    with Config(file, {}, {}).naming_the_file():
+    _check_keys((key for values in section.values() for key in values), known, file)
+    try:
         return {"default": {}} | {name: flatten(values) for name, values in section.items()}
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
 
 
-def _check_key(key: str, known: Collection[str], file: Path) -> None:
-    if head(key) not in known:
-        raise InputError(f"{file}: {unsupported_key(key) or unknown('key', key, known)}")
+def _check_keys(keys: Iterable[str], known: Collection[str], file: Path) -> None:
+    for key in keys:
+        if head(key) in {"grid", "space", "scales"}.intersection(known) and key not in known:
+            raise InputError(f"{file}: {key} must stand indented under `{head(key)}:`")
+        if not is_known(key, known):
+            raise InputError(f"{file}: {unsupported_key(key) or unknown('key', key, known)}")

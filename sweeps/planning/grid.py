@@ -75,7 +75,9 @@ def keys(grid: object) -> Iterator[str]:
         if key not in WORDS:
             yield key
         elif key != "exclude":
-            yield from (inner for part in _list(value, key) for inner in keys(part))
+            yield from (
+                inner for part in (value if isinstance(value, list) else [value]) for inner in keys(part)
+            )
 
 
 def axis(key: str, values: object) -> Lazy:
@@ -175,7 +177,7 @@ def _zipped(values: object) -> Lazy:
 def _joined(parts: Iterable[Point]) -> Point:
     point: Point = {}
     for part in parts:
-        for key in point.keys() & part.keys() - {"games"}:
+        for key in (point.keys() & part.keys()) - {"games"}:
             raise InputError(f"{key} is on two axes of one product")
         if "games" in point and "games" in part:
             part = part | {"games": min(point["games"], part["games"])}

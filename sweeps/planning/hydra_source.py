@@ -47,9 +47,13 @@ def _compose(paths: list[Path], group: str, sections: Collection[str]) -> tuple[
     try:
         config: Any = OmegaConf.to_container(hydra.load_configuration("primary", [], RunMode.RUN))
     except HydraException as error:
-        raise InputError(f"{paths[-1]}: {str(error.__cause__ or error).splitlines()[0]}") from None
+        cause = str(error.__cause__ or error).split("composing config:\n")[-1].splitlines()[0]
+        raise InputError(f"{paths[-1]}: {cause}") from None
     files = {key: source.files[number] for key, number in config.pop("_origins", {}).items()}
-    values = {key: file.values[key] if key in sections else config[key] for key, file in files.items()}
+    values = {key: file.values[key] if key in sections else config.get(key) for key, file in files.items()}
+    for key, file in files.items():  # Hydra fills in `???`, a value that must be given, even by a default.
+        if file.values.get(key) == "???" and values[key] == source.files["0"].values.get(key):
+            values[key] = "???"
     return values, {key: file.path for key, file in files.items()}
 
 
@@ -135,18 +139,22 @@ class _Source(ConfigSource):
         return [*files, *([] if "_self_" in files else ["_self_"]), *choices]
 
     def _parent(self, name: str, child: _File) -> Collection[str]:
+        if name == f"/{ROOT.stem}":
+            return []
         children = (*child.children, child.path)
         taken = {path.resolve() for path in (*children, ROOT)}
         for path in find_file(name, [child.path.parent]), find_file(name.lstrip("/"), [SHIPPED / self.group]):
             if path and path.resolve() not in taken:
                 return [self.number(path, children)]
-        if name.lstrip("/") == ROOT.stem:
+        if name == ROOT.stem:
             return []
         raise InputError(f"defaults: there is no other {self.group or 'sweep'} {quote(name)} to build on")
 
     def _choice(self, key: str, option: str, number: str) -> dict[str, str]:
         """Only the option's name: its file is composed for each cell, since the group may be an axis."""
         group, name = key.removeprefix("override ").lstrip("/ "), str(len(self.ready))
+        if self.group:
+            raise InputError(f"defaults: only a sweep's file can choose {quote(group)}")
         if group not in GROUPS:
             raise InputError(f"defaults: {unknown('group', group, GROUPS)}")
         self.ready[f"{group}/{name}"] = {group: option, "_origins": {group: number}}

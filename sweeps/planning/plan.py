@@ -9,15 +9,14 @@ from typing import Any
 
 from pandemic.errors import InputError, about, quote, unknown
 from pandemic.matches.match import Match
-from pandemic.schema.dotted import GROUPS, flatten, head
+from pandemic.schema.dotted import flatten, head
 from pandemic.schema.params import build
 from sweeps.planning import grid
 from sweeps.planning.cells import Cell, Cells
-from sweeps.planning.config import Config, compose
+from sweeps.planning.config import Config, compose, is_known
 from sweeps.planning.files import SHIPPED
 from sweeps.planning.grid import Point
 from sweeps.planning.interpolation import interpolating
-from sweeps.planning.keys import GameKeys
 from sweeps.planning.overrides import as_words, command_line, parse_value, split_commas, split_words
 from sweeps.planning.run_options import RUN_KEYS, RunOptions
 
@@ -57,7 +56,12 @@ class Plan:
 
 
 def plan(
-    name: str, words: Sequence[str] = (), *, keys: Collection[str] = (), sections: Collection[str] = ()
+    name: str,
+    words: Sequence[str] = (),
+    *,
+    keys: Collection[str] = (),
+    sections: Collection[str] = (),
+    games: int = RunOptions.games,
 ) -> Plan:
     """The sweep that a name or file and the `key=value` words of a command line describe.
 
@@ -65,30 +69,29 @@ def plan(
     """
     single, axes = _overrides(split_words(words), keys)
     config = compose(name, single, keys=(*_KEYS, *keys), sections=["grid", *sections])
+    config.defaults["games"] = games
     values = {key: value for key, value in config.values.items() if key not in ("grid", *sections)}
-    shared = {key: value for key, value in values.items() if head(key) not in Match.KEYS}
-    typed = {key: [value] for key, value in single.items() if key not in shared} | axes
+    run_values = {key: value for key, value in values.items() if head(key) not in Match.KEYS}
+    typed = {key: [value] for key, value in single.items() if key not in run_values} | axes
+    base = {key: value for key, value in values.items() if key not in (*run_values, *typed)}
     with config.naming_the_file(), about("grid"):
         in_file = _grid(config, [*single, *axes])
-        config.origins.update(
-            dict.fromkeys(grid.keys(in_file), config.origins.get("grid")) | dict.fromkeys(typed)
-        )
+        config.origins.update(dict.fromkeys(grid.keys(in_file), config.origins.get("grid")))
+        config.origins.update(dict.fromkeys(typed))
         exclusions = grid.exclusions(in_file["exclude"]) if "exclude" in in_file else []
-        base = {
-            key: value
-            for key, value in values.items()
-            if key not in (*shared, *typed) and _is_set(key, config)
-        }
-        written = _points(base | {"games": shared["games"]}, in_file, typed)
+        written = _points(base | {"games": values.get("games", games)}, in_file, typed)
     with config.naming_the_file():
-        cells = Cells(config.path.parent, values)
+        cells = Cells(config.path.parent, run_values, config.defaults)
         found = cells.expand(written, exclusions)
-        shared = _resolved_alike(shared, cells, found)
-        options = build(RunOptions, {key: value for key, value in shared.items() if key in RUN_KEYS})
-        ranges = {games: replace(options, games=games).seeds for games in {cell.games for cell in found}}
+        run_values = _resolved_alike(run_values, cells, found)
+        options = build(
+            RunOptions, {"games": games} | {key: run_values[key] for key in RUN_KEYS if key in run_values}
+        )
+        ranges = {count: replace(options, games=count).seeds for count in {cell.games for cell in found}}
+    run_values.pop("games", None)  # It may differ between the cells, so the config keeps it as written.
     return Plan(
         (name, *words),
-        replace(config, values=config.values | shared | {"grid": in_file | axes}),
+        replace(config, values=config.values | run_values | {"grid": in_file | axes}),
         options,
         [cell.match for cell in found],
         {cell.match.id: cell.point for cell in found},
@@ -103,24 +106,15 @@ def _grid(config: Config, overridden: Collection[str]) -> dict[str, Any]:
     axes = config.values.get("grid") or {}
     if not isinstance(axes, dict):
         raise InputError(f"grid must hold keys and their values, not {quote(axes)}")
-    for key in axes.keys() & {*RUN_KEYS, "scale"} - {"games"}:
+    for key in axes.keys() & ({*RUN_KEYS, "scale"} - {"games"}):
         raise _not_an_axis(key)
     return grid.without(axes, overridden)
 
 
-def _is_set(key: str, config: Config) -> bool:
-    """A key that conf/config.yaml only shows at its default is no part of a point, nor of its name."""
-    if key in config.origins or key in GROUPS:
-        return True
-    return grid.meaning(config.values[key]) != grid.meaning(getattr(GameKeys, key, None))
-
-
 def _points(base: Point, in_file: Mapping[str, Any], typed: Mapping[str, Any]) -> list[Point]:
     """What is typed lies over the file's axes, and the file's `fixed` values over both."""
-    own, overrides = (
-        grid.points({key: in_file[key] for key in in_file if key != "exclude"}),
-        grid.points(typed),
-    )
+    own = grid.points({key: value for key, value in in_file.items() if key != "exclude"})
+    overrides = grid.points(typed)
     pairs = grid.Lazy(own.size * overrides.size, lambda: product(own, overrides))
     return [
         grid.layered(base, {key: a[key] for key in a if key != "fixed"}, b, a.get("fixed", {}))
@@ -128,22 +122,22 @@ def _points(base: Point, in_file: Mapping[str, Any], typed: Mapping[str, Any]) -
     ]
 
 
-def _resolved_alike(shared: Point, cells: Cells, found: list[Cell]) -> Point:
+def _resolved_alike(run_values: Point, cells: Cells, found: list[Cell]) -> Point:
     """The values that the whole sweep has one of, such as `out`, with their interpolations resolved."""
-    if not (keys := interpolating(shared)):
-        return shared
-    first, *others = (cells.resolved(cell.written | shared) for cell in found)
+    if not (keys := interpolating(run_values)):
+        return run_values
+    first, *others = (cells.resolved(cell.written | run_values) for cell in found)
     for key in keys.keys() - {"games"}:
         if any(other[key] != first[key] for other in others):
             raise InputError(f"{key} refers to an axis, but all cells of a sweep have one {key}", key=key)
-    return shared | {key: first[key] for key in keys}
+    return run_values | {key: first[key] for key in keys}
 
 
 def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str, Any], dict[str, list[Any]]]:
     """The overrides with one value, and those that make an axis."""
     single, axes = {}, {}
     for key, text in texts.items():
-        if head(key) not in (*_KEYS, *own):
+        if not is_known(key, (*_KEYS, *own)):
             raise _unknown_key(key, own)
         if key == "out" and text:  # A path is taken as it is, commas included.
             single[key] = text

@@ -47,11 +47,12 @@ class RunOptions:
 
     def __post_init__(self) -> None:
         if self.seed + self.games > SEED_LIMIT:
-            raise InputError(f"seed + games must be at most 2^53 ({SEED_LIMIT:,})")
+            raise InputError(f"seed + games must be at most 2^53 ({SEED_LIMIT:,})", key="seed")
         if self.executor == "serial" and self.address:
-            raise InputError("address needs executor=ray")
+            raise InputError("address needs executor=ray", key="address")
         if self.address and not _is_address(self.address):
-            raise InputError(f"address must be auto or the head's HOST:PORT, not {quote(self.address)}")
+            problem = f"address must be auto or the head's HOST:PORT, not {quote(self.address)}"
+            raise InputError(problem, key="address")
 
     @property
     def seeds(self) -> range:

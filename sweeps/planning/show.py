@@ -6,22 +6,22 @@ from typing import Any
 
 import yaml
 
-from pandemic.schema.dotted import head, nest
+from pandemic.schema.dotted import nest
 from sweeps.planning import grid
 from sweeps.planning.plan import Plan
 
 
-def print_config(sweep: Plan) -> int:
-    """With the parameters of the agent and the rules, unless those differ between the cells."""
-    values = sweep.config.values
-    varying = {*grid.keys(values["grid"]), *(["team"] if values["team"] else [])}
-    for group, choosers in (("rules", {"rules"}), ("agent", {"agent", "team"})):
-        if varying.isdisjoint(choosers):
-            option = sweep.cells.groups.values(group, values[group])
-            values = option | values | {group: option.get(group)}
-    values = {key: value for key, value in values.items() if key not in varying - {"games", "team"}}
-    seats = {key: value for key, value in values.items() if head(key) == "team"}
-    nested = nest({key: value for key, value in values.items() if key not in seats}) | seats
+def print_config(sweep: Plan, **own: Any) -> int:
+    """With the scale applied, the defaults that hold for every cell, and a command's `own` values."""
+    values, defaults = sweep.config.values | own, sweep.config.defaults | {"out": str(sweep.out)}
+    axes, has_teams = set(grid.keys(values["grid"])), any(len(match.agents) > 1 for match in sweep.matches)
+    for group in ("rules",) if has_teams else ("rules", "agent"):
+        if group not in axes:
+            defaults = sweep.cells.groups.values(group, values[group]) | defaults
+            values[group] = defaults.get(group)
+    for key in ("scale",) if has_teams else ("scale", "team"):
+        values.pop(key, None)
+    nested = nest({key: value for key, value in defaults.items() if key not in axes} | values)
     last = {key: nested.pop(key) for key in ("grid", "space") if key in nested}
     print(yaml.safe_dump(_typed(nested | last), sort_keys=False, allow_unicode=True), end="")
     return 0
@@ -31,7 +31,7 @@ def _typed(value: Any) -> Any:
     """Our reader keeps `3` and `true` as text, which would be printed in quotes."""
     if isinstance(value, dict):
         return {key: _typed(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return list(map(_typed, value))
     with suppress(TypeError, ValueError):
         if isinstance(number := json.loads(value), int | float) and json.dumps(number) == value:

@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from analysis.folder.names import CHECKPOINT, WEIGHTS
+from analysis.folder.names import CHECKPOINT, CHECKPOINT_FORMAT, WEIGHTS
 from analysis.folder.records import check_format
 from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.weights import Weights
 from pandemic.errors import InputError
 from sweeps.storage.files import replacing
-
-FORMAT = 1
 
 
 @dataclass
@@ -30,7 +28,7 @@ class Checkpoint:
         notes = json.dumps({"origin": self.origin, "stages": self.stages, "curve": self.curve})
         playing = np.frombuffer(self.playing.content, np.uint8)
         with replacing(folder / CHECKPOINT) as file:
-            np.savez(file, format=FORMAT, notes=notes, playing=playing, **self.learner.arrays())
+            np.savez(file, format=CHECKPOINT_FORMAT, notes=notes, playing=playing, **self.learner.arrays())
 
 
 def read_checkpoint(folder: Path) -> Checkpoint | None:
@@ -39,7 +37,7 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
         return None
     try:
         with np.load(path, allow_pickle=False) as stored:
-            check_format(path, stored["format"].item(), FORMAT)
+            check_format(path, stored["format"].item(), CHECKPOINT_FORMAT)
             notes, playing = json.loads(str(stored["notes"])), Weights(stored["playing"].tobytes())
             return Checkpoint(
                 notes["origin"], Learner.restored(stored), playing, notes["stages"], notes["curve"]

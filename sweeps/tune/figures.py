@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from analysis.render.labels import text
-from sweeps.tune.record import Record
+from sweeps.tune.record import SearchRecord
 from sweeps.tune.search import Search
 from sweeps.tune.space import Parameter, Values
 from sweeps.tune.surface import Candidate, Floats, Surface
@@ -19,7 +19,7 @@ _POINTS = 25
 _COLUMNS = 4
 
 
-def draw(search: Search, record: Record) -> Iterator[Figure]:
+def draw(search: Search, record: SearchRecord) -> Iterator[Figure]:
     """Progress, importance, the objective against each parameter, and the front if there is one."""
     plots = _Plots(search, record)
     yield from (plots.progress(), plots.importance(), plots.parameters())
@@ -38,7 +38,7 @@ def section(surface: Surface, through: Values, key: str, parameter: Parameter) -
 
 
 class _Plots:
-    def __init__(self, search: Search, record: Record) -> None:
+    def __init__(self, search: Search, record: SearchRecord) -> None:
         self._search, self._record = search, record
         self._sign = search.method.sign
         self._of_wins = search.method.objective == "won"

@@ -5,14 +5,12 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from analysis.folder.names import SEARCH
+from analysis.folder.names import SEARCH, SEARCH_FORMAT
 from analysis.folder.records import check_format, read_json
 from analysis.stats.paired import Difference
 from pandemic.errors import InputError
 from sweeps.storage.files import write_json
 from sweeps.tune.surface import Candidate
-
-FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -25,7 +23,7 @@ class Confirmation:
 
 
 @dataclass
-class Record:
+class SearchRecord:
     search: dict[str, Any]
     software: dict[str, str]
     candidates: list[Candidate] = field(default_factory=list)
@@ -36,22 +34,24 @@ class Record:
         return json.dumps(self.search) == json.dumps(search)  # The order of the space counts.
 
     def save(self, folder: Path) -> None:
-        write_json(folder / SEARCH, {"format": FORMAT, **asdict(self)})
+        write_json(folder / SEARCH, {"format": SEARCH_FORMAT, **asdict(self)})
 
 
-def read_record(folder: Path) -> Record | None:
+def read_record(folder: Path) -> SearchRecord | None:
     path = folder / SEARCH
     if not path.exists():
         return None
     stored = read_json(path)
     try:
-        check_format(path, stored["format"], FORMAT)
+        check_format(path, stored["format"], SEARCH_FORMAT)
         candidates = [Candidate(**candidate) for candidate in stored["candidates"]]
         confirmations = [
             Confirmation(one["start"], one["winner"], Difference(**one["gain"]))
             for one in stored["confirmations"]
         ]
-        return Record(stored["search"], stored["software"], candidates, stored["winners"], confirmations)
+        return SearchRecord(
+            stored["search"], stored["software"], candidates, stored["winners"], confirmations
+        )
     except (KeyError, TypeError):
         raise InputError(
             f"{path} is not the record of a search; remove it, and the search is made anew"

@@ -12,14 +12,14 @@ from analysis.render.labels import text
 from analysis.render.summary_table import print_table, write_csv
 from sweeps.running.steps import cell_names
 from sweeps.storage.files import replacing
-from sweeps.tune.record import Confirmation, Record
+from sweeps.tune.record import Confirmation, SearchRecord
 from sweeps.tune.search import Search
 from sweeps.tune.surface import Candidate
 
 PRODUCTS = (TUNED_AGENT, FRONT, SEARCH_CANDIDATES, *SEARCH_FIGURES)
 
 
-def write_report(search: Search, record: Record) -> None:
+def write_report(search: Search, record: SearchRecord) -> None:
     from sweeps.tune.figures import draw  # Matplotlib is slow to import.
 
     out, winners = search.sweep.out, [record.candidates[place] for place in record.winners]
@@ -105,7 +105,7 @@ def _report_front(search: Search, winners: list[Candidate], confirmations: list[
     print_table(pd.DataFrame({"agent": list(map(str, paths))}), figures)
 
 
-def _candidates(search: Search, record: Record) -> pd.DataFrame:
+def _candidates(search: Search, record: SearchRecord) -> pd.DataFrame:
     rows = [
         {key: candidate.values.get(key) for key in search.space}
         | {

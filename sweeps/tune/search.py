@@ -93,11 +93,11 @@ def read_search(name: str, words: Sequence[str]) -> Search:
         [f"{key}={text}" for key, text in texts.items()],
         keys=keys,
         sections=["space"],
+        games=SearchOptions.games,
     )
     values = sweep.config.values
     out = sweep.options.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
-    games = sweep.options.games if "games" in sweep.config.origins else SearchOptions.games
-    sweep = replace(sweep, options=replace(sweep.options, out=out, games=games))
+    sweep = replace(sweep, options=replace(sweep.options, out=out))
     own = {key: values[key] for key in keys if key in values}
     if isinstance(own.get("cost"), str):
         own["cost"] = [own["cost"]]

@@ -44,6 +44,9 @@ class Parameter:
         shorter = (float(f"{value:.{digits}g}") for digits in range(3, 18))
         return min(max(next(short for short in shorter if abs(short - value) <= tolerance), low), high)
 
+    def as_written(self) -> dict[str, Any]:
+        return {self.kind: self.values, "log": self.log, "when": self.when}
+
     def __str__(self) -> str:
         if self.kind == "choice":
             text = "one of " + ", ".join(map(str, self.values))

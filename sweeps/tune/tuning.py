@@ -12,7 +12,7 @@ from sweeps.storage import provenance
 from sweeps.storage.files import next_number
 from sweeps.tune.proposals import Proposer
 from sweeps.tune.race import ON_FRONT, Race
-from sweeps.tune.record import Record, read_record
+from sweeps.tune.record import SearchRecord, read_record
 from sweeps.tune.report import PRODUCTS, write_report
 from sweeps.tune.search import Search
 from sweeps.tune.track import GameTrack
@@ -24,7 +24,7 @@ def tune(search: Search, driver: Driver) -> None:
     if record and not record.is_of(search.identity()):
         say(f"{out} held another search. Its files are now in {_set_aside(out)}, and its games are reused.")
         record = None
-    record = record or Record(
+    record = record or SearchRecord(
         search.identity(), provenance.software() | {"optuna": provenance.release("optuna")}
     )
     if not record.winners:
@@ -37,7 +37,7 @@ def tune(search: Search, driver: Driver) -> None:
     write_report(search, record)
 
 
-def _race(search: Search, track: GameTrack, record: Record) -> None:
+def _race(search: Search, track: GameTrack, record: SearchRecord) -> None:
     """A stopped race is run again from its start. Its games are stored, so that takes no play."""
     race, earlier = Race(search.space, search.schedule, _proposer(search), track), record.candidates
     say(_outline(search))

@@ -98,10 +98,11 @@ def test_a_training_run_resumes_and_reports(command, expect):
 
 
 def test_pickled_objects_load(release):
-    action, state, game, player = pickle.loads(Path("objects.pickle").read_bytes())
+    action, state, game, player, difference = pickle.loads(Path("objects.pickle").read_bytes())
     again = Game(seed=7)
     again.apply("drive to Chicago")
     assert (str(action), player.role) == ("treat blue", "dispatcher")
+    assert (difference.mean, difference.games) == (0.5, 4)
     while not again.over:
         assert state == game.state == again.state
         for each in (game, again):

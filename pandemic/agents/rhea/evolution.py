@@ -158,7 +158,7 @@ def turns_to_mutate(plan: Genome, horizon: int, rate: float, rng: Rng) -> int:
     for turn in range(horizon):
         planned |= when(macro_starts(plan.genes[turn]) != 0, only(turn))
         chosen |= when(uniform(rng) < rate, only(turn))
-    return chosen & planned or only(pick(rng, planned))
+    return (chosen & planned) or only(pick(rng, planned))
 
 
 @kernel

@@ -99,7 +99,7 @@ def _applies(step: int, state: Position, menu: Menu) -> bool:
 def needs_plan(mind: Mind, state: Position, menu: Menu) -> bool:
     """Every action and discard does, except a step that carries on a macro."""
     step = mind.plan.genes[0, slot_of(state)]
-    carries_on = mind.turn == state.turn and not step & BEGINS_MACRO and _applies(step, state, menu)
+    carries_on = mind.turn == state.turn and not (step & BEGINS_MACRO) and _applies(step, state, menu)
     return state.waiting <= A_DISCARD and not carries_on
 
 

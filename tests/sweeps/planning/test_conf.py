@@ -95,4 +95,4 @@ def test_hydra_alone_composes_each_shipped_file_as_we_do(name):
     ours = compose(str(SHIPPED / name), {}, keys=values, sections=["grid", "space"]).values
     game = {key: value for key, value in ours.items() if head(key) in Match.KEYS}
     assert Cells(SHIPPED).match(game).id == match.id
-    assert int(ours["games"]) == values["games"]
+    assert int(ours.get("games", 100)) == values["games"]

@@ -1,5 +1,6 @@
 """What Hydra's users expect: interpolations, option files that build on others, and its flags."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,27 @@ def test_the_one_result_folder_cannot_follow_an_axis():
         planned("out: K${agent.K}", "agent.K=5,7")
 
 
+def test_now_is_one_time_for_all_cells():
+    sweep = planned("out: ${now:%Y.%f}-${agent.name}", "agent.N=range(1,30)")
+    assert re.fullmatch(r"20\d\d\.\d{6}-heuristic_uct", str(sweep.out))
+
+
+def test_oc_select_takes_its_own_default_for_a_key_that_is_not_set():
+    sweep = planned("out: ${oc.select:epidemics,usual}\nagent.N: ${oc.select:agent.K,500}")
+    assert (sweep.out, values(sweep, "agent.N")) == (Path("usual"), [500])
+
+
+def test_the_file_of_a_teams_member_is_interpolated():
+    Path("f.yaml").write_text("name: mcts\nK: 2\nN: ${.K}00")
+    assert values(plan("single", ["team=[f.yaml,hpa]", "team.0.K=3,4"]), "team.0.N") == [300, 400]
+
+
+def test_a_value_that_must_be_given():
+    assert planned("games: ???", "games=3").options.games == 3
+    with pytest.raises(InputError, match=r"mine\.yaml: games must be a number, not '\?\?\?'"):
+        planned("games: ???")
+
+
 def test_an_agents_file_builds_on_a_shipped_one():
     Path("agent").mkdir()
     Path("agent/mine.yaml").write_text("defaults: [heuristic_uct_tuned]\nN: 010")
@@ -72,6 +94,14 @@ def test_an_agents_file_builds_on_a_shipped_one():
         ({"base": "agent: mtcs"}, ["agent.K=2"], "base.yaml: unknown agent"),
         ({"base": "agent.N: ${nowhere}"}, [], "base.yaml: agent.N: Interpolation key 'nowhere'"),
         ({"base": "out: ${games"}, [], "base.yaml: out: "),
+        ({"base": "agent.K: 0"}, ["team=[mcts,hpa]"], "base.yaml: team.0.K must be"),
+        ({"base": "grid.agent.K: [1, 2]"}, [], "base.yaml: grid.agent.K must stand indented under `grid:`"),
+        ({"base": "seed.first: 1"}, [], "base.yaml: unknown key 'seed.first'"),
+        ({"base": "_origins: 1"}, [], "base.yaml: unknown key '_origins'"),
+        ({"base": "roles: [medic]", "mine": "roles: {a: b}"}, [], "mine.yaml: Cannot merge"),
+        ({"base": "games: 1"}, ["games.n=3"], "unknown key 'games.n'"),
+        ({"base": "games: 1"}, ["address=x"], "address must be"),
+        ({"base": "team: [hpa, hpa]"}, ["players=3"], "players is 3"),
         ({"base": "agent.K: 1"}, ["agent.K=0"], "agent.K must be"),
         ({"base": "agent.K: 1"}, ["agent.K=1,0"], "agent.K must be"),
         (
@@ -102,13 +132,29 @@ def test_cfg_job_prints_the_composed_config_and_plays_nothing(pandemic, flags):
 
 
 @pytest.mark.parametrize(
-    ("words", "key"),
-    [(["tune", "rhea"], "space"), (["compare", "agent=hpa,rpa"], "grid"), (["sweep", "teams"], "grid")],
+    ("text", "words"),
+    [
+        ("epidemics: 6\ngrid: {union: [{epidemics: 5}, {players: 2, fixed: {}}]}", []),
+        ("agent: mcts\nagent.N: 7\ngrid: {union: [{agent: hpa}, {agent.K: 2}]}", []),
+        ("team: [hpa, rpa]", ["agent=random"]),
+        ("team: [hpa, mcts]", ["team.1.K=2", "agent.N=010"]),
+        ("games: ${epidemics}", ["epidemics=4,6", "agent=rhea_tuned"]),
+        ("defaults: [heuristic_uct]", ["scale=paper"]),
+    ],
 )
-def test_each_command_that_plans_a_sweep_prints_its_config(pandemic, words, key):
-    status, output, _ = pandemic(*words, "--cfg", "job")
-    assert (status, list(Path().iterdir())) == (0, [])
-    assert yaml.safe_load(output)[key]
+def test_the_printed_config_plans_the_same_games(pandemic, text, words):
+    sweep = planned(text, *words)
+    assert planned(pandemic("sweep", "mine.yaml", *words, "--cfg", "job")[1]).seeds == sweep.seeds
+
+
+def test_a_search_and_a_comparison_print_their_own_keys_too(pandemic):
+    Path("mine.yaml").write_text("space: {agent.K: {int: [1, 9]}}")
+    words = ["agent.K=2", "space.agent.weight={float:[0,1]}"]
+    Path("again.yaml").write_text(printed := pandemic("tune", "mine.yaml", *words, "--cfg", "job")[1])
+    assert (yaml.safe_load(printed)["games"], yaml.safe_load(printed)["budget"]) == (2000, 10_000)
+    assert read_search("again.yaml", []).identity() == read_search("mine.yaml", words).identity()
+    printed = yaml.safe_load(pandemic("compare", "agent=hpa,rpa", "--cfg", "job")[1])
+    assert (printed["grid"], printed["column"]) == ({"agent": ["hpa", "rpa"]}, "won")
 
 
 @pytest.mark.parametrize(

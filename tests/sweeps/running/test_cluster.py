@@ -190,7 +190,7 @@ def test_training_gives_a_serial_runs_weights_though_a_host_is_lost(cluster, fol
 def test_unfit_hosts_are_refused_by_name(cluster, folder, pandemic, rows):
     for package in ("pandemic", "sweeps"):
         shutil.copytree(ROOT / package, folder / "other" / package)
-    with (folder / "other/pandemic/fingerprint.py").open("a") as source:
+    with (folder / "other/pandemic/matches/fingerprint.py").open("a") as source:
         source.write("\nfingerprint = lambda match: 'different'\n")
     (folder / "broken/sweeps").mkdir(parents=True)
     (folder / "broken/sweeps/__init__.py").write_text("import a_missing_package")
