@@ -18,6 +18,10 @@ tune: $(READY)
 bench: $(READY)
 	@$(BIN)/pandemic bench $(ARGS)
 
+# The tests start many processes. Each would compile our source again, and start threads for BLAS.
+test test-reports: export PYTHONDONTWRITEBYTECODE =
+test test-reports: export OPENBLAS_NUM_THREADS = 1
+
 test: $(READY)
 	$(BIN)/pytest -q -n 2 $(ARGS)
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 __all__ = ["Action", "Game", "IllegalAction", "InputError", "State"]
 
 # Imported on first use, as Numba takes half a second to load.
-_MODULES = {"Action": "actions", "Game": "game", "State": "game"}
+_MODULES = {"Action": "actions", "Game": "game", "State": "game", "Player": "game"}
 
 # Pickles made with release 0.1.0 look for these classes in such modules.
 sys.modules |= dict.fromkeys(["pandemic.actions", "pandemic.game", "pandemic.state"], sys.modules[__name__])

@@ -1,9 +1,11 @@
-"""A real browser, for the tests of pages."""
+"""What tests share because it is slow to start: a real browser, and a real worker process."""
 
 import os
 import shutil
 
 import pytest
+
+from sweeps.running.executors.serial import SerialExecutor
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # The browser asks no other machine for anything, not even for a name.
@@ -16,6 +18,38 @@ FLAGS = (
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def one_worker_for_many_runs():
+    """A serial run in this process leaves its idle worker to the next, since one takes seconds to start.
+
+    The tests that `launch` the command line start and end their own.
+    """
+    idle, spawn = [], SerialExecutor.spawn
+
+    def spawned(executor, avoiding):
+        if idle:
+            return idle.pop()
+        process = spawn(executor, avoiding)
+        process.answers, call = [], process.call
+        process.call = lambda request: process.answers.append(call(request)) or process.answers[-1]
+        return process
+
+    def close(executor, processes):
+        for process in processes:
+            if idle or not all(answer.done() and not answer.exception() for answer in process.answers):
+                process.kill()
+            else:
+                process.answers.clear()
+                idle.append(process)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(SerialExecutor, "spawn", spawned)
+        patch.setattr(SerialExecutor, "close", close)
+        yield
+    for process in idle:
+        process.kill()
 
 
 @pytest.fixture(scope="session")

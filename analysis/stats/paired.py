@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
 from pandemic.errors import InputError, unknown
@@ -83,6 +82,8 @@ def setups_needed(gap: float, variance: float, alpha: float = 0.05, power: float
 
 def _score(values: NDArray[np.float64], alpha: float) -> tuple[float, float, float]:
     """Tango's score interval for paired proportions, which agrees with McNemar's test."""
+    from scipy.optimize import brentq  # Late: it takes half a second, and every command imports this module.
+
     games, z = len(values), ndtri(1 - alpha / 2)
 
     def lowest(ahead: int, behind: int) -> float:

@@ -21,6 +21,7 @@ from numba import types
 from numba.core import caching, registry
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
 
 from pandemic.errors import InputError
 
@@ -28,8 +29,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime no kernel can allocate, and no array is reference-counted.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_PACKAGE = Path(__file__).parents[1]
-_ROOT = _PACKAGE.parent
+_ROOT = Path(__file__).parents[2]
 _listeners: list[Callable[[], None]] = []
 
 
@@ -138,6 +138,12 @@ class _Storage(caching.CompileResultCacheImpl):
 class _Cache(caching.FunctionCache):
     _impl_class = _Storage
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, which takes a second. No kernel needs it."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
     @contextmanager
     def alone_unless_cached(self, signature: Any, context: Any) -> Iterator[None]:
         """Of the processes that miss a kernel together, one compiles it and the others load it."""
@@ -182,18 +188,23 @@ def _read(source: Path) -> bytes:
 @cache
 def _imports(source: Path) -> set[Path]:
     """The files of this package that importing a source file runs, with each `__init__.py` on the way."""
-    targets = []
+    names = []
     for statement in _run_at_import(ast.parse(_read(source))):
         if isinstance(statement, ast.Import):
-            targets += [_ROOT.joinpath(*alias.name.split(".")) for alias in statement.names]
+            names += [alias.name for alias in statement.names]
         elif isinstance(statement, ast.ImportFrom):
-            start = source.parents[statement.level - 1] if statement.level else _ROOT
-            module = start.joinpath(*(statement.module or "").split("."))
-            targets += [module / alias.name for alias in statement.names]
-    steps = {
-        step for target in targets for step in (target, *target.parents) if step.is_relative_to(_PACKAGE)
-    }
-    return {file for step in steps for file in (step / "__init__.py", Path(f"{step}.py")) if file.is_file()}
+            start = source.parts[len(_ROOT.parts) : -statement.level] if statement.level else ()
+            module = ".".join(filter(None, [*start, statement.module]))
+            names += [f"{module}.{alias.name}" for alias in statement.names]
+    return {file for name in names if name.startswith("pandemic.") for file in _files(name)}
+
+
+@cache
+def _files(name: str) -> list[Path]:
+    """Those of a dotted name, and of the packages above it."""
+    path, above = _ROOT / name.replace(".", "/"), name.rpartition(".")[0]
+    own = [file for file in (path / "__init__.py", Path(f"{path}.py")) if file.is_file()]
+    return own + (_files(above) if above else [])
 
 
 def _run_at_import(node: ast.AST) -> Iterator[ast.AST]:

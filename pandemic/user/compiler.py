@@ -14,6 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core.errors import NumbaWarning
+from numba.core.registry import cpu_target
 
 from pandemic import features
 from pandemic.engine.position import POSITION
@@ -80,6 +81,7 @@ class Compiled:
         entry = FunctionType(_entry.__code__, globals() | {"_heuristic": _compiled(spread)}, name)
         entry.__qualname__ = name
         callback = Callback(entry, _SIGNATURE)
+        cpu_target.target_context.refresh()  # Unlike ours, a user's cached code may link to any of Numba's.
         with warnings.catch_warnings(action="ignore", category=NumbaWarning):
             try:
                 _ = callback.address

@@ -57,7 +57,8 @@ def probe(matches: Sequence[Match], seeds: range, time_limit: float) -> dict[str
     compile_matches(matches)
     say(f"Probing for about {PROBE_SECONDS} s at most.")
     costs = {}
-    worker = SerialExecutor().spawn(())
+    executor = SerialExecutor()
+    worker = executor.spawn(())
     deadline = time.monotonic() + PROBE_SECONDS
     try:
         for match in random.Random(0).sample(matches, len(matches)):
@@ -75,7 +76,7 @@ def probe(matches: Sequence[Match], seeds: range, time_limit: float) -> dict[str
                 if not played.hung:
                     continue
             worker.kill()
-            worker = SerialExecutor().spawn(())
+            worker = executor.spawn(())
     finally:
-        worker.kill()
+        executor.close([worker])
     return costs

@@ -41,7 +41,7 @@ def test_each_key_has_its_default_values_and_meaning():
 
 
 def test_a_subclass_that_changes_a_default_inherits_the_meaning():
-    _, depth, _, cure, greedy = describe(Deeper, "agent")
+    _, depth, _, greedy, cure = describe(Deeper, "agent")
     assert depth == Key("agent.depth", 7, "a whole number from 5 to 9", "How many turns.")
     assert cure[:2] == ("agent.weights.cure", 0.25)
     assert greedy == Key("agent.greedy", False, "true or false", "Takes the best.")
