@@ -28,7 +28,7 @@ with on_compile(lambda: print("announced", end=" ")):
 
 @pytest.fixture
 def run(tmp_path):
-    """Runs processes side by side, on callers that reach one kernel in different ways, and gives their lines."""
+    """Runs processes side by side, on callers that reach one kernel in different ways."""
     package = tmp_path / "pandemic"
     (package / "kernels").mkdir(parents=True)
     for name in ("__init__.py", "kernels/jit.py", "errors.py"):
