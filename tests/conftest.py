@@ -1,5 +1,6 @@
 """What tests share because it is slow to start: a real browser, and a real worker process."""
 
+import gc
 import os
 import shutil
 
@@ -18,6 +19,12 @@ FLAGS = (
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 )
+
+
+def pytest_collection_modifyitems(items):
+    """Tests that launch the command line take longest. They go first, so that no core idles at the end."""
+    items.sort(key=lambda item: "launch" not in item.fixturenames)
+    gc.freeze()  # Or each collection of garbage would walk through all that has been imported.
 
 
 @pytest.fixture(scope="session", autouse=True)
