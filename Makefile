@@ -18,12 +18,13 @@ tune: $(READY)
 bench: $(READY)
 	@$(BIN)/pandemic bench $(ARGS)
 
+# Three at a time keep two cores busy, as some tests wait for other processes.
 # The tests start many processes. Each would compile our source again, and start threads for BLAS.
 test test-reports: export PYTHONDONTWRITEBYTECODE =
 test test-reports: export OPENBLAS_NUM_THREADS = 1
 
 test: $(READY)
-	$(BIN)/pytest -q -n 2 $(ARGS)
+	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
 
 # Needs root and iproute2: Ray on three hosts in network namespaces.
 test-cluster: $(READY)

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hydra._internal.config_loader_impl import ConfigLoaderImpl  # `hydra.compose` needs global state.
-from hydra._internal.utils import create_config_search_path
-from hydra.core.plugins import Plugins
+from hydra._internal.config_repository import CachingConfigRepository, ConfigRepository
+from hydra._internal.config_search_path_impl import ConfigSearchPathImpl
+from hydra._internal.defaults_list import create_defaults_list
+from hydra._internal.sources_registry import SourcesRegistry
 from hydra.errors import HydraException
 from hydra.plugins.config_source import ConfigResult, ConfigSource
-from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
@@ -32,23 +32,24 @@ def compose_sweep(path: Path, sections: Collection[str]) -> tuple[dict[str, Any]
 
 def compose_option(path: Path, group: str) -> dict[str, Any]:
     """What a file such as agent/mcts.yaml sets."""
-    content = read_mapping(path)
-    if isinstance(content.get("defaults"), list):
-        return _compose([path], group, ())[0]
-    return flatten({group: content})  # Spares a tenth of a second for each agent of a grid.
+    return _compose([path], group, ())[0]
 
 
 def _compose(paths: list[Path], group: str, sections: Collection[str]) -> tuple[dict, dict[str, Path]]:
-    Plugins.instance().register(_Source)
-    hydra = ConfigLoaderImpl(create_config_search_path("pandemic://"))
-    source = next(source for source in hydra.get_sources() if isinstance(source, _Source))
+    # These are the steps of `hydra.compose`, without its global state and its own slow `hydra:` node.
+    SourcesRegistry.instance().register(_Source)
+    search_path = ConfigSearchPathImpl()
+    search_path.append("main", "pandemic://")
+    repository: Any = CachingConfigRepository(ConfigRepository(search_path))
+    (source,) = repository.get_sources()
     source.group, source.sections = group, sections
     source.ready["primary"] = {"defaults": [source.number(path, ()) for path in paths]}
     try:
-        config: Any = OmegaConf.to_container(hydra.load_configuration("primary", [], RunMode.RUN))
-    except HydraException as error:
-        cause = str(error.__cause__ or error).split("composing config:\n")[-1].splitlines()[0]
-        raise InputError(f"{paths[-1]}: {cause}") from None
+        order = create_defaults_list(repository, "primary", [], prepend_hydra=False, skip_missing=False)
+        merged = OmegaConf.merge(*(repository.load_config(one.config_path).config for one in order.defaults))
+    except (HydraException, OmegaConfBaseException) as error:
+        raise InputError(f"{paths[-1]}: {str(error).splitlines()[0]}") from None
+    config: Any = OmegaConf.to_container(merged)
     files = {key: source.files[number] for key, number in config.pop("_origins", {}).items()}
     values = {key: file.values[key] if key in sections else config.get(key) for key, file in files.items()}
     for key, file in files.items():  # Hydra fills in `???`, a value that must be given, even by a default.
@@ -73,9 +74,6 @@ class _Source(ConfigSource):
         self.sections: Collection[str] = ()
         self.files: dict[str, _File] = {}
         self.ready: dict[str, dict[str, Any]] = {}  # Configs that are no file.
-
-    def __deepcopy__(self, memo: object) -> "_Source":
-        return self  # Hydra would work on a copy, and keep to itself which files it has read.
 
     @staticmethod
     def scheme() -> str:
@@ -109,14 +107,14 @@ class _Source(ConfigSource):
         file = self.files[number]
         content = read_mapping(file.path)
         try:
-            defaults = self._defaults(content.pop("defaults", None) or [], number)
+            is_parameter = self.group and not isinstance(content.get("defaults"), list)
+            defaults = self._defaults([] if is_parameter else content.pop("defaults", None) or [], number)
             file.values = flatten({self.group: content} if self.group else content)
             merged = {key: value for key, value in file.values.items() if key not in self.sections}
             if repr(merged).count(",") > MAX_VALUES:
                 raise InputError(
                     f"the file sets more than the limit of {MAX_VALUES:,} values outside its grid"
                 )
-            merged.pop("hydra", None)  # Refused later, like any unknown key.
             return OmegaConf.create(
                 merged | {"defaults": defaults, "_origins": dict.fromkeys(file.values, number)}
             )

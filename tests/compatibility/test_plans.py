@@ -1,6 +1,6 @@
 """Sweep files and override words plan the cells that they planned in each release.
 
-Hydra takes a fifth of a second for each, so the lines that begin with `+` run only with ALL_PLANS=1.
+They take half a minute in all, so the lines that begin with `+` run only with ALL_PLANS=1.
 """
 
 import hashlib
