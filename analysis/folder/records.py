@@ -47,7 +47,11 @@ def read_catalogue(folder: Path) -> dict[str, dict[str, Any]]:
     """The `parameters`, `setting` and `versions` of each cell, by the cell's id."""
     path = folder / CATALOGUE
     if not path.is_file():
-        cause = f"it has no {CATALOGUE}" if folder.is_dir() else "there is no such folder"
+        cause = (
+            f"it has no {CATALOGUE}"
+            if folder.is_dir()
+            else "there is no such folder; see `pandemic list runs`"
+        )
         raise InputError(f"{folder} is not a result folder: {cause}")
     catalogue = read_json(path)
     if not isinstance(catalogue, dict) or not {"format", "cells"} <= catalogue.keys():

@@ -1,4 +1,4 @@
-# Follows fixed priorities: cure, treat 3 cubes, share, build, treat fewer.
+# A scripted agent with fixed priorities. It is the baseline for rhea.
 name: hpa
 
 # Whether it follows the authors' program (`as_run`) or their papers (`as_printed`). They differ in details of

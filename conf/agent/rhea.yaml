@@ -1,4 +1,4 @@
-# Evolves a plan for the next few turns, starting from the plan of hpa.
+# Rolling-horizon evolution: evolves a plan for the next few turns.
 name: rhea
 
 # Whether its policies and heuristics follow the authors' programs (`as_run`) or their texts (`as_printed`).
@@ -14,7 +14,7 @@ max_stations: 6
 station_gap: 3
 
 # What values the position where a plan ends: a name from `pandemic list heuristics`, your own
-# `file.py:function`, or two of them as `a+b`. Null means `f_oA+f_cp`, or `f_oA+f_cm` with
+# `file.py:function`, or two of them as `a+b`. By default `f_oA+f_cp`, or `f_oA+f_cm` with
 # `variant=as_printed`.
 heuristic: null
 

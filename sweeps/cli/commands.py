@@ -34,7 +34,7 @@ def _own(cls: type) -> list[Section]:
 _GAME = Section("Keys of the game (each can have several values)", [GameKeys])
 _IN_A_FILE = "Keys that only a file takes"
 _HYDRA = """
-As in Hydra, `--cfg job` prints the composed config and plays nothing. `-m` (`--multirun`) is accepted,
+As in the config library Hydra, `--cfg job` prints the composed config and plays nothing. `-m` (`--multirun`) is accepted,
 but not needed.
 """
 
@@ -42,7 +42,7 @@ _SWEEP = """
 A cell is one choice of rules and agents, and every cell plays the same seeds. NAME is one of
 `pandemic list sweeps`; `single` is an empty one. On the command line, commas give a key several values, as
 in `agent.K=1,3`. Put quotes around a word that has brackets. `pandemic list agents NAME` shows an agent's
-parameters.
+parameters. With several agents, `agent.K` goes only to those that have a K.
 
 A FILE takes the same keys. Save this as mine.yaml, and run `pandemic sweep mine.yaml`:
 

@@ -144,6 +144,7 @@ def _runs(name: str | None) -> Parts:
     from analysis.folder.overview import overviews
 
     folder = Path(name or "results/runs").expanduser()
+    folder = folder / "results/runs" if (folder / "results/runs").is_dir() else folder
     if name and not folder.is_dir():
         raise InputError(f"{printable(name)}: there is no such folder")
     return [

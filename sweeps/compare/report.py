@@ -42,9 +42,8 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
     }
     table = pd.DataFrame(rows).rename(columns={"mean": "difference"}).rename_axis("pair")
     print_table(table[["A", "B"]], figures)
-    print(
-        f"\nneeded: what shows a true difference of {pairs.criteria.gap}, {question.power:.0%} of the time."
-    )
+    chance = f"{question.power:.0%} of the time"
+    print(f"\nneeded: with so many deals, a true difference of {pairs.criteria.gap} is found {chance}.")
     if count > 1:
         print(f"Intervals and p-values are corrected for {count} pairs: {level} confidence in all at once.")
     if pairs.round > 1:
@@ -53,8 +52,7 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
         )
         print(f"Intervals speak of {scope}.")
     if not question.sequential and any(answer.verdict == "undecided" for answer in answers):
-        print(
-            "To play on until the answer is known, use sequential=true: raising games gives false verdicts."
-        )
+        print("To play on until the answer is known, use sequential=true.")
+        print("Raising games again and again until a verdict appears gives false verdicts.")
     write_csv(table, sweep.out / COMPARISON)
     print(f"\nGames: {sweep.out / GAMES}\nTable: {sweep.out / COMPARISON}")

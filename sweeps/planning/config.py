@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pandemic.errors import InputError, unknown
+from pandemic.errors import InputError, quote, unknown
 from pandemic.schema.dotted import GROUPS, flatten, head
-from sweeps.planning.files import ROOT, SHIPPED, find_config
+from sweeps.planning.files import ROOT, SHIPPED, find_config, read_mapping
 from sweeps.planning.grid import meaning
 from sweeps.planning.hydra_idioms import unsupported_key
 from sweeps.planning.hydra_source import compose_sweep
@@ -72,6 +72,15 @@ def is_known(key: str, known: Collection[str]) -> bool:
     return key in known or head(key) in ("rules", "agent", "team") or key == "scale.name"
 
 
+def unknown_key(word: str, known: Collection[str]) -> InputError:
+    """People type `K` for `agent.K`, as a table's heading shows it."""
+    for file in sorted([*SHIPPED.glob("agent/*.yaml"), *SHIPPED.glob("rules/*.yaml")]):
+        for key in flatten({file.parent.name: read_mapping(file)}):
+            if key.partition(".")[2].casefold() == word.casefold():
+                return InputError(f"unknown key {quote(word)}; did you mean {key!r}?")
+    return unknown("key", word, known)
+
+
 def _scales(section: object, known: Collection[str], file: Path) -> dict[str, dict[str, Any]]:
     if not isinstance(section, dict) or not all(isinstance(values, dict) for values in section.values()):
         raise InputError(f"{file}: scales must hold, under each name, the keys that it changes")
@@ -87,4 +96,4 @@ def _check_keys(keys: Iterable[str], known: Collection[str], file: Path) -> None
         if head(key) in {"grid", "space", "scales"}.intersection(known) and key not in known:
             raise InputError(f"{file}: {key} must stand indented under `{head(key)}:`")
         if not is_known(key, known):
-            raise InputError(f"{file}: {unsupported_key(key) or unknown('key', key, known)}")
+            raise InputError(f"{file}: {unsupported_key(key) or unknown_key(key, known)}")

@@ -7,13 +7,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from pandemic.errors import InputError, about, quote, unknown
+from pandemic.errors import InputError, about, quote
 from pandemic.matches.match import Match
 from pandemic.schema.dotted import flatten, head
 from pandemic.schema.params import build
 from sweeps.planning import grid
 from sweeps.planning.cells import Cell, Cells
-from sweeps.planning.config import Config, compose, is_known
+from sweeps.planning.config import Config, compose, is_known, unknown_key
 from sweeps.planning.files import SHIPPED
 from sweeps.planning.grid import Point
 from sweeps.planning.interpolation import interpolating
@@ -138,7 +138,7 @@ def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str
     single, axes = {}, {}
     for key, text in texts.items():
         if not is_known(key, (*_KEYS, *own)):
-            raise _unknown_key(key, own)
+            raise unknown_key(key, (*_KEYS, *own))
         if key == "out" and text:  # A path is taken as it is, commas included.
             single[key] = text
             continue
@@ -150,13 +150,6 @@ def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str
         else:
             axes[key] = values
     return flatten(single), flatten(axes)
-
-
-def _unknown_key(word: str, own: Collection[str]) -> InputError:
-    for key in Match.from_config({"agent": "heuristic_uct"}).parameters():
-        if key.partition(".")[2].casefold() == word.casefold():
-            return InputError(f"unknown key {quote(word)}; did you mean {key!r}?")
-    return unknown("key", word, (*_KEYS, *own))
 
 
 def _not_an_axis(key: str) -> InputError:

@@ -65,14 +65,15 @@ def _rates(value: Any, key: str) -> str:
 
 @dataclass(frozen=True)
 class Rhea(Evaluating, Scripted):
-    """Evolves a plan for the next few turns, starting from the plan of hpa.
+    """Rolling-horizon evolution: evolves a plan for the next few turns.
 
-    The rolling-horizon evolutionary algorithm of Sfikas and Liapis (2020, 2021).
+    The agent of Sfikas and Liapis (2020, 2021). It starts from the plan of `hpa`. Their papers play
+    `rules=rhea` on ten fixed set-ups, for which `setups=testbed` stands in.
     """
 
     heuristic: Heuristic | None = None  # type: ignore[assignment]
     """What values the position where a plan ends: a name from `pandemic list heuristics`, your own
-    `file.py:function`, or two of them as `a+b`. Null means `f_oA+f_cp`, or `f_oA+f_cm` with
+    `file.py:function`, or two of them as `a+b`. By default `f_oA+f_cp`, or `f_oA+f_cm` with
     `variant=as_printed`."""
     weight: Share = 0.5
     wrapper: Wrapper = "p"

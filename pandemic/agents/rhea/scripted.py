@@ -54,9 +54,10 @@ class Scripted(Agent):
 
 @dataclass(frozen=True)
 class Hpa(Scripted):
-    """Follows fixed priorities: cure, treat 3 cubes, share, build, treat fewer.
+    """A scripted agent with fixed priorities. It is the baseline for rhea.
 
-    The hierarchical policy agent of Sfikas and Liapis (2020, 2021), and their baseline.
+    The hierarchical policy agent of Sfikas and Liapis (2020, 2021). It tries in turn to cure, treat 3
+    cubes, share, build, and treat fewer.
     """
 
     name = "hpa"

@@ -117,4 +117,5 @@ def test_runs_of_every_kind_are_listed_and_a_damaged_one_hides_none(pandemic, li
     (part,) = (runs / "single" / "games").glob("part-*")
     part.unlink()
     assert "Stopped: 0/3 games" in listed("runs", runs / "single")
+    assert "Stopped: 0/3 games" in listed("runs", folder)
     assert pandemic("list", "runs", "nowhere")[0] == 2

@@ -215,6 +215,7 @@ def test_files_as_people_save_them(saved):
     ("text", "message"),
     [
         ("gmaes: 5", "unknown key 'gmaes'; did you mean 'games'"),
+        ("horizon: 5", "did you mean 'agent.horizon'"),
         ("games: 5\ngames: 6", "line 2: duplicate key"),
         ("grid:\n\tplayers: [2]", "line 2: a tab"),
         ("agent.weight: 0,5", "agent.weight: the comma in '0,5'"),
@@ -260,6 +261,8 @@ def test_a_wrong_file_is_named_with_the_cause(text, message):
         (["sweep", "absent.yaml"], "no such file"),
         (["sweep", "single", "gams=5"], "did you mean 'games'"),
         (["sweep", "single", "N=5"], "did you mean 'agent.N'"),
+        (["sweep", "single", "horizon=5"], "did you mean 'agent.horizon'"),
+        (["sweep", "single", "hand_limit=5"], "did you mean 'rules.hand_limit'"),
         (["sweep", "single", "agent=mtcs"], "did you mean 'mcts'"),
         (["sweep", "single", "agent.k=1"], "did you mean 'agent.K'"),
         (["sweep", "single", "agent=random", "agent.K=1"], "agent.K"),
