@@ -34,8 +34,8 @@ def _own(cls: type) -> list[Section]:
 _GAME = Section("Keys of the game (each can have several values)", [GameKeys])
 _IN_A_FILE = "Keys that only a file takes"
 _HYDRA = """
-As in the config library Hydra, `--cfg job` prints the composed config and plays nothing. `-m` (`--multirun`) is accepted,
-but not needed.
+As in the config library Hydra, `--cfg job` prints the composed config and plays nothing.
+`-m` (`--multirun`) is accepted, but not needed.
 """
 
 _SWEEP = """
