@@ -17,6 +17,7 @@ from analysis.reports.formats import DAGGER
 from analysis.reports.games import LEAGUE, Games
 from analysis.reports.metrics import WIN_RATE, Metric
 from analysis.stats.varying import varying_parameters
+from pandemic.schema.dotted import head
 
 # The keys that say who plays; the others say in what game setting.
 _PLAYERS = ("agent", "team", "suggestions")
@@ -93,7 +94,7 @@ def _game_settings(cells: Mapping[str, Parameters]) -> dict[str, str]:
     if not cells:
         return {}
     described = {
-        cell: {key: value for key, value in parameters.items() if key.partition(".")[0] not in _PLAYERS}
+        cell: {key: value for key, value in parameters.items() if head(key) not in _PLAYERS}
         for cell, parameters in cells.items()
     }
     keys = [key for key in varying_parameters(described).columns if key not in ("rules", "team", "id")]

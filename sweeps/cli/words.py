@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pandemic.errors import InputError, unknown
+from pandemic.schema.dotted import head
 from pandemic.schema.params import build
 from sweeps.planning.hydra_idioms import unsupported_key
 from sweeps.planning.keys import GAME_KEYS
@@ -62,7 +63,7 @@ def read_keys(cls: type[T], words: Sequence[str]) -> tuple[T, dict[str, Any]]:
     if "token" in defaults:
         own["token"] = os.environ.get(TOKEN_VARIABLE, "").strip() or None
     for key, text in texts.items():
-        group = key.partition(".")[0]
+        group = head(key)
         if group in GAME_KEYS and group in defaults:
             game[key] = parse_value(key, text)
         elif key not in defaults:
