@@ -2,33 +2,14 @@
 
 import fcntl
 import json
-import os
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import TextIO
 
 from analysis.folder.names import COMMAND, LOCK
+from analysis.folder.writing import write_text
 from pandemic.errors import InputError
-
-PARTIAL = ".partial"
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write a file so that a crash or a full disk leaves either the old one or the new one."""
-    partial = path.with_name(f".{path.name}{PARTIAL}")  # Readers skip dot-files.
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def lock_folder(folder: Path) -> TextIO:
@@ -48,13 +29,11 @@ def lock_folder(folder: Path) -> TextIO:
 
 
 def write_json(path: Path, content: object, indent: int | None = None) -> None:
-    with replacing(path) as file:
-        file.write(json.dumps(content, default=str, indent=indent).encode())
+    write_text(path, json.dumps(content, default=str, indent=indent))
 
 
 def record_command(folder: Path, command: str) -> None:
-    with replacing(folder / COMMAND) as file:
-        file.write(f"{command}\n".encode(errors="replace"))
+    write_text(folder / COMMAND, f"{command}\n")
 
 
 def next_number(folder: Path) -> str:

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from analysis.folder.datasets import concatenate, parts, read_part, unify
 from analysis.folder.names import PART_PREFIX, SCHEMA
+from analysis.folder.writing import PARTIAL, replacing
 from pandemic.errors import InputError
-from sweeps.storage.files import PARTIAL, replacing
 from sweeps.storage.seed_sets import SeedSet, ranges_of
 
 FULL_ROWS = 10_000

@@ -10,10 +10,10 @@ import numpy as np
 
 from analysis.folder.names import CHECKPOINT, CHECKPOINT_FORMAT, WEIGHTS
 from analysis.folder.records import check_format
+from analysis.folder.writing import replacing
 from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.weights import Weights
 from pandemic.errors import InputError
-from sweeps.storage.files import replacing
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.folder.names import WEIGHTS
+from analysis.folder.writing import replacing
 from pandemic.agents.champion.self_play import Style, self_play
 from pandemic.agents.heuristics.catalogue import LEARNED
 from pandemic.agents.learned.learner import Learner
@@ -23,7 +24,7 @@ from sweeps.planning.run_options import RunOptions
 from sweeps.progress import counted, duration, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.signals import Signals, stopped
-from sweeps.storage.files import lock_folder, record_command, replacing
+from sweeps.storage.files import lock_folder, record_command
 from sweeps.train.checkpoint import Checkpoint, read_checkpoint
 from sweeps.train.course import Course, Stage
 from sweeps.train.curve import write_curve

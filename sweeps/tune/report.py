@@ -8,10 +8,10 @@ import pandas as pd
 import yaml
 
 from analysis.folder.names import FRONT, SEARCH_CANDIDATES, SEARCH_FIGURES, TUNED_AGENT
+from analysis.folder.writing import replacing
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table, write_csv
 from sweeps.running.steps import cell_names
-from sweeps.storage.files import replacing
 from sweeps.tune.record import Confirmation, SearchRecord
 from sweeps.tune.search import Search
 from sweeps.tune.surface import Candidate
