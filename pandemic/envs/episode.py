@@ -32,6 +32,11 @@ _REWARDS = {"won": 1.0, "illegal": -1.0}
 _CODES = [int(action) for action in ACTIONS]
 _INDEX = np.zeros(max(_CODES) + 1, np.int16)
 _INDEX[_CODES] = range(len(_CODES))
+_PASS = _INDEX[int(Action("pass"))]
+
+
+class UnknownRenderMode(InputError, TypeError):
+    """Stable-Baselines3 asks for `rgb_array`, and does without it only after a TypeError."""
 
 
 def observation_space() -> spaces.Box:
@@ -41,12 +46,19 @@ def observation_space() -> spaces.Box:
 class Episode:
     """After each `deal` or `play`, `observation` and `mask` are new arrays, for the seat that must decide."""
 
-    def __init__(self, config: Mapping[str, Any], render_mode: str | None) -> None:
+    def __init__(
+        self, config: Mapping[str, Any] | None, keys: Mapping[str, Any], render_mode: str | None
+    ) -> None:
+        if not isinstance(config, Mapping | None):
+            raise InputError(f"give the keys by name, as in rules='uct', or in a dict, not {quote(config)}")
+        config = {**(config or {}), **keys}
+        in_config = config.pop("render_mode", None)
+        render_mode = render_mode or in_config
         for key in config:
             if key not in Setting.KEYS:
                 raise unknown("argument", key, (*Setting.KEYS, "render_mode"))
         if render_mode not in (None, *RENDER_MODES):
-            raise unknown("render_mode", render_mode, RENDER_MODES)
+            raise UnknownRenderMode(str(unknown("render_mode", render_mode, RENDER_MODES)))
         self.setting, self.render_mode = Setting.from_config(config), render_mode
         self.outcome: str | None = None
         self._game: Game | None = None
@@ -96,6 +108,8 @@ class Episode:
             record_of(game), deal_of(game), code, self.observation, self.mask, _INDEX
         )
         self.outcome = _ENDINGS[ending]
+        if self.outcome:  # a vector environment samples one more action, which it ignores
+            self.mask[_PASS] = 1
         if self.render_mode == "human":
             self.render()
 

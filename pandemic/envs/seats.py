@@ -1,5 +1,6 @@
 """The PettingZoo environment: each seat is an agent, and all share the reward."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,12 @@ class PandemicSeatsEnv(AECEnv):
 
     metadata = {"name": "pandemic_v0", "render_modes": RENDER_MODES, "is_parallelizable": False}  # noqa: RUF012
 
-    def __init__(self, *, render_mode: str | None = None, **setting: Any) -> None:
+    def __init__(
+        self, config: Mapping[str, Any] | None = None, /, *, render_mode: str | None = None, **setting: Any
+    ) -> None:
         super().__init__()
-        self._episode, self._rng = Episode(setting, render_mode), np.random.default_rng()
-        self.render_mode = render_mode
+        self._episode, self._rng = Episode(config, setting, render_mode), np.random.default_rng()
+        self.render_mode = self._episode.render_mode
         self.possible_agents = [f"seat_{seat}" for seat in range(self._episode.setting.players)]
         self.action_spaces = {agent: spaces.Discrete(len(ACTIONS)) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -48,12 +51,14 @@ class PandemicSeatsEnv(AECEnv):
             self._episode.play(action)
             self._update()
         else:
-            self._was_dead_step(action)
+            self._was_dead_step(None)  # the last mask allows `pass`, which PettingZoo would refuse
 
     def observe(self, agent: str) -> dict[str, Array]:
         episode, seat = self._episode, self.possible_agents.index(agent)
         observation = episode.seen_by(seat)
-        mask = episode.mask.copy() if seat == episode.decider else np.zeros_like(episode.mask)
+        mask = (
+            episode.mask.copy() if seat == episode.decider or episode.outcome else np.zeros_like(episode.mask)
+        )
         return {"observation": observation, "action_mask": mask}
 
     def view(self, agent: str) -> State:

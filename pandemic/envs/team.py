@@ -1,5 +1,6 @@
 """The Gymnasium environment: one policy decides for the whole team."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import gymnasium
@@ -10,13 +11,18 @@ from pandemic.kernels.native import Array
 
 
 class PandemicEnv(gymnasium.Env):
-    """Takes a sweep's keys `rules`, `players`, `epidemics`, `roles`, `setups` and `reshuffle`."""
+    """Takes a sweep's keys `rules`, `players`, `epidemics`, `roles`, `setups` and `reshuffle`.
+
+    They come by name, or in one mapping, as RLlib passes its `env_config`.
+    """
 
     metadata = {"render_modes": RENDER_MODES, "render_fps": 2}  # noqa: RUF012
 
-    def __init__(self, *, render_mode: str | None = None, **setting: Any) -> None:
-        self._episode = Episode(setting, render_mode)
-        self.render_mode = render_mode
+    def __init__(
+        self, config: Mapping[str, Any] | None = None, /, *, render_mode: str | None = None, **setting: Any
+    ) -> None:
+        self._episode = Episode(config, setting, render_mode)
+        self.render_mode = self._episode.render_mode
         self.action_space = gymnasium.spaces.Discrete(len(ACTIONS))
         self.observation_space = observation_space()
 

@@ -16,6 +16,10 @@ from pandemic.matches.match import Match
 RULES = ["official", "uct", "rhea", "teams", "utility"]
 
 
+def allowed(mask):
+    return [str(ACTIONS[index]) for index in mask.nonzero()[0]]
+
+
 def marked(observation, field, names, row=0):
     values = observation[FIELDS[field]].reshape(-1, len(names))[row]
     return {names[place] for place in values.nonzero()[0]}
@@ -61,7 +65,8 @@ def test_both_environments_play_the_game_of_the_seed(rules):
             observation, reward, over, truncated, info = team.step(index)
             assert (reward, over, truncated) == (0, game.over, False)
         assert info["outcome"] == game.state.outcome == seats.infos["seat_0"]["outcome"]
-        assert not info["action_mask"].any()
+        last = [info["action_mask"], *(seats.observe(agent)["action_mask"] for agent in seats.agents)]
+        assert all(allowed(mask) == ["pass"] for mask in last)
 
 
 def test_a_win_pays_everyone_once():
@@ -109,8 +114,44 @@ def test_an_illegal_action_ends_the_episode_and_nonsense_is_refused():
             env.step(nonsense)
     _, reward, over, _, info = env.step(ACTIONS.index(Action("cure red")))
     assert (reward, over, info["outcome"]) == (-1, True, "illegal")
+    assert allowed(info["action_mask"]) == allowed(env.action_masks()) == ["pass"]
     with pytest.raises(InputError, match="did you mean 'players'"):
         PandemicEnv(player=2)
+
+
+@pytest.mark.filterwarnings("ignore:.*render_mode")
+def test_a_render_mode_that_it_lacks_is_the_error_after_which_stable_baselines_tries_again():
+    with pytest.raises(TypeError, match="render_mode 'rgb_array'") as refusal:
+        gymnasium.make("pandemic.envs:Pandemic-v0", render_mode="rgb_array")
+    assert isinstance(refusal.value, InputError)
+
+
+@pytest.mark.parametrize("kind", [PandemicEnv, PandemicSeatsEnv])
+def test_the_keys_may_come_in_one_mapping_as_from_rllib(kind):
+    config = {"rules": "uct", "players": 2, "render_mode": "ansi"}
+    env = kind(config, players=4)
+    env.reset(seed=3)
+    assert (env.render(), env.render_mode) == (str(Game("uct", players=4, seed=3)), "ansi")
+    assert config == {"rules": "uct", "players": 2, "render_mode": "ansi"}  # RLlib uses it again
+    with pytest.raises(InputError, match="'player'"):
+        kind({"player": 2})
+    with pytest.raises(InputError, match="rules='uct'"):
+        kind("uct")
+
+
+def test_actions_sampled_from_the_masks_go_on_through_the_end_of_a_game():
+    rng, outcomes = np.random.default_rng(0), []
+    vector = gymnasium.make_vec("pandemic.envs:Pandemic-v0", num_envs=2, rules="uct")
+    _, info = vector.reset(seed=0)
+    while len(outcomes) < 4:
+        *_, over, _, info = vector.step([rng.choice(mask.nonzero()[0]) for mask in info["action_mask"]])
+        outcomes += [info["outcome"][number] for number in over.nonzero()[0]]
+    assert set(outcomes) <= {"outbreaks", "cubes", "deck"}
+    seats = PandemicSeatsEnv(rules="uct")
+    seats.reset(seed=0)
+    for _ in seats.agent_iter():
+        seats.step(rng.choice(seats.last()[0]["action_mask"].nonzero()[0]))
+    assert not seats.agents
 
 
 def test_later_episodes_differ_and_follow_from_the_first_seed():
