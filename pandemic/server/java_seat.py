@@ -13,7 +13,7 @@ from pandemic.interface.game import State
 from pandemic.server.codes import Plan, code_of, costs_an_action, split_codes, write_plan
 from pandemic.server.connection import MAX_NAME_LETTERS, Connection, printable
 from pandemic.server.java_board import NOBODY_TALKS, board, by_seat, respelt
-from pandemic.server.java_stream import Family, message, take_string
+from pandemic.server.java_stream import Family, StringReader, message
 from pandemic.server.seat import Seat
 
 # Just after it answers, the client marks its newest Board as answered, so one that comes too soon is lost.
@@ -28,7 +28,7 @@ _LINES_KEPT = 20
 class JavaSeat(Seat):
     def __init__(self, connection: Connection, family: Family) -> None:
         super().__init__(connection, "java")
-        self._family = family
+        self._family, self._strings = family, StringReader()
         self._asked, self._answer = False, ""
         self._answered_at = self._longest_thought = 0.0
         self._offers: Mapping[int, Sequence[Action]] = {}
@@ -36,7 +36,7 @@ class JavaSeat(Seat):
         self._errors: deque[str] = deque(maxlen=_LINES_KEPT)
 
     def take_message(self) -> str | None:
-        return take_string(self.connection.unread)
+        return self._strings.take(self.connection.unread)
 
     def handle(self, message: str) -> None:
         if self._asked:

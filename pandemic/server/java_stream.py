@@ -12,7 +12,10 @@ from pandemic.server.connection import MAX_MESSAGE_BYTES, Dropped
 
 HEADER = b"\xac\xed\x00\x05"
 
-_NULL, _CLASS, _OBJECT, _STRING, _ARRAY, _BLOCK, _END, _RESET = (bytes([tag]) for tag in b"prstuwxy")
+_NULL, _REFERENCE, _CLASS, _OBJECT, _STRING, _ARRAY, _BLOCK, _END, _RESET = (
+    bytes([tag]) for tag in b"pqrstuwxy"
+)
+_FIRST_HANDLE = 0x7E0000
 _SERIALIZABLE, _WITH_WRITE_METHOD = 2, 3
 
 _TEXT = "Ljava/lang/String;"
@@ -57,19 +60,45 @@ class Written:
     data: bytes
 
 
-def take_string(unread: bytearray) -> str | None:
-    """Removes the first string, if all of it has arrived. Other objects are refused unread."""
-    start = len(unread) - len(unread.lstrip(_RESET))
-    tag, size = unread[start : start + 1], unread[start + 1 : start + 3]
-    if tag and tag not in (_STRING, _NULL):
+class StringReader:
+    """Of one client. Until a reset, Java writes a String that it has written before as a number."""
+
+    def __init__(self) -> None:
+        self._earlier: list[bytes] = []  # a seat's limits on messages bound it
+
+    def take(self, unread: bytearray) -> str | None:
+        """Removes the first string, if all of it has arrived. Other objects are refused unread."""
+        start = len(unread) - len(unread.lstrip(_RESET))
+        end = start + _length(bytes(unread[start : start + 3]))
+        if end > MAX_MESSAGE_BYTES:
+            raise Dropped(f"sent a message of more than {MAX_MESSAGE_BYTES:,} bytes")
+        if end > len(unread):
+            return None
+        written = bytes(unread[start:end])
+        del unread[:end]
+        if start:
+            self._earlier.clear()
+        if written.startswith(_STRING):
+            self._earlier.append(written)
+        elif written.startswith(_REFERENCE):
+            number = int.from_bytes(written[1:]) - _FIRST_HANDLE
+            if not 0 <= number < len(self._earlier):
+                raise Dropped("referred to a string that it had not sent")
+            written = self._earlier[number]
+        return _decoded(written[3:])
+
+
+def _length(head: bytes) -> int:
+    """Of the string, reference or null that starts so, as far as these bytes tell."""
+    tag, size = head[:1], head[1:3]
+    if tag == _STRING:
+        return 3 + (int.from_bytes(size) if len(size) == 2 else 0)
+    if tag not in (_REFERENCE, _NULL, b""):
         raise Dropped("sent something other than a string")
-    end = start + 3 + (int.from_bytes(size) if len(size) == 2 else 0) if tag == _STRING else start + 1
-    if end > MAX_MESSAGE_BYTES:
-        raise Dropped(f"sent a message of more than {MAX_MESSAGE_BYTES:,} bytes")
-    if end > len(unread):
-        return None
-    data = bytes(unread[start + 3 : end])
-    del unread[:end]
+    return 5 if tag == _REFERENCE else 1
+
+
+def _decoded(data: bytes) -> str:
     try:  # Java's UTF-8 writes zero as two bytes, and each half of a surrogate pair by itself
         halves = data.replace(b"\xc0\x80", b"\0").decode("utf-8", "surrogatepass")
     except UnicodeDecodeError:

@@ -142,6 +142,15 @@ def test_a_whole_game_beside_a_client_of_our_protocol(host):
     assert list(map(str, table.result().actions[:4])) == ["drive to Miami", "pass", "pass", "pass"]
 
 
+def test_a_client_that_never_resets_may_repeat_its_answer(host):
+    table = host()
+    client = JavaPeer(table)
+    client.greet("#AP,0")  # its name is also its every turn
+    while not client.read()["gameEnded"]:
+        client.peer.socket.sendall(bytes.fromhex("71007e0000"))
+    assert table.result().reason is None
+
+
 def test_the_decks_are_fresh_shuffles_that_fit_the_position():
     stacks = [["Lima"], ["Paris", "Essen"]]
     players = [{"role": "medic"}, {"role": "scientist"}]

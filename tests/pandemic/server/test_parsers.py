@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from pandemic import InputError
 from pandemic.server.connection import MAX_MESSAGE_BYTES, Dropped, printable
-from pandemic.server.java_stream import message, take_string
+from pandemic.server.java_stream import StringReader, message
 from pandemic.server.json_lines import decode, encode, take_line
 
 quick = settings(max_examples=200, deadline=None, derandomize=True, database=None)
@@ -24,17 +24,33 @@ def taken(take, data, chunk):
 @quick
 @given(st.lists(st.text(), max_size=4), st.integers(1, 20))
 def test_messages_arrive_whole_however_the_bytes_are_cut(texts, chunk):
-    assert taken(take_string, b"".join(map(message, texts)), chunk) == texts
+    assert taken(StringReader().take, b"".join(map(message, texts)), chunk) == texts
     lines = taken(take_line, b"".join(encode("chat", {"text": text}) for text in texts), chunk)
     assert [decode(line)["text"] for line in lines] == texts
 
 
+@pytest.mark.parametrize("chunk", [1, 3, 100])
+def test_a_string_that_java_writes_again_is_read_again(chunk):
+    """The bytes are from Java 17: a, null, b, a, b, reset(), b, b."""
+    data = bytes.fromhex("74000161 70 74000162 71007e0000 71007e0001 79 74000162 71007e0000")
+    assert taken(StringReader().take, data, chunk) == ["a", "", "b", "a", "b", "b", "b"]
+
+
+@pytest.mark.parametrize("data", ["71007e0000", "74000161 71007dffff", "74000161 79 71007e0000"])
+def test_a_reference_to_no_string_drops_the_client(data):
+    with pytest.raises(Dropped, match="had not sent"):
+        taken(StringReader().take, bytes.fromhex(data), 1)
+
+
+JAVA_PARTS = [b"y", b"t", b"t\0\2", b"p", b"q", b"q\0~\0\0", b"s", b"\xed\xa0\x80"]
+
+
 @quick
-@given(st.lists(st.sampled_from([b"y", b"t", b"t\0\2", b"p", b"s", b"\xed\xa0\x80"]) | st.binary(max_size=4)))
+@given(st.lists(st.sampled_from(JAVA_PARTS) | st.binary(max_size=4)))
 def test_any_java_bytes_give_strings_or_drop_the_client(parts):
     def outcome(chunk):
         try:
-            return [text.encode() for text in taken(take_string, b"".join(parts), chunk)]
+            return [text.encode() for text in taken(StringReader().take, b"".join(parts), chunk)]
         except Dropped:
             return None
 
@@ -71,8 +87,8 @@ def test_a_line_from_windows():
     ("take", "data"),
     [
         (take_line, b" " * MAX_MESSAGE_BYTES),
-        (take_string, b"t\xff\xff"),
-        (take_string, b"y" * MAX_MESSAGE_BYTES),
+        (StringReader().take, b"t\xff\xff"),
+        (StringReader().take, b"y" * MAX_MESSAGE_BYTES),
     ],
     ids=["line", "string", "resets"],
 )
