@@ -33,6 +33,7 @@ def write_page(replay: Replay, path: Path) -> None:
         ],
         "roles": [title_of(player.role) for player in game.state.players],
         "players": _players(replay),
+        "chainsSpread": rules.outbreak_chains != "stopped",
         "limits": {
             "outbreaks": rules.outbreak_limit,
             "cubes": rules.cube_limit,

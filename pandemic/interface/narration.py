@@ -7,10 +7,13 @@ from itertools import chain, repeat
 from pandemic.board import CITIES, CITY_COLOURS, members, title_of
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
 from pandemic.engine.flow import next_card
+from pandemic.engine.infection_deck import draw_top
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, deal_of, record_of
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, duplicate
+
+_ALL_CUBES = 3 * len(CITIES)  # of one colour, on a full board
 
 ENDINGS = {
     "won": "Won: all four diseases are cured.",
@@ -28,7 +31,7 @@ class Step:
     text: str
     state: State
     city: str | None = None  # of an infection card
-    outbreaks: tuple[str, ...] = ()
+    outbreaks: tuple[str, ...] = ()  # in their order
     value: float | None = None  # that the agent gave its action
 
 
@@ -47,6 +50,8 @@ def narrate(before: State, action: Action, after: State) -> str:
         effects += [f"in {city}" for city in _new(before.stations, after.stations)]
     if action.kind in ("cure", "keep") and (spent := _new(before.player_discard, after.player_discard)):
         effects.append(f"with {', '.join(spent)}")
+    if action.kind == "put_back" and not after.forecast:
+        effects += [f"then {city}, on top" for city in after.infection_stacks[0] if len(before.forecast) > 1]
     effects += [f"{colour} is eradicated" for colour in _new(before.eradicated, after.eradicated)]
     return said(before.decider, action) + (f" ({'; '.join(effects)})" if effects else "")
 
@@ -64,7 +69,7 @@ def play(game: Game, action: int | str, viewer: int | None = None) -> list[Step]
     while after.waiting == "chance":
         _draw(record_of(game), deal_of(game))
         before, after = after, look()
-        steps.append(_card(before, after))
+        steps.append(_card(before, after, deal_of(game)))
     return steps
 
 
@@ -108,11 +113,13 @@ def heading(state: State) -> str:
     return f"Turn {state.turn}: seat {state.active}, the {role}, in {player.city} with {hand}"
 
 
-def _card(before: State, after: State) -> Step:
+def _card(before: State, after: State, deal: Array) -> Step:
     """What one call of `_draw` did."""
     record, seat = record_of(before)[0], before.active
     if record["forecasting"]:
-        return Step("forecast", f"the forecast shows {', '.join(after.forecast)}", after)
+        deck = duplicate(record_of(before))
+        shown = [CITIES[_draw_infection(deck, deal)] for _ in after.forecast]
+        return Step("forecast", f"the forecast shows, from the top, {', '.join(shown)}", after)
     if record["intensifying"]:
         return Step("intensify", "the infection discards are shuffled and put on top", after)
     if after.epidemics_drawn > before.epidemics_drawn:
@@ -132,8 +139,9 @@ def _infection(kind: str, before: State, after: State) -> Step:
     (city,) = _new(before.infection_discard, after.infection_discard) or after.infection_discard
     number, is_epidemic = CITIES.index(city), kind == "epidemic"
     colour = CITY_COLOURS[city]
-    broken = _outbreaks(duplicate(record_of(before)), number, EPIDEMIC_CUBES if is_epidemic else 1)
-    outbreaks = tuple(sorted((CITIES[other] for other in members(broken)), key=city.__ne__))
+    outbreaks = _chain(
+        before, number, EPIDEMIC_CUBES if is_epidemic else 1, after.outbreaks - before.outbreaks
+    )
     had, has = (state.cubes.get(city, {}).get(colour, 0) for state in (before, after))
     if outbreaks:
         chained = f", then in {', '.join(outbreaks[1:])}" if outbreaks[1:] else ""
@@ -150,6 +158,12 @@ def _infection(kind: str, before: State, after: State) -> Step:
     return Step(kind, f"{cause} in {city}: {effect}", after, city, outbreaks)
 
 
+def _chain(before: State, city: int, cubes: int, length: int) -> tuple[str, ...]:
+    """The engine keeps no order, so it plays the chain again and again, one outbreak further each time."""
+    sets = [_first_outbreaks(duplicate(record_of(before)), city, cubes, count + 1) for count in range(length)]
+    return tuple(dict.fromkeys(CITIES[number] for cities in sets for number in members(cities)))
+
+
 def _new(before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
     return [name for name in after if name not in before]
 
@@ -160,10 +174,17 @@ def _draw(states: Array, deals: Array) -> None:
 
 
 @kernel
-def _outbreaks(states: Array, city: int, cubes: int) -> int:
-    """The cities where an infection would break out. It spoils the state."""
+def _draw_infection(states: Array, deals: Array) -> int:
+    return draw_top(states[0], deals[0])
+
+
+@kernel
+def _first_outbreaks(states: Array, city: int, cubes: int, count: int) -> int:
+    """The first cities where an infection would break out. It spoils the state."""
     state = states[0]
     earlier = state.outbroken
     state.rules.one_outbreak_a_turn = True  # so that the engine notes them
+    state.rules.stop_at_first_limit, state.rules.outbreak_limit = True, state.outbreaks + count
+    state.rules.cube_limit = _ALL_CUBES
     infect(state, city, cubes)
     return state.outbroken & ~earlier

@@ -54,9 +54,11 @@ function drawMap(map, { cities, links }) {
   }
 
   function drawMarks(frame, before) {
-    for (const city of frame.broken) {
-      for (const other of neighbours(city)) drawLink(marks, [city, other], `spread ${cities[frame.city]}`);
-    }
+    const colour = cities[frame.city], gained = (city) => (frame[city]?.[colour] ?? 0) > (before[city]?.[colour] ?? 0);
+    frame.broken.slice(0, game.chainsSpread ? undefined : 1).forEach((city, place) => {
+      const reached = neighbours(city).filter((other) => gained(other) || frame.broken.indexOf(other) > place);
+      for (const other of reached) drawLink(marks, [city, other], `spread ${colour}`);
+    });
     for (const city of new Set([frame.city ?? [], frame.broken].flat())) {
       const [cx, cy] = PLACES[city], broken = frame.broken.includes(city) ? "broken" : "";
       const rx = nodes[city].getBBox().width / 2 + 14;

@@ -41,7 +41,38 @@ def test_an_epidemic_and_the_infection_after_it():
 def test_a_chain_names_a_city_that_it_filled_on_the_way():
     cubes = {"Paris": 3, "London": 3, "Essen": 2}
     game = position(cubes=cubes, infections=["Paris"], actions_left=1)
-    assert told(game)[3] == "infection in Paris: outbreak, then in Essen, London (3 so far)"
+    assert told(game)[3] == "infection in Paris: outbreak, then in London, Essen (3 so far)"
+
+
+@pytest.mark.parametrize(
+    ("rules", "outbreaks", "chain"),
+    [
+        ("official", 0, "Washington, Montreal, Chicago, San Francisco"),
+        ("official", 5, "Washington, Montreal"),  # the eighth ends the game
+        ({"name": "official", "outbreak_chains": "stopped"}, 0, "Washington"),
+        ({"name": "official", "cube_limit": 18}, 0, "Washington"),
+        (
+            {"name": "official", "cube_limit": 18, "stop_at_first_limit": False},
+            5,
+            "Washington, Montreal, Chicago, San Francisco",
+        ),
+    ],
+)
+def test_a_chain_is_told_in_the_order_in_which_it_broke_out(rules, outbreaks, chain):
+    """Each city is reached only through the one before it, and by name they come in another order."""
+    cubes = {city: {"yellow": 3} for city in ("Miami", "Washington", "Montreal", "Chicago", "San Francisco")}
+    game = position(rules=rules, cubes=cubes, infections=["Miami"], outbreaks=outbreaks, actions_left=1)
+    assert told(game)[3].startswith(f"infection in Miami: outbreak, then in {chain} (")
+
+
+def test_a_forecast_is_told_in_the_order_of_the_deck_and_to_its_last_card():
+    top = ["Tokyo", "Essen", "Lima", "Cairo", "Paris", "Delhi"]
+    game = position(seat("medic", "Atlanta", "Forecast"), infections=top)
+    assert told(game, "forecast")[1] == f"the forecast shows, from the top, {', '.join(top)}"
+    assert [told(game, f"put back {city}")[0] for city in top[:5]][3:] == [
+        "seat 0: put back Cairo",
+        "seat 0: put back Paris (then Delhi, on top)",
+    ]
 
 
 def test_why_a_card_places_no_cube():
