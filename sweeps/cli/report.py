@@ -31,6 +31,8 @@ def main(words: list[str]) -> int:
         raise UsageError("name at most one folder")
     out = Path(keys.out).expanduser() if keys.out else None
     folder = folders[0] if folders else REFERENCE
+    if out and is_result_folder(out) and out.resolve() != folder.resolve():
+        raise InputError(f"out: {out} holds another run, whose table and pages would be replaced")
     is_one_sweep = is_result_folder(folder)
     if is_one_sweep:
         _report_sweep(folder, out or folder)

@@ -1,7 +1,6 @@
 """checkpoint.npz: all that a run needs to go on as if it had not stopped."""
 
 import json
-import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -42,9 +41,14 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
             return Checkpoint(
                 notes["origin"], Learner.restored(stored), playing, notes["stages"], notes["curve"]
             )
-    except InputError:
+    except (InputError, PermissionError):
         raise
-    except (ValueError, KeyError, EOFError, zipfile.BadZipFile):
-        raise InputError(
-            f"{path} is damaged. Choose another out=, with start={folder / WEIGHTS} to keep what was learnt"
-        ) from None
+    except Exception:  # a damaged archive fails in zipfile or NumPy, each in its own way
+        raise refusal(f"{path} is damaged", folder) from None
+
+
+def refusal(cause: str, folder: Path) -> InputError:
+    """For a folder that a run cannot go on in."""
+    weights = folder / WEIGHTS
+    keeping = f", with start={weights} to build on what was learnt" if weights.exists() else ""
+    return InputError(f"{cause}. Choose another out={keeping}")

@@ -3,10 +3,11 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from analysis.folder.names import WEIGHTS
+from analysis.folder.names import CHECKPOINT, CURVE, CURVE_FIGURE, WEIGHTS
 from analysis.folder.writing import replacing
 from pandemic.agents.champion.self_play import Style, self_play
 from pandemic.agents.heuristics.catalogue import LEARNED
@@ -25,7 +26,7 @@ from sweeps.progress import counted, duration, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.signals import Signals, stopped
 from sweeps.storage.files import lock_folder, record_command
-from sweeps.train.checkpoint import Checkpoint, read_checkpoint
+from sweeps.train.checkpoint import Checkpoint, read_checkpoint, refusal
 from sweeps.train.course import Course, Stage
 from sweeps.train.curve import write_curve
 from sweeps.train.rounds import Round, Workers
@@ -37,6 +38,7 @@ def train(course: Course, options: RunOptions, command: str) -> int:
     start = None if course.start is None else _start(course.start)
     with lock_folder(out):
         run = _Run(course, start, out)
+        run.restore_weights()
         try:
             if not run.is_done:
                 record_command(out, command)
@@ -46,7 +48,7 @@ def train(course: Course, options: RunOptions, command: str) -> int:
                     run.train(workers)
         except (KeyboardInterrupt, OSError) as stop:
             status = stopped(stop, "The rounds so far", out, command)
-        if saved := read_checkpoint(out):
+        if (saved := read_checkpoint(out)) and (out / WEIGHTS).exists():
             print(f"Weights: {out / WEIGHTS}\nCurve:   {write_curve(saved.curve, out)}")
     return status
 
@@ -64,15 +66,47 @@ class _Run:
         self._before = first.about()
         self._saved = read_checkpoint(out) or Checkpoint(origin, Learner(first.network()), first)
         if self._saved.origin != origin or self._saved.stages != self._stages[: len(self._saved.stages)]:
-            raise InputError(
-                f"{out} holds a run with another seed, start or stages; stages can only be added. Choose "
-                f"another out=, with start={out / WEIGHTS} to build on it"
+            raise refusal(
+                f"{out} holds a run with another seed, start or stages; stages can only be added", out
             )
+        for name in () if self._saved.curve else (WEIGHTS, CURVE, CURVE_FIGURE):
+            if (out / name).exists():
+                raise refusal(
+                    f"{out} has no {CHECKPOINT} to go on from, and a new run would replace its {name}", out
+                )
         self._rounds = sum(stage.rounds for stage in course.stages)
 
     @property
     def is_done(self) -> bool:
         return len(self._saved.curve) == self._rounds
+
+    def restore_weights(self) -> None:
+        """Makes a missing, damaged or stale file again. Other weights are refused, not replaced."""
+        path, curve = self._out / WEIGHTS, self._saved.curve
+        if not curve:
+            return
+        try:
+            about = read_weights(path).about()
+        except InputError:
+            about = None
+        if about and not self._can_make(about):
+            raise refusal(
+                f"{path} holds weights that its {CHECKPOINT} did not give, and would be replaced", self._out
+            )
+        if not about or about["games"] != curve[-1]["games"]:
+            self._write_weights()
+            say(f"Made {path} again from the checkpoint.")
+
+    def _can_make(self, about: dict[str, Any]) -> bool:
+        """Of a round so far, or of the next: release 0.1.0 saves the weights before the checkpoint."""
+        stages = [*self._before["stages"], *self._stages]
+        rounds = (stage.games for stage in self._course.stages for _ in range(stage.rounds))
+        totals = list(accumulate(rounds, initial=self._before["games"]))
+        return (
+            about.get("seed") == self._course.seed
+            and about["stages"] == stages[: len(about["stages"])]
+            and about["games"] in totals[1 : len(self._saved.curve) + 2]
+        )
 
     def compile(self) -> None:
         """Here, so that the workers of this machine only load the result."""
@@ -122,13 +156,16 @@ class _Run:
         seconds += curve[-1]["cpu_seconds"] if curve else self._before["cpu_seconds"]
         results = [[quota.name(), quota.games, won] for quota, won in zip(stage.tables, wins, strict=True)]
         curve.append({"games": games, "cpu_seconds": seconds, "error": error, "tables": results})
-        with replacing(self._out / WEIGHTS) as file:
-            file.write(self._weights().content)
-        self._saved.save(self._out)
+        self._saved.save(self._out)  # First, since the weights can be made from it.
+        self._write_weights()
         say(
             f"Round {len(curve)} of {self._rounds}: won {sum(wins) / stage.games:.1%}, error {error:.4f}; "
             f"{counted(games, 'game')} and {duration(seconds)} of CPU time in all."
         )
+
+    def _write_weights(self) -> None:
+        with replacing(self._out / WEIGHTS) as file:
+            file.write(self._weights().content)
 
     def _weights(self) -> Weights:
         last, stages = self._saved.curve[-1], [*self._before["stages"], *self._saved.stages]

@@ -1,6 +1,7 @@
 """A game's page and a sweep's, in a real browser."""
 
 import re
+import shutil
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
@@ -67,6 +68,21 @@ def test_each_turn_shows_the_engines_position(page, watch):
         game.apply(action)
     assert_shows(page, game.state)
     assert page.inner_text("#now").startswith("Won" if row["won"] else "Lost")
+
+
+@pytest.mark.parametrize(("chains", "lines"), [("card", 2), ("stopped", 1)])
+def test_an_outbreak_is_drawn_only_where_it_spread(page, watch, chains, lines):
+    """From Santiago to Lima and on to Bogota, but not back, nor into the quarantine around Chicago."""
+    Path("start.yaml").write_text(
+        "players: [{role: medic, city: Tokyo}, {role: quarantine_specialist, city: Chicago}]\n"
+        "cubes: {Lima: 3, Santiago: 3}\ninfection_order: [Santiago]\nplayer_order: [Paris, Essen]"
+    )
+    rules = {"name": "official", "outbreak_chains": chains}
+    store(Match.from_config({"rules": rules, "setups": "start.yaml"}))
+    watch()
+    page.locator("#log .broken").first.click()
+    assert "Santiago: outbreak, then in Lima" in page.inner_text("#now")
+    assert page.locator(".spread").count() == lines
 
 
 def test_keys_slider_buttons_and_log_step_alike(page, watch):
@@ -199,6 +215,15 @@ def test_a_sweep_links_to_a_won_and_a_lost_game_of_each_cell(pandemic, page):
     assert pandemic("report", "out", "out=elsewhere")[0] == 0
     page.goto(Path("elsewhere/report.html").absolute().as_uri())
     assert page.locator("td a").count() == 0 and "needs its set-up files" in page.inner_text("tbody")
+
+
+def test_a_report_does_not_replace_that_of_another_run(pandemic):
+    store(RANDOM)
+    shutil.copytree("out", "other")
+    Path("other/summary.csv").write_text("its own")
+    status, _, errors = pandemic("report", "out", "out=other")
+    assert status == 2 and "other holds another run" in errors
+    assert Path("other/summary.csv").read_text() == "its own"
 
 
 def test_cells_past_the_limit_get_a_command_that_works(pandemic, page):

@@ -63,6 +63,45 @@ def test_stopped_extended_or_started_anew_a_run_gives_the_same_weights(train, fo
     assert status == 2 and "start=killed/weights.npz" in err and same(whole, weights(folder, "killed"))
 
 
+def test_a_run_makes_its_weights_again_and_replaces_none_that_it_cannot_make(train, folder):
+    stage = FIRST | {"rounds": 1, "tables": [{"games": 5, "rules": "rhea"}]}
+    out, stages = folder / "out", [stage] * 3
+    file, checkpoint = out / "weights.npz", out / "checkpoint.npz"
+
+    def files():
+        return {path.name: path.read_bytes() for path in out.iterdir()}
+
+    def refused(cause, *words):
+        before = files()
+        status, _, err = train(stages, "out=out", *words)
+        return status == 2 and cause in err and files() == before
+
+    assert train(stages[:1], "out=out")[0] == 0
+    early = files()
+    assert train(stages, "out=out")[0] == 0
+    whole = files()
+
+    for content in (None, b"", whole["weights.npz"][:1000], early["weights.npz"]):
+        file.unlink() if content is None else file.write_bytes(content)
+        status, _, err = train(stages, "out=out")
+        assert status == 0 and "Round" not in err and file.read_bytes() == whole["weights.npz"]
+    file.write_bytes(shipped_weights().content)
+    assert refused("did not give")
+
+    file.write_bytes(whole["weights.npz"])
+    checkpoint.write_bytes(early["checkpoint.npz"])  # as from a backup
+    assert refused("did not give")
+    encrypted = bytearray(whole["checkpoint.npz"])
+    encrypted[encrypted.rindex(b"PK\1\2") + 8] |= 1  # one wrong bit in the archive's directory
+    for content in (b"", whole["checkpoint.npz"][:-100], encrypted, whole["weights.npz"]):
+        checkpoint.write_bytes(content)
+        assert refused("checkpoint.npz is damaged")
+    checkpoint.unlink()
+    assert refused("with start=out/weights.npz") and refused("would replace", "start=out/weights.npz")
+    file.unlink()
+    assert refused("would replace its curve.csv")
+
+
 @pytest.mark.parametrize(
     "stages, word, cause",
     [
