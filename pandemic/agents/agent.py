@@ -59,6 +59,10 @@ class Agent:
         """An agent that runs the same kernels, and plays a game in a few milliseconds."""
         return self
 
+    def capped(self) -> "Agent":
+        """As `cheapened`, but with enough of its budget to reach every part of its search."""
+        return self.cheapened()
+
     def built_in(self) -> "Agent":
         """The agent with ours in place of any code of the user's, which may hang or crash."""
         return self

@@ -1,16 +1,51 @@
 """One word for behaviour: two programs with the same fingerprint played some games move for move alike."""
 
 import hashlib
+from collections.abc import Iterable, Iterator, Sequence
 
+from pandemic.agents.agent import Agent
+from pandemic.engine.loop import NOTE, player_stream
+from pandemic.kernels.native import single
 from pandemic.matches.match import Match
 
 _GAMES = 4
 
 
 def fingerprint(*matches: Match) -> str:
-    """Hashes a few games of each match at a tiny budget. A user's agent is not run."""
-    digest = hashlib.sha256()
+    """Hashes a few games of each match at a tiny budget. A user's agent is not run.
+
+    Where the real budget reaches code that the tiny one does not, `-` and a hash of some searches follow.
+    Stored fingerprints are compared part by part, so a part is only ever added at the end.
+    """
+    played: list[object] = []
+    searched: list[object] = []
     for match in matches:
-        games = match.cheapened().play(range(_GAMES))
-        digest.update(repr((match.versions(), games.select(["actions", "outcome"]).to_pylist())).encode())
-    return digest.hexdigest()[:12]
+        games = match.cheapened().play(range(_GAMES)).select(["actions", "outcome"]).to_pylist()
+        played.append((match.versions(), games))
+        few = games[:2] if match.setting.rules.hidden_hands else games  # guessing hands makes a search slow
+        for agent in match.deep_agents():
+            searched += _searches(agent, match, [game["actions"] for game in few])
+    return f"{_hash(played)}-{_hash(searched)}" if searched else _hash(played)
+
+
+def _searches(agent: Agent, match: Match, games: Sequence[Sequence[int]]) -> Iterator[tuple[int, str]]:
+    """A decision in each game, at the start of turn 1, 3, 5 or 7, as whole games would take seconds.
+
+    So few moves would miss most changes, but their values do not.
+    """
+    player, note = agent.player(match.setting), single(NOTE)
+    for seed, actions in enumerate(games):
+        game = match.game(seed)
+        state = game.state
+        for action in actions[:-1]:
+            if state.turn > 2 * seed:
+                break
+            game.apply(action)
+            state = game.state
+        if not state.over:
+            player.start(int(player_stream(seed, 0)))
+            yield int(player.choose(state, note)), f"{note['value'][0]:.6g}"
+
+
+def _hash(items: Iterable[object]) -> str:
+    return hashlib.sha256("".join(map(repr, items)).encode()).hexdigest()[:12]

@@ -93,13 +93,18 @@ class Match:
         """A match that runs the same compiled code, at a tiny budget."""
         return replace(self, agents=tuple(agent.built_in().cheapened() for agent in self.agents))
 
+    def deep_agents(self) -> list[Agent]:
+        """Those whose budget reaches code that `cheapened` does not, each capped and listed once."""
+        agents = (agent.built_in() for agent in self.agents)
+        return list(dict.fromkeys(agent.capped() for agent in agents if agent.capped() != agent.cheapened()))
+
     def compile(self) -> None:
-        """Compiles or loads all that the games need, and runs no user's code."""
+        """Compiles or loads all that the games and the fingerprint need, and runs no user's code."""
         for agent in self.agents:
             agent.compile()
         cheap = self.cheapened()
         cheap.play([0])
-        if not all(agent.compiled for agent in self.agents):
+        if self.deep_agents() or not all(agent.compiled for agent in self.agents):
             Referee(cheap.setting, cheap.agents, self.suggestions).play_from_python(0)
 
     def game(self, seed: int) -> Game:

@@ -71,6 +71,9 @@ class Champion(Evaluating):
     def cheapened(self) -> Agent:
         return replace(self, budget=min(self.budget, 100))
 
+    def capped(self) -> Agent:
+        return replace(self, budget=min(self.budget, 15_000))
+
     def advise(self, state: State, lines: int, shunned: int = 0) -> list[Advice]:
         """The best lines from a decision, best first, of those that play none of the shunned event cards."""
         (brain, _room), agendas = self._brain(lines, shunned), np.zeros(lines, _AGENDA)

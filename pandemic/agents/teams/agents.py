@@ -212,3 +212,6 @@ class MonteCarlo(_Judging):
 
     def cheapened(self) -> Agent:
         return replace(self, N=min(self.N, 10))
+
+    def capped(self) -> Agent:
+        return replace(self, N=min(self.N, 200))

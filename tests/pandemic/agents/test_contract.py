@@ -1,22 +1,27 @@
 """What holds for every agent in the catalogue.
 
-A playthrough is one game at a tiny budget. If it changes, stored games no longer match the code: raise the
-version of the agent or the rule that changed, and record it anew with PANDEMIC_RECORD=1.
+A playthrough is one game at a tiny budget, or at one that reaches a deeper search. If it changes, stored
+games no longer match the code: raise the version of the agent or the rule that changed, and record it anew
+with PANDEMIC_RECORD=1.
 """
 
+import inspect
 import os
+import random
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 
 from pandemic import Action
-from pandemic.agents.catalogue import AGENTS
-from pandemic.engine.loop import NOTE, player_stream
-from pandemic.interface.game import resume_game
-from pandemic.kernels.native import duplicate, single
+from pandemic.agents.agent import Agent
+from pandemic.agents.catalogue import AGENTS, build_agent
 from pandemic.matches.match import Match
 from pandemic.matches.referee import Referee
+from pandemic.positions.scenario import EPIDEMIC, parse_scenario
+from pandemic.positions.setting import Setting
 from pandemic.rules import PRESETS
+from tests.pandemic.situations import BLACK, BLUE, RED, YELLOW, end_turn, seat
 
 PLAYTHROUGHS = Path(__file__).parent / "playthroughs"
 
@@ -44,10 +49,16 @@ def playthrough(match):
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_playthrough_is_as_recorded(agent):
-    path, played = PLAYTHROUGHS / f"{agent}.txt", playthrough(cheap(agent, home(agent)))
-    if os.environ.get("PANDEMIC_RECORD"):
-        path.write_text(played)
-    assert played == path.read_text()
+    match = Match.from_config({"rules": home(agent), "agent": agent})
+    matches = {agent: match.cheapened()}
+    for deep in match.deep_agents():
+        matches[f"{agent}_deep"] = replace(match, agents=(deep,))
+    for name, one in matches.items():
+        path, played = PLAYTHROUGHS / f"{name}.txt", playthrough(one)
+        if os.environ.get("PANDEMIC_RECORD"):
+            path.write_text(played)
+        assert played == path.read_text()
+    assert {path.stem for path in PLAYTHROUGHS.glob(f"{agent}_deep.txt")} <= matches.keys()
 
 
 @pytest.mark.parametrize("agent", AGENTS)
@@ -69,31 +80,71 @@ def test_a_game_depends_on_its_seed_alone_and_not_on_the_loop(agent):
     assert notes["action"].tolist() == together[1]["actions"]
 
 
+def hidden_twins(rules):
+    """Two set-ups whose decks differ from the second turn's cards on, as does a hand that the rules hide."""
+    cities = [city for colours in zip(BLUE, YELLOW, BLACK, RED, strict=True) for city in colours]
+    cards, infections = [*cities[6:10], EPIDEMIC, *cities[10:17]], cities[9:]  # few, so that games are short
+    for step in (1, -1):
+        deck, hand = cards[:2] + cards[2:][::step], cities[4:6]
+        if step == -1 and PRESETS[rules].rules.hidden_hands:
+            deck[2], hand[0] = hand[0], deck[2]
+        players = [seat("medic", "Atlanta", *cities[:2]), seat("scientist", "Atlanta", *cities[2:4])]
+        yield parse_scenario(
+            {
+                "players": [*players, seat("operations_expert", "Atlanta", *hand)],
+                "cubes": dict.fromkeys(cities[:9], 2),
+                "infection_discard": cities[:9],
+                "cured": ["yellow", "black", "red"],
+                "epidemics_drawn": 3,
+                "player_discard": cities[17:],
+                "piles": [{"cards": len(cards) + len(PRESETS[rules].rules.events), "epidemics": 1}],
+                "player_order": deck,
+                "infection_order": infections[:2] + infections[2:][::step],
+            }
+        )
+
+
+def assert_blind(agent, rules):
+    """The referee plays both twins on one seed. Until a seat sees a difference, no choice may show one."""
+    games, decisions = [], []
+    for twin in hidden_twins(rules):
+        match = Match(Setting.from_config({"rules": rules, "setups": twin}), (agent,))
+        games.append(match.game(0))
+        decisions.append(match.play_traced([0])[1].select(["action", "value"]).to_pylist())
+    for one, other in zip(*decisions, strict=False):
+        if games[0].state != games[1].state:
+            break
+        assert one == other, "a choice depends on hidden cards"
+        for game in games:
+            game.apply(one["action"])
+    assert games[0].state != games[1].state
+    assert games[0].state.turn >= 2, "a position holds hidden cards"
+
+
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_hidden_order_never_changes_a_choice(agent):
-    match = cheap(agent, home(agent))
-    game, player = match.game(2), match.agents[0].player(match.setting)
-    diverged = False
-    while not game.over:
-        deal = duplicate(game._deal)
-        deal["keys"] = deal["keys"] ^ 0x3FFFFFC0  # every deck in reverse
-        twin, choices = resume_game(duplicate(game._packed), deal), []
-        if match.setting.rules.hidden_hands:
-            swap_a_hidden_card(twin)
-        for one in (game, twin):
-            player.start(player_stream(one.state.turn, 0))
-            choices.append(player.choose(one.state, single(NOTE)))
-            one.apply(choices[-1])
-        assert choices[0] == choices[1]
-        diverged |= game.state != twin.state
-    assert diverged
+    for rules in {home(agent), "utility"}:
+        assert_blind(build_agent(agent, "agent").capped(), rules)
 
 
-def swap_a_hidden_card(game):
-    state = game._packed[0]
-    other = (state["decider"] + 1) % state["players"]
-    hand, deck = int(state["hands"][other]), int(state["unseen"])
-    if hand and deck:
-        swapped = (hand & -hand) | (deck & -deck)
-        state["hands"][other] ^= swapped
-        state["unseen"] ^= swapped
+@dataclass(frozen=True)
+class Cheat(Agent):
+    """Reads the referee's game, and moves by the cards that it would draw."""
+
+    name, compiled = "cheat", False
+
+    def player(self, setting):
+        return self
+
+    def start(self, stream):
+        pass
+
+    def choose(self, state, note):
+        future = end_turn(inspect.currentframe().f_back.f_locals["game"].copy())
+        return random.Random(str(future)).choice(state.legal_actions())
+
+
+@pytest.mark.parametrize("rules", ["official", "utility"])
+def test_an_agent_that_sees_the_hidden_order_is_caught(rules):
+    with pytest.raises(AssertionError, match="a choice depends on hidden cards"):
+        assert_blind(Cheat(), rules)

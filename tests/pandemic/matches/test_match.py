@@ -1,14 +1,19 @@
 import pickle
+import subprocess
+import sys
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from pandemic import Action, InputError
+from pandemic.agents.catalogue import agent_class
 from pandemic.board import COLOURS
 from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
 from pandemic.rules import VERSIONS
+from tests.paths import ROOT
 
 
 def uct(**agent):
@@ -31,8 +36,50 @@ def test_a_new_version_makes_new_cells_only_where_its_part_is_in_play(monkeypatc
     assert with_dispatcher.id != ids[1][0] and with_dispatcher.setting_id == ids[1][1]
 
 
+COMPILED = """
+from pandemic.kernels import jit
+from pandemic.matches.fingerprint import fingerprint
+from pandemic.matches.match import Match
+match = Match.from_config({"agent": {"name": "champion", "budget": 2500}})
+match.compile()
+jit.Kernel.compile = None  # nothing more can be compiled or loaded
+fingerprint(match), match.play_traced([0])
+"""
+
+
+def test_compile_leaves_nothing_for_a_deep_game_or_its_fingerprint_to_compile():
+    done = subprocess.run([sys.executable, "-c", COMPILED], cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_the_fingerprint_follows_behaviour():
     assert fingerprint(uct()) == fingerprint(uct(N=250_000)) != fingerprint(uct(weight=0.1))
+
+
+@pytest.mark.parametrize(
+    ("agent", "key", "tiny", "deep", "recorded"),
+    [
+        ("champion", "budget", 100, 2000, "2b556aa84a31-00b59311bac8"),
+        ("montecarlo", "N", 10, 100, "a5aea290723b-324d5853ccb6"),
+    ],
+)
+def test_a_second_part_sees_a_change_that_only_a_deeper_search_meets(
+    monkeypatch, agent, key, tiny, deep, recorded
+):
+    def fingerprints():
+        agents = [{"name": agent, key: tiny}, agent]
+        return [fingerprint(Match.from_config({"agent": one})) for one in agents]
+
+    first, _, second = recorded.partition("-")  # the first is that of release 0.1.0
+    assert fingerprints() == [first, recorded]
+
+    def shallow_player(self, setting):
+        return player(replace(self, **{key: min(getattr(self, key), deep)}), setting)
+
+    player = agent_class(agent).player
+    monkeypatch.setattr(agent_class(agent), "player", shallow_player)
+    shallow, broken = fingerprints()
+    assert shallow == first and broken.startswith(f"{first}-") and second not in broken
 
 
 @pytest.mark.parametrize(

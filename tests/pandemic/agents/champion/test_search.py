@@ -11,13 +11,11 @@ from pandemic import Action
 from pandemic.agents.champion.agent import Champion
 from pandemic.agents.champion.turn import MAX_WIDTH, TURN, search_turn
 from pandemic.board import CITIES, EVENTS
-from pandemic.engine.loop import NOTE, player_stream
-from pandemic.interface.game import new_game, resume_game
-from pandemic.kernels.native import duplicate, single
+from pandemic.kernels.native import single
 from pandemic.matches.match import Match
 from tests.pandemic.situations import BLACK, BLUE, RED, YELLOW, end_turn, play, position, seat
 
-GREEDY, DEEP = Champion(budget=2000), Champion(budget=12_000)
+GREEDY = Champion(budget=2000)
 THREE_CURES = {"cured": ["yellow", "black", "red"]}
 
 
@@ -162,20 +160,6 @@ def test_it_lifts_a_team_from_one_seat():
         return np.mean(Match.from_config({"team": team}).play(range(60))["cures"].to_numpy())
 
     assert cures({"name": "champion", "budget": 300}) > cures("hpa") + 0.5
-
-
-@pytest.mark.parametrize("rules", ["official", "utility"])
-def test_the_hidden_order_never_changes_the_deeper_search(rules):
-    setting = champion_match(1, rules=rules, epidemics=6).setting
-    game, player, choices = new_game(setting, 2), DEEP.player(setting), []
-    for _ in range(12):
-        deal = duplicate(game._deal)
-        deal["keys"] ^= 0x3FFFFFC0  # every deck in reverse
-        for one in (game, resume_game(duplicate(game._packed), deal)):
-            player.start(player_stream(0, 0))
-            choices.append((player.choose(one.state, note := single(NOTE)), str(note["value"])))
-        game.apply(choices[-1][0])
-    assert choices[::2] == choices[1::2]
 
 
 def test_the_deeper_search_sees_a_win_in_the_next_turn_that_a_blind_value_cannot():
