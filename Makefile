@@ -4,7 +4,7 @@ CONF ?= heuristic_uct
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: reports sweep tune bench test test-cluster test-install test-reports check pins
+.PHONY: reports sweep tune bench test test-cluster test-install test-lowest test-reports check pins
 
 sweep: $(READY)
 	@$(BIN)/pandemic sweep "$(CONF)" $(if $(SCALE),scale=$(SCALE)) $(ARGS)
@@ -20,8 +20,8 @@ bench: $(READY)
 
 # Three at a time keep two cores busy, as some tests wait for other processes.
 # The tests start many processes. Each would compile our source again, and start threads for BLAS.
-test test-reports: export PYTHONDONTWRITEBYTECODE =
-test test-reports: export OPENBLAS_NUM_THREADS = 1
+test test-lowest test-reports: export PYTHONDONTWRITEBYTECODE =
+test test-lowest test-reports: export OPENBLAS_NUM_THREADS = 1
 
 test: $(READY)
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
@@ -33,6 +33,13 @@ test-cluster: $(READY)
 
 test-install: $(READY)
 	$(BIN)/pytest -q -m install $(ARGS)
+
+# The oldest libraries that pyproject.toml allows. They have no builds for the newest Pythons.
+test-lowest: $(READY)
+	$(BIN)/uv venv -q --clear --python 3.11 .venv/lowest
+	$(BIN)/uv pip install -q --python .venv/lowest --resolution lowest-direct -e ".[rl]" \
+		$$(grep -E '^(duckdb|hypothesis|playwright|polars|pytest|pytest-xdist|uv)==' constraints.txt)
+	.venv/lowest/bin/pytest -q -n 3 --dist worksteal $(ARGS)
 
 test-reports: $(READY)
 	$(BIN)/pytest -q -n 2 -m reports $(ARGS)

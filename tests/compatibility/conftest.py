@@ -67,11 +67,17 @@ def without_additions(found, expected):
 def shortened(value):
     """Dicts and tables keep their keys. Any other value becomes its text, or a digest if that is long."""
     if isinstance(value, pd.DataFrame):
-        value = {name: list(value[name]) for name in value if name != "cpu_seconds"}
+        value = {name: cells(value[name]) for name in value if name != "cpu_seconds"}
     if isinstance(value, dict):
         return {str(key): shortened(item) for key, item in value.items()}
     whole = text(value)
     return whole if len(whole) <= 80 else f"{whole[:20]}... {hashlib.sha256(whole.encode()).hexdigest()[:12]}"
+
+
+def cells(column):
+    """A missing text is NaN in pandas 3, and None in pandas 2."""
+    is_text = pd.api.types.infer_dtype(column) in ("string", "empty")
+    return [np.nan if is_text and cell is None else cell for cell in column]
 
 
 def text(value):
