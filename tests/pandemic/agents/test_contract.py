@@ -13,7 +13,6 @@ from pathlib import Path
 
 import pytest
 
-from pandemic import Action
 from pandemic.agents.agent import Agent
 from pandemic.agents.catalogue import AGENTS, build_agent
 from pandemic.matches.match import Match
@@ -36,12 +35,14 @@ def cheap(agent, rules, **keys):
     return Match.from_config({"rules": rules, "agent": agent, **keys}).cheapened()
 
 
-def playthrough(match):
-    (row,) = match.play([1]).to_pylist()
+def playthrough(match, values=False):
+    decisions = match.play_traced([1])[1].to_pylist()
     game, turns = match.game(1), {}
     lines = [*(f"{key}={value}" for key, value in match.parameters().items()), "", str(game), ""]
-    for action in map(Action, row["actions"]):
-        turns.setdefault(f"turn {game.state.turn}, seat {game.state.active}", []).append(str(action))
+    for decision in decisions:
+        action, value = decision["action"], decision["value"]
+        told = f"{action} [{value:.6g}]" if values and value is not None else action
+        turns.setdefault(f"turn {game.state.turn}, seat {game.state.active}", []).append(told)
         game.apply(action)
     lines += [f"{turn}: {'; '.join(actions)}" for turn, actions in turns.items()]
     return "\n".join([f"cell {match.id} {match.versions()}", *lines, "", str(game), ""])
@@ -50,15 +51,15 @@ def playthrough(match):
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_playthrough_is_as_recorded(agent):
     match = Match.from_config({"rules": home(agent), "agent": agent})
-    matches = {agent: match.cheapened()}
-    for deep in match.deep_agents():
-        matches[f"{agent}_deep"] = replace(match, agents=(deep,))
-    for name, one in matches.items():
-        path, played = PLAYTHROUGHS / f"{name}.txt", playthrough(one)
+    texts = {agent: playthrough(match.cheapened())}
+    for deep in match.deep_agents():  # with values, as a small change to a search seldom changes a move
+        texts[f"{agent}_deep"] = playthrough(replace(match, agents=(deep,)), values=True)
+    for name, played in texts.items():
+        path = PLAYTHROUGHS / f"{name}.txt"
         if os.environ.get("PANDEMIC_RECORD"):
             path.write_text(played)
         assert played == path.read_text()
-    assert {path.stem for path in PLAYTHROUGHS.glob(f"{agent}_deep.txt")} <= matches.keys()
+    assert {path.stem for path in PLAYTHROUGHS.glob(f"{agent}_deep.txt")} <= texts.keys()
 
 
 @pytest.mark.parametrize("agent", AGENTS)
