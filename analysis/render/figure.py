@@ -72,8 +72,8 @@ def _wrapped(name: str) -> str:
     return fill(name, _NAME_WIDTH, max_lines=_NAME_LINES)
 
 
-def _error_bars(cells: pd.DataFrame) -> list[pd.Series]:
-    return [cells["win_rate"] - cells["low"], cells["high"] - cells["win_rate"]]
+def _error_bars(cells: pd.DataFrame) -> list[list[float]]:
+    return [list(cells["win_rate"] - cells["low"]), list(cells["high"] - cells["win_rate"])]
 
 
 def _plot_against(axes: Axes, summary: pd.DataFrame, x: str) -> list[Line2D]:
