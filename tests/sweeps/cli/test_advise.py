@@ -8,6 +8,7 @@ import yaml
 
 from pandemic import Game
 from pandemic.agents.champion.agent import Champion
+from sweeps.running.compiling import COMPILING
 from tests.paths import ROOT
 
 EXAMPLE = ROOT / "examples" / "position.yaml"
@@ -32,7 +33,7 @@ def with_seat(number, **changes):
 
 def test_the_advice_is_distinct_legal_turns_best_first(advise):
     status, out, err = advise("turns=4")
-    assert (status, err) == (0, "")
+    assert (status, err.replace(f"{COMPILING}\n", "")) == (0, "")
     chances = [float(chance) for chance in re.findall(r"^\d\. ([\d.]+)% to win", out, re.MULTILINE)]
     assert len(chances) == 4 and chances == sorted(chances, reverse=True) and 0 < chances[-1] < 100
     ends = set()
