@@ -72,6 +72,32 @@ _MAP = {
     "Tokyo": (13189, ""),
 }
 
+# What else people call a city, an event or a role. Each can mean only one.
+OTHER_NAMES = {
+    "Beijing": "Peking",
+    "Buenos Aires": "Buenos",
+    "Chennai": "Madras",
+    "Delhi": "New Delhi",
+    "Ho Chi Minh City": "Ho Chi Minh, HCMC, Saigon",
+    "Johannesburg": "Joburg",
+    "Kolkata": "Calcutta",
+    "Mexico City": "Mexico, Ciudad de Mexico",
+    "Milan": "Milano",
+    "Mumbai": "Bombay",
+    "New York": "New York City, NYC",
+    "San Francisco": "San Fran",
+    "Santiago": "Santiago de Chile",
+    "St. Petersburg": "Saint Petersburg, Sankt Petersburg, Petersburg",
+    "Tehran": "Teheran",
+    "Washington": "Washington DC, DC",
+    "Government Grant": "Grant, Gov Grant, Govt Grant",
+    "One Quiet Night": "Quiet Night",
+    "Resilient Population": "Resilient, Resilient Pop",
+    "Contingency Planner": "Contingency, Planner",
+    "Operations Expert": "Operations, Operation Expert, Ops, Ops Expert, Expert",
+    "Quarantine Specialist": "Quarantine, Specialist",
+}
+
 
 def title_of(name: str) -> str:
     """A role or an event as its card prints it."""

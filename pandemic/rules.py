@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pandemic.board import COLOURS, CUBES, EVENTS, ROLES, Colour, Event, Role
 from pandemic.errors import InputError
-from pandemic.schema.params import Between
+from pandemic.schema.params import Between, any_order
 
 Players = Annotated[int, Between(2, 4)]
 Epidemics = Annotated[int, Between(2, 6)]
@@ -42,11 +42,11 @@ class Rules:
     """Players in the same city may give and take city cards."""
     hidden_hands: bool = False
     """A player sees only the sizes of the other hands. Needs events=[] and sharing=false."""
-    events: Annotated[tuple[Event, ...], _as_set] = EVENTS
+    events: Annotated[tuple[Event, ...], any_order, _as_set] = EVENTS
     """The event cards that are in the player deck."""
     event_timing: Literal["any", "turn"] = "any"
     """When events may be played: also between cards (any), or only at actions and discards (turn)."""
-    role_pool: Annotated[tuple[Role, ...], _as_set] = ROLES
+    role_pool: Annotated[tuple[Role, ...], any_order, _as_set] = ROLES
     """The roles that are dealt from when the roles are random."""
     first_player: Literal["population", "first_seat"] = "population"
     """Who starts: the holder of the most populous city (population), or seat 0 (first_seat)."""
@@ -70,7 +70,7 @@ class Rules:
     outbreak_chains: Literal["card", "turn", "stopped"] = "card"
     """A city has at most one outbreak for each infection card (card), or in each turn (turn).
     With stopped, a neighbour that has three cubes counts as an outbreak but spreads nothing."""
-    eradicable: Annotated[tuple[Colour, ...], _as_set] = COLOURS
+    eradicable: Annotated[tuple[Colour, ...], any_order, _as_set] = COLOURS
     """The colours that can be eradicated: once cured and off the board, they get no new cubes."""
     treat_clears_cured: bool = True
     """Treating a cured disease removes all its cubes from the city. If false, it removes one."""

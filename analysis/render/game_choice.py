@@ -11,7 +11,9 @@ from analysis.render.labels import text
 from analysis.replay.finding import Key, first_seeds
 from analysis.stats.varying import varying_parameters
 from pandemic.errors import InputError, quote, unknown
-from pandemic.schema.params import convert, plain
+from pandemic.schema.meaning import meaning
+from pandemic.schema.notation import items_of, write_value
+from pandemic.schema.params import convert
 
 _CELLS_SHOWN = 20
 
@@ -25,16 +27,20 @@ def choose_cells(
         raise InputError(f"no cell's id starts with {quote(prefix)}")
     for key, typed in wanted.items():
         stored = {cell: parameters[key] for cell, parameters in cells.items() if key in parameters}
-        cells = {cell: cells[cell] for cell, value in stored.items() if _means(typed, value)}
+        exact = [cell for cell, value in stored.items() if typed in (value, write_value(value))]
+        found = exact or [cell for cell, value in stored.items() if _means(typed, value)]
+        cells = {cell: cells[cell] for cell in found}
         if not cells:
             raise unknown(key, typed, ("null" if value is None else text(value) for value in stored.values()))
     return cells
 
 
 def _means(typed: str, value: object) -> bool:
-    if not isinstance(value, bool | int | float):
-        return plain(typed) == plain("null" if value is None else str(value))
     try:
+        if isinstance(value, str) and value.startswith("["):
+            return meaning(items_of(typed, "")) == meaning(items_of(value, ""))
+        if not isinstance(value, bool | int | float):
+            return meaning(typed) == meaning(value)
         return typed == text(value) or convert(type(value), typed, "") == value
     except InputError:
         return False

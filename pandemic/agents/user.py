@@ -54,6 +54,12 @@ class UserAgent(Agent):
             value = parameter.convert(config[word], f"{key}.{word}") if word in config else parameter.default
             if value is Default.REQUIRED:
                 raise InputError(f"{key}.{word} is missing: {class_name} has no default for it")
+            if _is_too_large(value) and value != parameter.default:
+                raise InputError(
+                    f"{key}.{word}: a whole number must be below 2^63 to be stored, not {quote(value)}; "
+                    "declare the parameter as float or as str",
+                    key=f"{key}.{word}",
+                )
             if parameter.kind is Path and isinstance(value, str | Path):
                 arguments[word] = attach(str(value), f"{key}.{word}")
             elif value != parameter.default:
@@ -93,15 +99,20 @@ class UserAgent(Agent):
         return {"agent.user": self.version}
 
 
-def parameter_names(name: str) -> list[str]:
+def declared_parameters(name: str) -> Mapping[str, Parameter]:
     place, class_name = split_name(name)
-    return list(class_signature(read_program(place), class_name).parameters)
+    return class_signature(read_program(place), class_name).parameters
 
 
 def _as_scalar(value: Any) -> Scalar:
-    return (
-        as_text(value) if isinstance(value, tuple) else str(value) if isinstance(value, Attachment) else value
-    )
+    if isinstance(value, tuple):
+        return as_text(value)
+    return str(value) if isinstance(value, Attachment) or _is_too_large(value) else value
+
+
+def _is_too_large(value: Any) -> bool:
+    """For a column of Parquet."""
+    return isinstance(value, int) and not -(2**63) <= value < 2**63
 
 
 class _UserPlayer:

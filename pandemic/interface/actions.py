@@ -1,6 +1,8 @@
 """Actions by name. Each has one text, which is the same in every position."""
 
 import operator
+import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import product
 from string import Formatter
@@ -8,8 +10,8 @@ from typing import SupportsIndex
 
 from pandemic.board import CARDS, CITIES, COLOURS, FIRST_EVENT, MAX_PLAYERS, NOWHERE
 from pandemic.engine.codes import CARD_SHIFT, KIND_SHIFT, SEAT_SHIFT
-from pandemic.errors import IllegalAction, quote, unknown
-from pandemic.schema.params import plain
+from pandemic.errors import IllegalAction, closest, quote
+from pandemic.schema.params import loosely, plain
 
 # The forms of each kind, in the order of `codes`.
 _FORMS = {
@@ -47,6 +49,8 @@ _BLANKS: dict[str, list[tuple[int, str]]] = {
     "other": [(city << CARD_SHIFT, name) for city, name in enumerate(CITIES)],
     "seat": [((seat + 1) << SEAT_SHIFT, str(seat)) for seat in range(MAX_PLAYERS)],
 }
+_CARDS = set(map(plain, CARDS))
+_LONGEST_NAME = 4  # words
 _NO_STATION_MOVES = {"build": NOWHERE, "government grant {city}": NOWHERE << CARD_SHIFT}
 
 
@@ -58,8 +62,11 @@ class Action(int):
 
     def __new__(cls, action: SupportsIndex | str) -> "Action":
         if isinstance(action, str):
-            if (found := _by_text().get(_loosely(action[:200]))) is None:
-                raise IllegalAction(str(unknown("action", action, map(str, all_actions().values()))))
+            if (found := find_action(action)) is None:
+                forms = (
+                    re.sub(r"{(\w+)}", lambda blank: blank[1].upper(), own[0]) for own in _FORMS.values()
+                )
+                raise unknown_action(action, all_actions().values(), f"choose from {', '.join(forms)}")
             return found
         try:
             return all_actions()[operator.index(action)]
@@ -95,10 +102,41 @@ def all_actions() -> dict[int, Action]:
     return actions
 
 
+def find_action(text: str) -> Action | None:
+    words = _words(text[:200])
+    found = _by_text().get("".join(words))
+    return _by_text().get("".join(_with_proper_names(words))) if found is None else found
+
+
+def flights_meant(text: str, actions: Iterable[Action]) -> list[Action]:
+    """Those of the actions that `fly to London` can mean."""
+    verb, *city = _words(text[:200]) or [""]
+    return [
+        action
+        for action in actions
+        if verb in ("fly", "flight")
+        and (flight := re.fullmatch(r"\w+ flight to (.+?)( with .+)?", str(action)))
+        and loosely(flight[1]) == loosely("".join(city))
+    ]
+
+
+def unknown_action(text: str, actions: Iterable[Action], choices: str) -> IllegalAction:
+    close = closest(text, map(str, actions))
+    return IllegalAction(f"unknown action {quote(text)}; {f'did you mean {close!r}?' if close else choices}")
+
+
 @cache
 def _by_text() -> dict[str, Action]:
-    return {_loosely(str(action)): action for action in all_actions().values()}
+    return {"".join(_words(str(action))): action for action in all_actions().values()}
 
 
-def _loosely(text: str) -> str:
-    return "".join(word for word in map(plain, text.split()) if word != "to")
+def _words(text: str) -> list[str]:
+    return [word for word in map(plain, text.split()) if word != "to"]
+
+
+def _with_proper_names(words: list[str]) -> list[str]:
+    """Each longest run of words that names a card becomes that card."""
+    for length in range(min(len(words), _LONGEST_NAME), 0, -1):
+        if (name := loosely("".join(words[:length]))) in _CARDS:
+            return [name, *_with_proper_names(words[length:])]
+    return words and [words[0], *_with_proper_names(words[1:])]

@@ -5,7 +5,7 @@ The functions after them are for this project's own code: they reach what a play
 """
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,8 +21,8 @@ from pandemic.engine.loop import step
 from pandemic.engine.menu import MAX_ACTIONS, MENU, list_actions, offers
 from pandemic.engine.position import OUTCOMES, OVER, POSITION, WAITING, WON, view_from
 from pandemic.engine.start import start_game
-from pandemic.errors import IllegalAction
-from pandemic.interface.actions import Action, all_actions
+from pandemic.errors import IllegalAction, quote
+from pandemic.interface.actions import Action, all_actions, find_action, flights_meant, unknown_action
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, duplicate, on_stack, single
 from pandemic.kernels.rng import RNG, stream
@@ -65,8 +65,9 @@ class State:
 
     def apply(self, action: int | str) -> None:
         """Plays a legal action in place. A state has no cards to draw: for those, see `sample_future`."""
-        if not _apply(self._packed, int(Action(action))):
-            raise refusal(self, Action(action))
+        action = action_in(self, action) if isinstance(action, str) else Action(action)
+        if not _apply(self._packed, int(action)):
+            raise refusal(self, action)
 
     def copy(self) -> "State":
         return State(duplicate(self._packed))
@@ -237,7 +238,7 @@ class Game:
         *,
         players: int | None = None,
         epidemics: int | None = None,
-        roles: Sequence[str] | str | None = None,
+        roles: Iterable[str] | str | None = None,
         scenario: str | Path | Mapping[str, Any] | None = None,
         seed: int = 0,
     ) -> None:
@@ -270,8 +271,9 @@ class Game:
 
     def apply(self, action: int | str) -> None:
         """Plays a legal action, then draws cards until someone has a decision or the game is over."""
-        if not _step(self._packed, self._deal, int(Action(action))):
-            raise refusal(State(self._packed), Action(action))
+        action = action_in(State(self._packed), action) if isinstance(action, str) else Action(action)
+        if not _step(self._packed, self._deal, int(action)):
+            raise refusal(State(self._packed), action)
 
     def copy(self) -> "Game":
         """An independent game with the same hidden order."""
@@ -310,18 +312,35 @@ def deal_of(game: Game) -> Array:
     return game._deal
 
 
+def action_in(state: State, text: str) -> Action:
+    """The action that a text means here. A hint is never an illegal action."""
+    if (action := find_action(text)) is not None:
+        return action
+    legal = state.legal_actions()
+    flights = flights_meant(text, legal)
+    if len(flights) == 1:
+        return flights[0]
+    if flights:
+        raise IllegalAction(f"{quote(text)} can mean several: {', '.join(map(str, flights))}")
+    kinds = [action.kind for action in legal if action.kind.partition("_")[0] in text.casefold().split()]
+    raise unknown_action(text, legal, _what_is_legal(state, next(iter(kinds), "")))
+
+
 def refusal(state: State, action: Action) -> IllegalAction:
     """The error for an action that is not legal, with what is."""
+    return IllegalAction(f"'{action}' is not legal here; {_what_is_legal(state, action.kind)}")
+
+
+def _what_is_legal(state: State, kind: str) -> str:
+    """The legal actions of a kind, or else the legal kinds."""
     if state.over:
-        reason = "the game is over"
-    elif state.waiting == "chance":
-        reason = "a card must be drawn first"
-    else:
-        legal = state.legal_actions()
-        alike = [str(other) for other in legal if other.kind == action.kind]
-        choices = alike or list(dict.fromkeys(other.kind.replace("_", " ") for other in legal))
-        reason = f"seat {state.decider} may: {', '.join(choices[:10])}{', ...' * (len(choices) > 10)}"
-    return IllegalAction(f"'{action}' is not legal here; {reason}")
+        return "the game is over"
+    if state.waiting == "chance":
+        return "a card must be drawn first"
+    legal = state.legal_actions()
+    alike = [str(action) for action in legal if action.kind == kind]
+    choices = alike or list(dict.fromkeys(action.kind.replace("_", " ") for action in legal))
+    return f"seat {state.decider} may: {', '.join(choices[:10])}{', ...' * (len(choices) > 10)}"
 
 
 def _dealt(setting: Setting, seed: int) -> tuple[Array, Array]:

@@ -21,6 +21,7 @@ from pandemic.kernels.native import Array
 from pandemic.matches.measures import MEASURES, game_columns, measure, search_measures
 from pandemic.matches.referee import Referee
 from pandemic.positions.setting import Setting
+from pandemic.schema.notation import items_of
 from pandemic.schema.params import Scalar, as_text, changes, convert
 from pandemic.schema.seed_range import Seed
 
@@ -48,7 +49,7 @@ class Match:
         if team is None:
             setting = make_setting(config)
             return cls(setting, (build_agent(config.get("agent") or "random", "agent"),), suggestions)
-        if not isinstance(team, list | tuple) or not 2 <= len(team) <= 4:
+        if not 2 <= len(team := items_of(team, "team")) <= 4:
             raise InputError(f"team must list 2 to 4 agents, not {quote(team)}", key="team")
         setting = make_setting({**config, "players": config.get("players") or len(team)})
         if setting.players != len(team):

@@ -7,6 +7,7 @@ from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.positions.setting import Setting
 from pandemic.schema.dotted import nest
+from pandemic.schema.notation import items_of
 from pandemic.schema.params import Scalar
 
 
@@ -20,7 +21,7 @@ def match_from(parameters: Mapping[str, Scalar], setups: str | None = None) -> M
     if not is_built_in(parameters):
         raise InputError("only built-in agents can play a stored game again")
     config = _setting_config(parameters, setups) | {"suggestions": parameters.get("suggestions")}
-    if names := _value(parameters.get("team")):
+    if names := items_of(parameters.get("team"), "team"):
         team = [_choice("agent", name, f"team.{seat}", parameters) for seat, name in enumerate(names)]
         return Match.from_config(config | {"team": team})
     return Match.from_config(config | {"agent": _choice("agent", parameters["agent"], "agent", parameters)})
@@ -34,7 +35,6 @@ def is_built_in(parameters: Mapping[str, Scalar]) -> bool:
 def _setting_config(parameters: Mapping[str, Scalar], setups: str | None) -> dict[str, Any]:
     return {key: parameters[key] for key in Setting.KEYS} | {
         "rules": _choice("rules", parameters["rules"], "rules", parameters),
-        "roles": None if parameters["roles"] == "setups" else _value(parameters["roles"]),
         "setups": setups or parameters["setups"],
     }
 
@@ -42,12 +42,5 @@ def _setting_config(parameters: Mapping[str, Scalar], setups: str | None) -> dic
 def _choice(group: str, name: object, prefix: str, parameters: Mapping[str, Scalar]) -> dict[str, Any]:
     """An agent or a preset as a config gives it, from the parameters below a prefix."""
     below = {key: value for key, value in parameters.items() if key.startswith(f"{prefix}.")}
-    flat = {key.replace(prefix, group, 1): _value(value) for key, value in below.items()}
+    flat = {key.replace(prefix, group, 1): value for key, value in below.items()}
     return nest({group: name, **flat})[group]
-
-
-def _value(value: Scalar) -> Any:
-    """A list back from `params.as_text`."""
-    if isinstance(value, str) and value.startswith("[") and value.endswith("]"):
-        return [item for item in value[1:-1].split(",") if item]
-    return value

@@ -31,7 +31,7 @@ from pandemic.engine.start import SETUP, UNRANKED, Setup
 from pandemic.errors import InputError
 from pandemic.kernels.native import Array, single
 from pandemic.kernels.shuffle_keys import CARD_BITS
-from pandemic.positions.scenario import EPIDEMIC, Pile, Scenario
+from pandemic.positions.scenario import EPIDEMIC, Pile, Scenario, naming_the_seat, wrong
 from pandemic.rules import Rules
 
 HAND_SIZES = {2: 4, 3: 3, 4: 2}
@@ -83,7 +83,7 @@ def position(rules: Rules, scenario: Scenario, epidemics: int) -> Array:
         if seat.stored_event:
             state["stored_event"] = 1 << (FIRST_EVENT + EVENTS.index(seat.stored_event))
     if rules.outbreak_limit and scenario.outbreaks >= rules.outbreak_limit:
-        raise InputError(f"outbreaks is {scenario.outbreaks}, so the game is already lost")
+        raise wrong("outbreaks", f"is {scenario.outbreaks}, so the game is already lost")
     _place_cubes(state, rules, scenario)
     _stack_player_deck(setup, rules, scenario, epidemics)
     _stack_infection_deck(setup, scenario, epidemics)
@@ -114,7 +114,7 @@ def _place_cubes(state: Position, rules: Rules, scenario: Scenario) -> None:
         state["cubes"][COLOURS.index(colour), :cubes] |= cards_named([city])
         totals[colour] += cubes
         if rules.cube_limit and totals[colour] > rules.cube_limit:
-            raise InputError(f"cubes has more {colour} cubes than the {rules.cube_limit} in the box")
+            raise wrong("cubes", f"has more {colour} cubes than the {rules.cube_limit} in the box")
 
 
 def _split(rules: Rules, cards: int, epidemics: int) -> list[Pile]:
@@ -157,22 +157,24 @@ def usual_piles(scenario: Scenario, rules: Rules, epidemics: int) -> list[Pile] 
 def _piles_of(scenario: Scenario, rules: Rules, cards: int, epidemics: int) -> list[Pile]:
     left = epidemics - scenario.epidemics_drawn
     if left < 0:
-        raise InputError(f"epidemics_drawn is {scenario.epidemics_drawn}, but the game has only {epidemics}")
+        raise wrong("epidemics_drawn", f"is {scenario.epidemics_drawn}, but the game has only {epidemics}")
     if scenario.piles is None:
         return usual_piles(scenario, rules, epidemics) or _split(rules, cards, left)
     piles = list(scenario.piles)
     if len(piles) > MAX_EPIDEMICS or any(pile.epidemics > pile.cards for pile in piles):
-        raise InputError(f"piles may be {MAX_EPIDEMICS} at most, and none holds more epidemics than cards")
+        raise wrong("piles", f"may be {MAX_EPIDEMICS} at most, and none holds more epidemics than cards")
     if (sum(pile.cards for pile in piles), sum(pile.epidemics for pile in piles)) != (cards + left, left):
-        raise InputError(f"piles must hold the {cards + left} cards that are left, {left} of them epidemics")
+        raise wrong("piles", f"must hold the {cards + left} cards that are left, {left} of them epidemics")
     return piles
 
 
 def _stack_player_deck(setup: Setup, rules: Rules, scenario: Scenario, epidemics: int) -> None:
     state, in_play = setup["state"], _player_cards(rules)
-    for card in (*scenario.cards_out(), *scenario.player_order):
-        if card != EPIDEMIC and not cards_named([card]) & in_play:
-            raise InputError(f"the card {card} is not in play under these rules")
+    for card, place in scenario.player_cards():
+        if not cards_named([card]) & in_play:
+            raise naming_the_seat(
+                InputError(f"the card {card} is not in play under these rules", place=place)
+            )
     state["unseen"] = unseen = in_play & ~cards_named(scenario.cards_out())
     state["player_discard"] = cards_named(scenario.player_discard)
     piles = _piles_of(scenario, rules, unseen.bit_count(), epidemics)
@@ -181,7 +183,8 @@ def _stack_player_deck(setup: Setup, rules: Rules, scenario: Scenario, epidemics
         rest = _after_draws(piles, 1, card == EPIDEMIC)
         if rest is None:
             raise InputError(
-                f"card {rank + 1} of player_order, {card}, does not fit the epidemics of the piles"
+                f"card {rank + 1} of player_order, {card}, does not fit the epidemics of the piles",
+                place=("player_order", rank),
             )
         piles = rest
         if card == EPIDEMIC:
@@ -198,12 +201,15 @@ def _stack_infection_deck(setup: Setup, scenario: Scenario, epidemics: int) -> N
     stacks = [stack for stack in (bottom, *map(cards_named, reversed(scenario.infection_stacks))) if stack]
     room = MAX_STACKS - 2 * FORECAST_CARDS - (epidemics - scenario.epidemics_drawn)
     if len(stacks) > room:
-        raise InputError(f"infection_stacks may list {room - 1} stacks at most here")
+        raise wrong("infection_stacks", f"may list {room - 1} stacks at most here")
     state["stacks"] = stacks + [0] * (MAX_STACKS - len(stacks))
     state["stack_count"] = len(stacks)
     for rank, city in enumerate(scenario.infection_order):
         if not stacks or not (stacks[-1] & cards_named([city])):
-            raise InputError(f"card {rank + 1} of infection_order, {city}, is not in the top stack by then")
+            raise InputError(
+                f"card {rank + 1} of infection_order, {city}, is not in the top stack by then",
+                place=("infection_order", rank),
+            )
         stacks[-1] ^= cards_named([city])
         stacks = [stack for stack in stacks if stack]
         _rank(setup["infection_keys"], city, rank)

@@ -4,7 +4,7 @@ from pandemic.board import CITIES, CITY_COLOURS
 from pandemic.engine.position import DRAWS_PER_TURN
 from pandemic.errors import InputError
 from pandemic.positions.layout import usual_piles
-from pandemic.positions.scenario import Scenario
+from pandemic.positions.scenario import Scenario, wrong
 from pandemic.rules import Rules
 
 _FIRST_INFECTIONS = 9
@@ -19,13 +19,15 @@ def check_reachable(scenario: Scenario, rules: Rules, epidemics: int) -> None:
         needed = rules.cards_to_cure - any(seat.role == "scientist" for seat in scenario.players)
         if (found := sum(CITY_COLOURS[card] == colour for card in spent)) < needed:
             raise InputError(
-                f"{colour} is cured, which takes {needed} cards, but player_discard has {found} of them"
+                f"{colour} is cured, which takes {needed} cards, but player_discard has {found} of them",
+                place=("cured", colour),
             )
     if scenario.piles is None and usual_piles(scenario, rules, epidemics) is None:
         raise InputError(
             f"no game of {epidemics} epidemics has drawn {scenario.epidemics_drawn} of them with these "
             f"{len(scenario.cards_out())} other cards out of the deck; check the hands, player_discard, "
-            "epidemics and epidemics_drawn, or give piles"
+            "epidemics and epidemics_drawn, or give piles",
+            place=("epidemics_drawn",),
         )
 
 
@@ -54,10 +56,11 @@ def _check_hands(scenario: Scenario, rules: Rules) -> None:
             drew = number == scenario.active and cards <= limit + DRAWS_PER_TURN and len(over) == 1
             raise InputError(
                 f"seat {number} holds {cards} cards, and the limit is {limit}"
-                + ("; discard and infect first, then ask about the next turn" if drew else "")
+                + ("; discard and infect first, then ask about the next turn" if drew else ""),
+                place=("players", number, "hand"),
             )
     if not scenario.actions_left and not over:
-        raise InputError("actions_left is 0, so cards come next; draw them, then ask about the next turn")
+        raise wrong("actions_left", "is 0, so cards come next; draw them, then ask about the next turn")
 
 
 def _check_cubes(scenario: Scenario, rules: Rules) -> None:
@@ -65,15 +68,20 @@ def _check_cubes(scenario: Scenario, rules: Rules) -> None:
     for city, colour, _ in scenario.cubes:
         if city == medic and colour in scenario.cured and rules.medic_clears_cured:
             raise InputError(
-                f"{city} has {colour} cubes, which the Medic there has cleared, as {colour} is cured"
+                f"{city} has {colour} cubes, which the Medic there has cleared, as {colour} is cured",
+                place=("cubes", city),
             )
         if not scenario.outbreaks and colour != CITY_COLOURS[city]:
-            raise InputError(f"{city} has {colour} cubes, which only an outbreak brings, and outbreaks is 0")
+            raise InputError(
+                f"{city} has {colour} cubes, which only an outbreak brings, and outbreaks is 0",
+                place=("cubes", city),
+            )
         if (
             not scenario.outbreaks
             and not scenario.epidemics_drawn
             and city not in scenario.infections_placed()
         ):
             raise InputError(
-                f"{city} has cubes and nothing has broken out, so it belongs in infection_discard"
+                f"{city} has cubes and nothing has broken out, so it belongs in infection_discard",
+                place=("cubes", city),
             )

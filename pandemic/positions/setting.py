@@ -1,6 +1,7 @@
 """Everything about a game but its agents and its seed: the rules, the players and the set-ups."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +14,7 @@ from pandemic.board import ROLES, Role, mask
 from pandemic.errors import InputError, about, quote
 from pandemic.kernels.native import Array
 from pandemic.positions import layout
-from pandemic.positions.scenario import Scenario
+from pandemic.positions.scenario import Scenario, naming_the_line
 from pandemic.positions.setup_files import AUTHORS, are_the_authors, read_setups
 from pandemic.rules import PRESETS, VERSIONS, Epidemics, Players, Preset, Rules
 from pandemic.schema.params import (
@@ -23,6 +24,7 @@ from pandemic.schema.params import (
     changes,
     choose,
     convert,
+    means_none,
     named,
     parameters_of,
     plain,
@@ -54,13 +56,13 @@ class Setting:
         players = convert(Players | None, config.get("players"), "players")
         epidemics = convert(Epidemics | None, config.get("epidemics"), "epidemics")
         reshuffle: Reshuffle = convert(Reshuffle | None, config.get("reshuffle"), "reshuffle") or "nothing"
-        source: Any = config.get("setups") or "random"
+        source, given = _source(config.get("setups")), _roles(config.get("roles"))
         if source == "random":
             if reshuffle != "nothing":
                 raise InputError("reshuffle needs setups: random deals are shuffled already")
-            players, roles = _seats(preset, rules, players, config.get("roles"))
+            players, roles = _seats(preset, rules, players, given)
             return cls(name, rules, players, epidemics or preset.epidemics, roles)
-        if config.get("roles") is not None and reshuffle != "all":
+        if given not in (None, "setups") and reshuffle != "all":
             raise InputError("roles cannot be given with setups, which name their own, unless reshuffle=all")
         if isinstance(source, Scenario):
             scenarios, source = {Path("scenario"): source}, "scenario"
@@ -69,7 +71,7 @@ class Setting:
                 scenarios = read_setups(convert(str, source, "setups"))
             source = AUTHORS if are_the_authors(scenarios.values()) else source
         if reshuffle == "all":
-            players, roles = _seats(preset, rules, players, config.get("roles") or "random")
+            players, roles = _seats(preset, rules, players, given or "random")
         else:
             players = _agreed("players", players, {path: len(one.players) for path, one in scenarios.items()})
             epidemics = _agreed(
@@ -90,10 +92,8 @@ class Setting:
             return layout.undealt(self.rules, self.players, self.epidemics, self.roles)
         setups = []
         for path, scenario in self.scenarios:
-            try:
+            with naming_the_line(path):
                 setups.append(self._laid_out(scenario))
-            except InputError as error:
-                raise InputError(f"{path}: {error}") from None
         return np.concatenate(setups, dtype=setups[0].dtype)
 
     def _laid_out(self, scenario: Scenario) -> Array:
@@ -144,11 +144,33 @@ class Setting:
         return {f"rules.{part}": version for part, version in VERSIONS.items() if part in parts}
 
 
+def _source(given: Any) -> Any:
+    """`Random` and `Testbed` are our words, unless a file has that name."""
+    if isinstance(given, str) and given.casefold() in ("random", "testbed") and not os.path.exists(given):
+        return given.casefold()
+    return given or "random"
+
+
+@about("roles")
+def _roles(given: Any) -> Any:
+    """None, a list, or one of the words that a stored row has in its place."""
+    if means_none(given):
+        return None
+    if isinstance(given, str) and plain(given) in ("random", "setups"):
+        return plain(given)
+    roles = convert(tuple[Role, ...], given, "roles")
+    if not 2 <= len(roles) <= 4 or len(set(roles)) < len(roles):
+        raise InputError(f"roles must list 2 to 4 different roles, not {quote(as_text(roles))}")
+    return roles
+
+
 @about("roles")
 def _seats(
     preset: Preset, rules: Rules, players: int | None, roles: Any
 ) -> tuple[int, tuple[Role, ...] | None]:
-    if roles is None or (isinstance(roles, str) and plain(roles) == "random"):
+    if roles == "setups":
+        raise InputError("roles=setups takes the roles from set-ups; give setups too, and no reshuffle=all")
+    if roles in (None, "random"):
         players = players or preset.players
         if len(rules.role_pool) < players:
             raise InputError(f"rules.role_pool has too few roles for {players} players")
@@ -156,9 +178,6 @@ def _seats(
             return players, None
         usual = [role for role in preset.roles if role in rules.role_pool]
         return players, tuple(dict.fromkeys([*usual, *rules.role_pool]))[:players]
-    roles = convert(tuple[Role, ...], roles, "roles")
-    if not 2 <= len(roles) <= 4 or len(set(roles)) < len(roles):
-        raise InputError(f"roles must list 2 to 4 different roles, not {quote(as_text(roles))}")
     if players not in (None, len(roles)):
         raise InputError(f"players is {players}, but roles lists {len(roles)}")
     return len(roles), roles

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pandemic.errors import InputError, quote
-from pandemic.positions.scenario import Scenario, parse_scenario, read_scenario
+from pandemic.positions.scenario import Scenario, naming_the_line, parse_scenario, read_scenario
 from pandemic.positions.sfikas_json import is_sfikas_position, parse_sfikas_position
 from pandemic.schema.params import changes
 from pandemic.schema.textfile import read_text
@@ -56,13 +56,16 @@ def _read(path: Path) -> Scenario:
     text = read_text(path)
     try:
         values = json.loads(text, object_pairs_hook=_with_distinct_keys)
-        return parse_sfikas_position(values) if is_sfikas_position(values) else parse_scenario(values)
+        if is_sfikas_position(values):
+            return parse_sfikas_position(values)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: this is not JSON: {error.msg}") from None
     except RecursionError:
         raise InputError(f"{path}: the values are nested too deeply") from None
     except ValueError as error:
         raise InputError(f"{path}: {error}") from None
+    with naming_the_line(path):
+        return parse_scenario(values)
 
 
 def _with_distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Between nested values, `agent: {name: mcts, K: 3}`, and dotted keys, `agent: mcts` and `agent.K: 3`."""
 
+import re
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any
 
 from pandemic.errors import InputError
@@ -20,7 +22,7 @@ def flatten(values: Mapping[str, Any], children: Children = _in_a_group, prefix:
     """`children(key, value)` gives what lies below a key, or None if the value stays whole."""
     flat: dict[str, Any] = {}
     for name, value in values.items():
-        key = f"{prefix}{name}"
+        key = spelled(f"{prefix}{name}")
         below = children(key, value)
         found = {_NAMES.get(key, key): value} if below is None else flatten(below, children, f"{key}.")
         for repeated in flat.keys() & found.keys():
@@ -46,6 +48,25 @@ def nest(flat: Mapping[str, Any]) -> dict[str, Any]:
 def path_of(key: str) -> list[str]:
     """Where a key's value is nested. `team.0.K` stays whole, because `team` is a list."""
     return [key, "name"] if key in GROUPS else [key] if head(key) == "team" else key.split(".")
+
+
+@lru_cache(maxsize=4096)
+def spelled(key: str) -> str:
+    """`rules.hand_limit` for `Rules.Hand limit`. An agent's parameters stay: it may have both `k` and `K`."""
+    first, dot, rest = key.partition(".")
+    if len(first) > 1:
+        first = re.sub(r"(?<=\w)[ -](?=\w)", "_", first.lower())
+    return first + dot + (rest if first in ("agent", "team") or not rest else spelled(rest))
+
+
+def respelled(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """The values under their keys' proper spellings. They lie below `prefix`, such as `rules.`."""
+    found = {}
+    for name, value in values.items():
+        if (key := spelled(f"{prefix}{name}")[len(prefix) :]) in found:
+            raise InputError(f"{prefix}{key} is set twice", place=(name,))
+        found[key] = value
+    return found
 
 
 def head(key: str) -> str:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -9,15 +10,18 @@ from functools import cache, lru_cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
+from pandemic.board import OTHER_NAMES
 from pandemic.errors import InputError, about, quote, unknown
-from pandemic.schema.dotted import flatten
+from pandemic.schema.dotted import flatten, respelled
+from pandemic.schema.notation import items_of, write_value
 
 T = TypeVar("T")
 Scalar = bool | int | float | str | None
 
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
-_DECIMAL = rf"(?:{_DIGITS}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{{1,2}})?"
+_DECIMAL = rf"(?:{_DIGITS}(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?"
 _NUMBER = re.compile(rf"([-+]?{_DECIMAL})(?:\s*/\s*({_DECIMAL}))?")
+_FLOATS = (Fraction("2.5e-324"), Fraction(sys.float_info.max))  # the smallest and the largest size
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
@@ -37,19 +41,47 @@ class Between:
 Share = Annotated[float, Between(0, 1)]
 
 
+def any_order(items: tuple[Any, ...], key: str) -> tuple[Any, ...]:
+    """Marks a list whose order means nothing, so that a set may be given for it."""
+    return items
+
+
 @lru_cache(maxsize=4096)
 def plain(word: str) -> str:
     """A name without its case, accents, spaces and punctuation: `São Paulo` is `saopaulo`."""
     return "".join(letter for letter in unicodedata.normalize("NFKD", word).casefold() if letter.isalnum())
 
 
+_PROPER_NAMES = {
+    plain(other): plain(name) for name, others in OTHER_NAMES.items() for other in others.split(", ")
+}
+
+
+@lru_cache(maxsize=4096)
+def loosely(word: str) -> str:
+    """What all ways to say a name share. Signs and decimal points stay, as `lr0.1` is not `lr01`."""
+    pieces = re.split(r"(^[-+]|(?<=\d)[.,](?=\d))", word)
+    name = "".join(piece if number % 2 else plain(piece) for number, piece in enumerate(pieces))
+    return _PROPER_NAMES.get(name, name) or word
+
+
 def choose(what: str, word: object, choices: Iterable[str]) -> str:
-    """The choice that the word means, however it was typed."""
-    known = {plain(choice): choice for choice in choices}
-    if isinstance(word, str) and plain(word) in known:
-        return known[plain(word)]
+    """The one choice that the word can mean, however it was typed."""
+    known = list(choices)
+    if isinstance(word, str):
+        if word in known:
+            return known[known.index(word)]
+        if len(meant := {choice for choice in known if loosely(choice) == loosely(word)}) == 1:
+            return meant.pop()
     with about(what):
-        raise unknown(what, word, known.values())
+        raise unknown(what, word, known)
+
+
+def means_none(value: object) -> bool:
+    """None, a word for it, or what pandas puts in a gap."""
+    if isinstance(value, str):
+        return value.casefold() in ("none", "null")
+    return value is None or (isinstance(value, float) and value != value) or type(value).__name__ == "NAType"
 
 
 def convert(annotation: Any, value: Any, key: str) -> Any:
@@ -61,28 +93,46 @@ def convert(annotation: Any, value: Any, key: str) -> Any:
 def _convert(annotation: Any, value: Any, key: str) -> Any:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
+        if isinstance(value, set | frozenset) and any_order in arguments:
+            value = sorted(value, key=str)
         value = _convert(arguments[0], value, key)
         for check in arguments[1:]:
             value = check(value, key)
         return value
     if origin in (Union, UnionType):
-        if value is None or (isinstance(value, str) and value.casefold() in ("none", "null")):
+        if means_none(value):
             return None
         (inner,) = (argument for argument in arguments if argument is not NoneType)
         return _convert(inner, value, key)
     if annotation is Any:
         return value
+    if origin is tuple:
+        return _items(arguments[0], value, key)
     if value is None:
         raise InputError(f"{key} has no value")
     if origin is Literal:
         return choose(key, value, arguments)
-    if origin is tuple:
-        if not isinstance(value, list | tuple):
-            raise InputError(f"{key} must be a list in brackets, not {quote(value)}")
-        return tuple(_convert(arguments[0], item, key) for item in value)
     if isinstance(annotation, type) and dataclasses.is_dataclass(annotation):
         return value if isinstance(value, annotation) else build(annotation, value, key)
     return _scalar(annotation, value, key)
+
+
+def _items(kind: Any, value: Any, key: str) -> tuple[Any, ...]:
+    takes_the_word = kind is str or "none" in get_args(kind)
+    items = [] if means_none(value) and not takes_the_word else items_of(value, key)
+    is_list_of_lists = get_origin(get_args(kind)[0] if get_origin(kind) is Annotated else kind) is tuple
+    if is_list_of_lists and items[1:] and all(isinstance(item, str) and "," not in item for item in items):
+        raise InputError(f"{key} holds lists: write [[a, b]] for one list, or [[a], [b]] for two")
+    return tuple(_convert_at(number, kind, item, key) for number, item in enumerate(items))
+
+
+def _convert_at(step: str | int, annotation: Any, value: Any, key: str) -> Any:
+    """Converts a field or an item, and notes in an error which one it was."""
+    try:
+        return _convert(annotation, value, key)
+    except InputError as error:
+        error.key, error.place = error.key or key, (step, *error.place)
+        raise
 
 
 def build(cls: type[T], values: Any, prefix: str = "") -> T:
@@ -91,14 +141,17 @@ def build(cls: type[T], values: Any, prefix: str = "") -> T:
         raise InputError(f"{prefix or 'the file'} must hold keys and values, not {quote(values)}")
     hints, required = _schema(cls)  # type: ignore[arg-type]
     dot = f"{prefix}." if prefix else ""
+    values = respelled(values, dot)
     for name in values:
         if name not in hints:
-            raise unknown("key", f"{dot}{name}", (dot + known for known in hints))
+            error = unknown("key", f"{dot}{name}", (dot + known for known in hints))
+            error.place = (name,)
+            raise error
     for name in required:
         if name not in values:
             raise InputError(f"{dot}{name} is missing")
     with about(prefix):
-        return cls(**{name: convert(hints[name], value, dot + name) for name, value in values.items()})
+        return cls(**{name: _convert_at(name, hints[name], own, dot + name) for name, own in values.items()})
 
 
 def parameters_of(instance: Any, prefix: str) -> dict[str, Scalar]:
@@ -125,12 +178,12 @@ def changes(value: Any) -> Any:
 
 def named(choice: Any, key: str) -> tuple[str, dict[str, Any]]:
     """The name and overrides in `uct` or `{name: uct, hand_limit: 6}`."""
-    overrides = dict(choice) if isinstance(choice, Mapping) else {"name": choice}
+    overrides = respelled(choice, f"{key}.") if isinstance(choice, Mapping) else {"name": choice}
     return convert(str, overrides.pop("name", None), f"{key}.name" if overrides else key), overrides
 
 
 def as_text(items: Iterable[object]) -> str:
-    return f"[{','.join(map(str, items))}]"
+    return write_value(list(items))
 
 
 @cache
@@ -142,9 +195,11 @@ def _schema(cls: Any) -> tuple[dict[str, Any], list[str]]:
 
 
 def _scalar(kind: type, value: Any, key: str) -> Scalar:
-    if isinstance(value, Mapping | list | tuple):
+    if isinstance(value, Mapping | list | tuple | set):
         raise InputError(f"{key} takes one value, not {quote(value)}")
     if kind is str:
+        if re.search("[\0\ud800-\udfff]", str(value)):  # No command can hold the one, nor UTF-8 the others.
+            raise InputError(f"{key}: {quote(value)} holds a byte that is not text")
         return str(value)
     if kind is bool:
         if (truth := _TRUTH.get(str(value).strip().casefold())) is None:
@@ -165,7 +220,10 @@ def _number(value: Any, key: str) -> Fraction:
         return Fraction(str(value))
     text = str(value).strip()
     if len(text) <= 40 and (found := _NUMBER.fullmatch(text)) and (divisor := Fraction(found[2] or 1)):
-        return Fraction(found[1]) / divisor
+        number = Fraction(found[1]) / divisor
+        if number and not _FLOATS[0] <= abs(number) <= _FLOATS[1]:
+            raise InputError(f"{key}: {quote(value)} is too large or too small for a float")
+        return number
     if re.fullmatch(r"[-+0-9., ]*,[-+0-9., ]*", text):
         raise InputError(
             f"{key}: the comma in {quote(value)} is ambiguous; write 0.5, 50000 or a list [0, 5]"

@@ -1,15 +1,22 @@
 """Reads the small text files that people write: configs, set-ups and their own code."""
 
 import json
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from pandemic.errors import InputError
 
 MAX_BYTES = 256 * 1024
 
+_NO_BREAK_SPACE = "\u00a0"
 
-def read_text(path: str | Path) -> str:
-    """The same text, whichever editor or system saved it."""
+
+def read_text(path: str | Path, strings: Callable[[str], Iterable[slice]] = lambda text: ()) -> str:
+    """The same text, whichever editor or system saved it.
+
+    Text pasted from a page or a PDF brings no-break spaces, which YAML and Python would take for letters.
+    They become spaces, except in the `strings` that are found in the text.
+    """
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -22,5 +29,11 @@ def read_text(path: str | Path) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: the text is not UTF-8; save the file as UTF-8") from None
-    # Text pasted from a page or a PDF brings no-break spaces, which YAML would take for letters.
-    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\u00a0", " ")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    spaced = text.replace(_NO_BREAK_SPACE, " ")
+    if spaced == text or " " not in text:  # Where every space was converted, none was meant.
+        return spaced
+    letters = list(spaced)
+    for string in strings(spaced):
+        letters[string] = text[string]
+    return "".join(letters)

@@ -4,13 +4,16 @@ Scalars stay text, except null: YAML's own guesses (`010` is 8, `no` is false, `
 wanted, and `params` knows what each key should hold.
 """
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from pandemic.errors import InputError, quote
+from pandemic.errors import InputError, Place, quote
+from pandemic.schema.params import loosely
 from pandemic.schema.textfile import read_text
 
 MAX_DEPTH = 20
@@ -22,7 +25,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 def read_yaml(path: str | Path) -> Any:
     """The file's one document as dicts, lists, strings and None."""
-    text = read_text(path)
+    text = read_text(path, _strings)
     try:
         return _Document(yaml.parse(text, Loader=_LOADER)).read()
     except yaml.MarkedYAMLError as error:
@@ -35,6 +38,46 @@ def read_yaml(path: str | Path) -> Any:
         raise InputError(f"{path}, line {line + 1}: {problem}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: the file holds control characters; is it a text file?") from None
+
+
+def as_yaml(values: Any) -> str:
+    """A text that `read_yaml` reads back."""
+    return yaml.dump(values, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+
+
+class _Dumper(yaml.SafeDumper):
+    def choose_scalar_style(self) -> Any:
+        """Only double quotes keep every kind of space and line break."""
+        event: Any = self.event
+        return super().choose_scalar_style() if event.value.isprintable() else '"'
+
+
+def line_of(path: str | Path, place: Place) -> int | None:
+    """The line of the value at a place in a file that `read_yaml` takes, or of the nearest value above it."""
+    line = None
+    with suppress(yaml.YAMLError):
+        node = next(yaml.compose_all(read_text(path), Loader=_LOADER))
+        for step in place:
+            children = [] if isinstance(node, yaml.ScalarNode) else node.value
+            for number, child in enumerate(children):
+                name, value = child if isinstance(child, tuple) else (child, child)
+                if step == number or (
+                    isinstance(name.value, str) and loosely(name.value) == loosely(str(step))
+                ):
+                    node, line = value, name.start_mark.line + 1
+                    break
+            else:
+                break
+    return line
+
+
+def _strings(text: str) -> Iterator[slice]:
+    """The quoted and block scalars, less their indentation."""
+    with suppress(yaml.YAMLError):  # Parsing will report it.
+        for token in yaml.scan(text, Loader=yaml.BaseLoader):
+            if isinstance(token, yaml.ScalarToken) and token.style:
+                lines = re.compile(r"[^ \n].*").finditer(text, token.start_mark.index, token.end_mark.index)
+                yield from (slice(*line.span()) for line in lines)
 
 
 def _refuse(event: Any, problem: str) -> yaml.MarkedYAMLError:

@@ -7,7 +7,7 @@ from pandemic.board import CARDS, CITIES, CITIES_PER_COLOUR, COLOURS, MAX_STATIO
 from pandemic.engine.codes import card_in, seat_in, target_of
 from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.interface.actions import Action
-from pandemic.interface.game import State, record_of
+from pandemic.interface.game import State, action_in, record_of
 from pandemic.schema.params import choose, plain
 
 ORIGINAL_SPELLING = {"Istanbul": "Instabul", "San Francisco": "San Fransisco"}
@@ -73,7 +73,7 @@ class Plan:
             self.play(text)
 
     def play(self, text: str) -> None:
-        action = Action(text)
+        action = action_in(self.state, text)
         if self.state.decider != self.seat:
             raise IllegalAction(f"'{action}' comes too late: seat {self.state.decider} decides by then")
         self.state.apply(action)

@@ -1,16 +1,17 @@
 """The parameters of a user's function or class, read from its source, as a config schema."""
 
 import ast
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pandemic.errors import InputError, quote, unknown
-from pandemic.schema.params import convert
+from pandemic.schema.params import convert, means_none
 from pandemic.user.source import Module, Program
 
 Default = Enum("Default", ["REQUIRED", "COMPUTED"])  # in place of a default that the text does not show
@@ -39,13 +40,20 @@ class Parameter:
     def convert(self, value: Any, key: str) -> Any:
         if self.kind is Any:
             return guess(value, key)
-        kind = str if self.kind is Path else self.kind
+        if value is None and not self.optional:
+            raise InputError(f"{key} has no value")
+        if value is None or (self.optional and means_none(value) and not self._takes_the_word(value)):
+            return None
         try:
-            return convert(kind | None if self.optional else kind, value, key)
+            return convert(str if self.kind is Path else self.kind, value, key)
         except InputError as error:
-            if kind is int and isinstance(guess(value, key), float):
+            if self.kind is int and isinstance(guess(value, key), float):
                 raise InputError(f"{error}; for fractions, declare it as `{self.name}: float`") from None
             raise
+
+    def _takes_the_word(self, word: Any) -> bool:
+        """`none` is a value like any other for a text, among a parameter's choices, or as a file's name."""
+        return self.kind is str or word in get_args(self.kind) or (self.kind is Path and os.path.isfile(word))
 
 
 @dataclass(frozen=True)
@@ -67,7 +75,7 @@ def guess(value: Any, key: str) -> Any:
     for kind in (int, float):
         with suppress(InputError):
             return convert(kind, value, key)
-    return str(value)
+    return convert(str, value, key)
 
 
 def function_signature(module: Module, function: ast.FunctionDef) -> Signature:

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from pandemic.errors import InputError, quote
 from pandemic.schema.textfile import read_text
+from pandemic.user.literals import string_literals
 
 MAX_MODULES = 200
 
@@ -91,7 +92,7 @@ def read_module(place: str) -> Module:
         if not os.path.isfile(folder / "__init__.py"):
             break
         parts.insert(0, folder.name.replace(".", "_"))
-    return Module(".".join(parts), place, str(file), read_text(os.path.expanduser(place)))
+    return Module(".".join(parts), place, str(file), read_text(os.path.expanduser(place), string_literals))
 
 
 def read_program(place: str) -> Program:
@@ -123,7 +124,7 @@ def _is_own(name: str, main: Module, root: Path) -> bool:
 
 def _read(name: str, file: Path) -> Module:
     path = str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)
-    return Module(name, path, str(file), read_text(path))
+    return Module(name, path, str(file), read_text(path, string_literals))
 
 
 def _file_of(name: str, root: Path) -> Path | None:

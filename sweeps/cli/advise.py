@@ -7,6 +7,7 @@ from pandemic.errors import InputError
 from pandemic.interface.game import new_game
 from pandemic.interface.narration import heading
 from pandemic.positions.reachable import check_reachable, doubts
+from pandemic.positions.scenario import naming_the_line
 from sweeps.cli.champion import champion_at
 from sweeps.cli.keys import ADVICE_BUDGET, AdviseKeys
 from sweeps.cli.words import UsageError, read_keys
@@ -27,10 +28,8 @@ def main(words: list[str]) -> int:
         | {"setups": path if "/" in path or "." in path else f"./{path}"}
     )
     ((_, scenario),) = setting.scenarios
-    try:
+    with naming_the_line(path):
         check_reachable(scenario, setting.rules, setting.epidemics)
-    except InputError as error:
-        raise InputError(f"{words[0]}: {error}") from None
     for doubt in doubts(scenario):
         say(f"Note: {doubt}")
     with compiling.announced():

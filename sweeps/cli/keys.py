@@ -9,6 +9,7 @@ from pandemic.schema.seed_range import Seed
 from pandemic.server.connection import PORT
 from pandemic.server.options import Options
 from sweeps.planning.keys import GameKeys, RulesKeys, SettingKeys
+from sweeps.planning.paths import OptionalOut, OptionalText, Out
 
 ADVICE_BUDGET = 1_000_000  # a few seconds
 REFERENCE_RUN_KEYS = ("workers", "executor", "address")
@@ -40,7 +41,7 @@ class ServeKeys(Options, GameKeys):
     team: Any = None
     """Who sits where, as in `[client,hpa]`. By default every seat is for a client."""
     suggestions: bool = True
-    out: str = "results/runs/table"
+    out: Out = "results/runs/table"
     """The result folder."""
     seed: Seed | None = None
     """The first seed to deal. Seeds that the folder has seen are skipped. By default the seeds are secret."""
@@ -56,9 +57,9 @@ class JoinKeys:
     """The server's port."""
     token: str | None = None
     """The server's password, if it has one. By default the environment variable PANDEMIC_TOKEN."""
-    name: str | None = None
+    name: OptionalText = None
     """The name that the other players see. By default the agent's."""
-    table: str | None = None
+    table: OptionalText = None
     """Only clients that give the same word here play together."""
     games: Annotated[int, Between(1, 10**9)] = 1
     """How many games to play, one after another."""
@@ -74,32 +75,32 @@ class ReplayKeys:
     """The game's seed. By default the lowest one that fits the other keys."""
     outcome: Literal["won", "lost", "outbreaks", "cubes", "deck"] | None = None
     """Chooses a game that ended in this way."""
-    out: str | None = None
+    out: OptionalOut = None
     """An .html file to write, in place of the text."""
     boards: bool = False
     """Prints the whole position at each turn."""
     values: bool | None = None
     """Whether to show the agent's values. They may need the game to be played again, which by default
     happens only if it takes under ten seconds."""
-    setups: str | None = None
+    setups: OptionalText = None
     """Where the game's set-up files are, if they have moved."""
 
 
 @dataclass(frozen=True)
 class ReportKeys:
-    out: str = ""
+    out: Out = ""
     """The folder to write in. By default the result folder, or results/reports for the reference games."""
 
 
 @dataclass(frozen=True)
 class MergeKeys:
-    out: str = ""
+    out: Out = ""
     """The result folder that gets the games. It may be new, or have games already."""
 
 
 @dataclass(frozen=True)
 class ExportKeys:
-    out: str = ""
+    out: Out = ""
     """The .csv file to write. By default games.csv in the result folder."""
 
 

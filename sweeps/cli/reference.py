@@ -36,7 +36,7 @@ def main(words: list[str]) -> int:
 
 def _paper_sweep(name: str, setups: str | None, words: Sequence[str]) -> Plan:
     """The cells of a reference folder. `setups` is where the authors' ten lie."""
-    own = as_words({"setups": setups}) if setups and name in ON_THE_AUTHORS_SETUPS else []
+    own = as_words({"setups": Path(setups)}) if setups and name in ON_THE_AUTHORS_SETUPS else []
     return plan(name, ["scale=paper", *own, *words, f"out={WHOLE_ROWS}"])
 
 

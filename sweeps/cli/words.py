@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 from pandemic.errors import InputError, unknown
 from pandemic.schema.dotted import head
+from pandemic.schema.notation import items_of, parse_value
 from pandemic.schema.params import build
 from sweeps.planning.hydra_idioms import unsupported_key
 from sweeps.planning.keys import GAME_KEYS
-from sweeps.planning.overrides import parse_value, split_words
+from sweeps.planning.overrides import split_words
 
 T = TypeVar("T")
 
@@ -44,7 +45,8 @@ def hydra_flags(words: Sequence[str]) -> tuple[list[str], bool]:
 def split_folders(words: Sequence[str]) -> tuple[list[Path], dict[str, str]]:
     """The folders among the words, and each key's text."""
     folders = [word for word in words if "=" not in word or os.path.isdir(word)]
-    return list(map(Path, folders)), split_words(word for word in words if word not in folders)
+    paths = [Path(os.path.expanduser(folder)) for folder in folders]
+    return paths, split_words(word for word in words if word not in folders)
 
 
 def one_folder(words: Sequence[str]) -> tuple[Path, dict[str, str]]:
@@ -65,7 +67,7 @@ def read_keys(cls: type[T], words: Sequence[str]) -> tuple[T, dict[str, Any]]:
     for key, text in texts.items():
         group = head(key)
         if group in GAME_KEYS and group in defaults:
-            game[key] = parse_value(key, text)
+            game[key] = items_of(text, key) if key == "team" and "," in text else parse_value(key, text)
         elif key not in defaults:
             raise unknown("key", key, defaults)
         elif not text:

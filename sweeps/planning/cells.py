@@ -5,17 +5,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pandemic.agents.user import parameter_names
+from pandemic.agents.user import declared_parameters
 from pandemic.errors import InputError, unknown
 from pandemic.matches.match import Match
 from pandemic.positions.setting import Setting
 from pandemic.schema.dotted import flatten, head, nest
+from pandemic.schema.notation import items_of
 from pandemic.schema.params import convert
 from sweeps.planning import grid
+from sweeps.planning.excluding import included
 from sweeps.planning.grid import Point
 from sweeps.planning.groups import Groups
 from sweeps.planning.hydra_idioms import unsupported_value
-from sweeps.planning.interpolation import Interpolator, interpolating
+from sweeps.planning.interpolation import Interpolator, escaped, interpolating
 from sweeps.planning.run_options import Games
 
 
@@ -41,7 +43,7 @@ class Cells:
     def expand(self, written: list[Point], exclusions: grid.Exclusions) -> list[Cell]:
         """Each distinct cell among the points, with the most `games` that are asked of it."""
         points = [self.resolved(point) for point in written]
-        kept = grid.included(points, exclusions)
+        kept = included(points, exclusions, self.groups)
         points = self._for_each_agent([points[number] for number in kept])
         cells: dict[str, Cell] = {}
         for number, point in zip(kept, points, strict=True):
@@ -91,17 +93,17 @@ class Cells:
         config = nest(self.groups.under("rules", rules))
         shared = {key: value for key, value in point.items() if key.startswith("agent.")}
         seats = {key: value for key, value in point.items() if key.startswith("team.")}
-        if isinstance(point.get("team"), list):
-            return config | {"team": self._team(point["team"], shared, seats)}
+        if point.get("team") is not None:
+            return config | {"team": self._team(_members(point), shared, seats)}
         for key in seats:
             raise InputError(f"{key} needs a team, given as a list of agents", key=key)
-        return config | {"agent": self.agent(point), "team": point.get("team")}
+        return config | {"agent": self.agent(point)}
 
     def agent(self, point: Point) -> Any:
         """A cell's agent as a file of that group would hold it."""
         values = {key: value for key, value in point.items() if head(key) == "agent"}
         if interpolating(self.groups.values("agent", values.get("agent"))).keys() - values.keys():
-            values = self.resolved(values)  # As for a team's member, whose file is read only now.
+            values = self.resolved(escaped(values))  # As for a team's member, whose file is read only now.
         return nest(self.groups.under("agent", values)).get("agent")
 
     def _team(self, members: list[Any], shared: Point, seats: Point) -> list[Any]:
@@ -150,7 +152,7 @@ class Cells:
             with suppress(InputError):
                 agent = str(self.groups.under("agent", values).get("agent"))
                 if ":" in agent:  # A user's class may have parameters without defaults.
-                    self._keys[name] = {f"agent.{word}" for word in parameter_names(agent)}
+                    self._keys[name] = {f"agent.{word}" for word in declared_parameters(agent)}
                 else:
                     self._keys[name] = {
                         key for key in self.match(values).parameters() if key.startswith("agent.")
@@ -169,7 +171,7 @@ def _users_heuristics(point: Point) -> Point:
 
 def _members(point: Point) -> list[Any]:
     team = point.get("team")
-    return team if isinstance(team, list) else [point.get("agent")]
+    return [point.get("agent")] if team is None else items_of(team, "team")
 
 
 def _without(point: Point, keys: Collection[str]) -> Point:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pandemic.errors import InputError, quote, unknown
-from pandemic.schema.dotted import GROUPS, flatten, head
+from pandemic.schema.dotted import GROUPS, flatten, head, spelled
+from pandemic.schema.meaning import meaning
 from sweeps.planning.files import ROOT, SHIPPED, find_config, read_mapping
-from sweeps.planning.grid import meaning
 from sweeps.planning.hydra_idioms import unsupported_key
 from sweeps.planning.hydra_source import compose_sweep
 from sweeps.planning.keys import GameKeys
@@ -84,7 +84,7 @@ def unknown_key(word: str, known: Collection[str]) -> InputError:
 def _scales(section: object, known: Collection[str], file: Path) -> dict[str, dict[str, Any]]:
     if not isinstance(section, dict) or not all(isinstance(values, dict) for values in section.values()):
         raise InputError(f"{file}: scales must hold, under each name, the keys that it changes")
-    _check_keys((key for values in section.values() for key in values), known, file)
+    _check_keys((spelled(key) for values in section.values() for key in values), known, file)
     try:
         return {"default": {}} | {name: flatten(values) for name, values in section.items()}
     except InputError as error:

@@ -8,10 +8,10 @@ from decimal import Decimal
 from itertools import chain, combinations_with_replacement, product
 from typing import Annotated, Any
 
-from pandemic.errors import InputError, quote, unknown
+from pandemic.errors import InputError, quote
 from pandemic.schema.dotted import flatten
-from pandemic.schema.params import Between, convert, plain
-from sweeps.planning.overrides import parse_value, split_commas
+from pandemic.schema.notation import parse_value, split_commas
+from pandemic.schema.params import Between, convert
 from sweeps.planning.run_options import Games
 
 MAX_CELLS = 50_000
@@ -19,9 +19,19 @@ MAX_AXES = 64
 WORDS = ("zip", "union", "fixed", "exclude")
 
 Point = dict[str, Any]  # Values under dotted keys, such as {"agent.K": "3"}.
-Exclusions = list[dict[str, set[object]]]  # For each rule, the values of the points that it leaves out.
+Exclusions = list[dict[str, list[Any]]]  # For each rule, the values of the points that it leaves out.
 
 _CALL = re.compile(r"(range|choice|teams|seatings)\((.*)\)", re.DOTALL)
+_LISTS = (
+    "roles",
+    "team",
+    "cost",
+    "rules.events",
+    "rules.role_pool",
+    "rules.eradicable",
+    "rules.infection_rates",
+)
+_ITEM = re.compile(r"(?!(?:random|setups|none|null)$)[^,\[($]+", re.IGNORECASE)  # And not a whole list.
 
 
 @dataclass(frozen=True)
@@ -82,11 +92,22 @@ def keys(grid: object) -> Iterator[str]:
 
 def axis(key: str, values: object) -> Lazy:
     """The values of one axis: a list, a single value, or calls such as `range(1, 4)` among them."""
-    items = values if isinstance(values, list) else [values]
+    items = values if isinstance(values, list) and not _is_one_list(key, values) else [values]
     found = _chained([_called(key, item) for item in items])
     if values is None or not found.size:
         raise InputError(f"the axis {key} is empty")
     return found
+
+
+def listed(values: list[Any]) -> Lazy:
+    """An axis of exactly these values, whatever they look like."""
+    return Lazy(len(values), lambda: values)
+
+
+def _is_one_list(key: str, values: list[Any]) -> bool:
+    """`roles=medic,scientist` is one list, since neither word is a value of `roles`."""
+    are_items = all(isinstance(value, str) and _ITEM.fullmatch(value) for value in values)
+    return key in _LISTS and len(values) > 1 and are_items
 
 
 def exclusions(value: object) -> Exclusions:
@@ -95,23 +116,7 @@ def exclusions(value: object) -> Exclusions:
         raise InputError("an exclusion is empty")
     if sum(axis(key, values).size for rule in rules for key, values in rule.items()) > MAX_CELLS:
         raise InputError(f"exclude lists more than the limit of {MAX_CELLS:,} values")
-    return [{key: set(map(meaning, axis(key, values))) for key, values in rule.items()} for rule in rules]
-
-
-def included(points: list[Point], rules: Exclusions) -> list[int]:
-    """The numbers of the points that no rule leaves out."""
-    asked = {key for rule in rules for key in rule}
-    named = {key for point in points for key in point}
-    for key in asked - named:
-        raise InputError(f"exclude: {unknown('axis', key, named)}", key="grid")
-
-    def is_excluded(point: Point) -> bool:
-        values = {key: meaning(point[key]) for key in asked if key in point}
-        return any(all(values.get(key) in rule[key] for key in rule) for rule in rules)
-
-    if kept := [number for number, point in enumerate(points) if not is_excluded(point)]:
-        return kept
-    raise InputError("exclude leaves no cell", key="grid")
+    return [{key: list(axis(key, values)) for key, values in rule.items()} for rule in rules]
 
 
 def layered(*layers: Point) -> Point:
@@ -123,18 +128,6 @@ def layered(*layers: Point) -> Point:
                 point.pop(rival, None)
         point |= layer
     return point
-
-
-def meaning(value: object) -> object:
-    """What a value means, however it was typed: `5e4` and `50_000` are equal, as are `Medic` and `medic`."""
-    if isinstance(value, list):
-        return tuple(map(meaning, value))
-    for kind in (float, bool):
-        try:
-            return convert(kind, value, "")
-        except InputError:
-            pass
-    return plain(str(value))
 
 
 def _mapping(value: object, what: str) -> Mapping[str, Any]:
@@ -186,14 +179,16 @@ def _joined(parts: Iterable[Point]) -> Point:
 
 
 def _called(key: str, item: object) -> Lazy:
+    if isinstance(item, Lazy):
+        return item
     call = _CALL.fullmatch(item) if isinstance(item, str) else None
     if not call:
-        return Lazy(1, lambda: [item])
+        return listed([item])
     arguments = [parse_value(key, text) for text in split_commas(call[2])]
     if call[1] == "range":
         return _range(key, arguments)
     if call[1] == "choice":
-        return Lazy(len(arguments), lambda: arguments)
+        return listed(arguments)
     seats = convert(
         Annotated[int, Between(2, 4)], arguments[0], f"the team size in {call[1]}(size, agent, ...)"
     )

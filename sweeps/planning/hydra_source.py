@@ -18,7 +18,7 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pandemic.errors import InputError, quote, unknown
-from pandemic.schema.dotted import GROUPS, flatten
+from pandemic.schema.dotted import GROUPS, flatten, respelled
 from sweeps.planning.files import ROOT, SHIPPED, find_file, read_mapping
 
 MAX_FILES = 20
@@ -107,6 +107,7 @@ class _Source(ConfigSource):
         file = self.files[number]
         content = read_mapping(file.path)
         try:
+            content = respelled(content, f"{self.group}." if self.group else "")
             is_parameter = self.group and not isinstance(content.get("defaults"), list)
             defaults = self._defaults([] if is_parameter else content.pop("defaults", None) or [], number)
             file.values = flatten({self.group: content} if self.group else content)

@@ -9,10 +9,12 @@ from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pandemic.errors import InputError
-from pandemic.schema.dotted import flatten, nest, path_of
+from pandemic.schema.dotted import GROUPS, flatten, nest, path_of
 from sweeps.planning.grid import Point
 
 MAX_INTERPOLATIONS = 16  # Each can double the size of a value.
+
+_REFERENCE = re.compile(r"(?<!\\)\$\{\s*(\w[\w.]*)\s*\}")
 
 
 class Interpolator:
@@ -47,9 +49,10 @@ class Interpolator:
     def _resolve(self, keys: list[str], scope: Mapping[str, Any]) -> dict[str, Any]:
         resolved, key = {}, keys[0]
         try:
-            config = OmegaConf.create(nest(scope))
+            config = OmegaConf.create(nest({key: _naming_groups(key, own) for key, own in scope.items()}))
             OmegaConf.copy_cache(self._previous, config)  # So `now` is one time for the whole sweep.
             for key in keys:
+                _check_words(key, _naming_groups(key, scope[key]), config)
                 value: Any = config
                 for step in path_of(key):
                     value = value[step]
@@ -59,6 +62,35 @@ class Interpolator:
             raise InputError(f"{key}: {str(error).splitlines()[0]}", key=key) from None
         self._previous = config
         return resolved
+
+
+def _is_text(key: str, value: Any) -> bool:
+    """Whether its references become text. One that stands alone may pass on a list or a mapping."""
+    return isinstance(value, str) and (key == "out" or not _REFERENCE.fullmatch(value))
+
+
+def _naming_groups(key: str, value: Any) -> Any:
+    """In a text, `${agent}` means the agent's name."""
+    if not _is_text(key, value):
+        return value
+    return _REFERENCE.sub(lambda found: f"${{{found[1]}.name}}" if found[1] in GROUPS else found[0], value)
+
+
+def _check_words(key: str, value: Any, config: Any) -> None:
+    for name in _REFERENCE.findall(value) if _is_text(key, value) else ():
+        found = OmegaConf.select(config, name, default="")
+        if OmegaConf.is_config(found) or (found is None and value != f"${{{name}}}"):
+            kind = "null" if found is None else "a list or a mapping"
+            raise InputError(f"{key}: ${{{name}}} is {kind}, so it cannot be part of a text", key=key)
+
+
+def escaped(value: Any) -> Any:
+    """What resolves to the value: `${` gets a backslash, and those before it are doubled."""
+    if isinstance(value, dict):
+        return {key: escaped(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(escaped, value))
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
 
 
 def interpolating(values: Mapping[str, Any]) -> dict[str, Any]:

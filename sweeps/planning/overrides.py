@@ -1,14 +1,19 @@
 """The `key=value` words of a command line."""
 
+import math
 import os
+import re
 import shlex
 from collections.abc import Iterable, Mapping
-from typing import Any
+from numbers import Real
 
 from pandemic.errors import InputError, quote
+from pandemic.schema.dotted import head, spelled
+from pandemic.schema.notation import is_list, items_of, write_value
+from pandemic.schema.params import means_none
 from sweeps.planning.hydra_idioms import unsupported_key
 
-MAX_NESTING = 20
+_PARAMETERS = ("agent.", "team.")
 
 
 def is_override(word: str) -> bool:
@@ -30,60 +35,35 @@ def split_words(words: Iterable[str]) -> dict[str, str]:
             raise error
         if not equals or not key.strip("+ "):
             raise InputError(f"expected key=value, not {quote(word)}")
-        pairs[key.strip().lstrip("+")] = text.strip()
+        pairs[spelled(key.strip().lstrip("+"))] = text.strip()
     return pairs
-
-
-def split_commas(text: str) -> list[str]:
-    """Split at the commas that stand outside brackets and quotes."""
-    items, depth, in_quotes = [""], 0, ""
-    for letter in text:
-        if in_quotes:
-            in_quotes = "" if letter == in_quotes else in_quotes
-        elif letter in "'\"" and (depth or not items[-1].strip()):
-            in_quotes = letter
-        else:
-            depth += (letter in "([{") - (letter in ")]}")
-        if depth > MAX_NESTING:
-            raise InputError(f"{quote(text)} is nested more than {MAX_NESTING} levels deep")
-        if letter == "," and not depth and not in_quotes:
-            items.append("")
-        else:
-            items[-1] += letter
-    return [item.strip() for item in items]
-
-
-def parse_value(key: str, text: str) -> Any:
-    """Hydra reads lists, mappings and quotes. Anything else stays text, for the schema to judge."""
-    if not text:
-        raise InputError(f"{key} has an empty value")
-    if not text.startswith(("[", "{", "'", '"')):
-        return None if text == "null" else text
-
-    from hydra.core.override_parser.overrides_parser import OverridesParser
-    from hydra.errors import HydraException
-
-    try:
-        return OverridesParser.create().parse_overrides([f"key={text}"])[0].value()
-    except HydraException:
-        raise InputError(
-            f"{key}: cannot read {quote(text)}; close each bracket, and quote words with unusual letters"
-        ) from None
 
 
 def as_words(overrides: Iterable[str] | Mapping[str, object]) -> list[str]:
     """The command-line form of overrides given from Python."""
     if isinstance(overrides, Mapping):
-        return [f"{key}={_as_text(value)}" for key, value in overrides.items()]
+        return [f"{key}={_as_typed(key, value)}" for key, value in overrides.items()]
     return [overrides] if isinstance(overrides, str) else list(overrides)
 
 
-def _as_text(value: object, *, nested: bool = False) -> str:
+def _as_typed(key: str, value: object) -> str:
+    """A text or a range is read as on the command line, where it may be an axis. The rest is one value."""
+    if isinstance(value, range):
+        return str(value)
+    if not isinstance(value, str):
+        return write_value(_in_plain_types(key, value))
+    is_syntax = re.search(r"""[,(]|^\s*[\[{'"]""", value)
+    would_change = value != value.strip() or value in ("", "null")
+    return write_value(value) if would_change and not is_syntax and key.startswith(_PARAMETERS) else value
+
+
+def _in_plain_types(key: str, value: object) -> object:
     if isinstance(value, Mapping):
-        return "{" + ",".join(f"{key}:{_as_text(item, nested=True)}" for key, item in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ",".join(_as_text(item, nested=True) for item in value) + "]"
-    text = "null" if value is None else str(value)
-    if nested and not (text.isascii() and all(letter.isalnum() or letter in "_./+-" for letter in text)):
-        return '"' + text.replace('"', r"\"") + '"'
-    return text
+        return {name: _in_plain_types(f"{key}.{name}", item) for name, item in value.items()}
+    if isinstance(value, set | frozenset) and head(key) == "rules":  # Its lists of names have no order.
+        value = sorted(value)
+    if is_list(value):
+        return [_in_plain_types(key, item) for item in items_of(value, key)]
+    if isinstance(value, Real) and abs(value) == math.inf:
+        raise InputError(f"{key} must be a finite number, not {value}")
+    return None if means_none(value) and not isinstance(value, str) else value

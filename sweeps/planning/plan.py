@@ -10,14 +10,15 @@ from typing import Any
 from pandemic.errors import InputError, about, quote
 from pandemic.matches.match import Match
 from pandemic.schema.dotted import flatten, head
+from pandemic.schema.notation import is_quoted, parse_value, split_commas, write_value
 from pandemic.schema.params import build
 from sweeps.planning import grid
 from sweeps.planning.cells import Cell, Cells
 from sweeps.planning.config import Config, compose, is_known, unknown_key
 from sweeps.planning.files import SHIPPED
 from sweeps.planning.grid import Point
-from sweeps.planning.interpolation import interpolating
-from sweeps.planning.overrides import as_words, command_line, parse_value, split_commas, split_words
+from sweeps.planning.interpolation import escaped, interpolating
+from sweeps.planning.overrides import command_line, split_words
 from sweeps.planning.run_options import RUN_KEYS, RunOptions
 
 _KEYS = (*Match.KEYS, *RUN_KEYS, "scale")
@@ -52,7 +53,10 @@ class Plan:
         values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
         if self.options.time_limit != RunOptions.time_limit:
             values["time_limit"] = self.options.time_limit
-        return command_line("sweep", ["single", *as_words(values | {"out": self.out / "rerun"})])
+        values = escaped(values | {"out": str(self.out / "rerun")})
+        return command_line(
+            "sweep", ["single", *(f"{key}={write_value(own)}" for key, own in values.items())]
+        )
 
 
 def plan(
@@ -114,7 +118,7 @@ def _grid(config: Config, overridden: Collection[str]) -> dict[str, Any]:
 def _points(base: Point, in_file: Mapping[str, Any], typed: Mapping[str, Any]) -> list[Point]:
     """What is typed lies over the file's axes, and the file's `fixed` values over both."""
     own = grid.points({key: value for key, value in in_file.items() if key != "exclude"})
-    overrides = grid.points(typed)
+    overrides = grid.points({key: grid.listed(values) for key, values in typed.items()})
     pairs = grid.Lazy(own.size * overrides.size, lambda: product(own, overrides))
     return [
         grid.layered(base, {key: a[key] for key in a if key != "fixed"}, b, a.get("fixed", {}))
@@ -140,9 +144,9 @@ def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str
         if not is_known(key, (*_KEYS, *own)):
             raise unknown_key(key, (*_KEYS, *own))
         if key == "out" and text:  # A path is taken as it is, commas included.
-            single[key] = text
+            single[key] = parse_value(key, text) if is_quoted(text) else text
             continue
-        values = list(grid.axis(key, [parse_value(key, item) for item in split_commas(text)]))
+        values = list(_axis(key, split_commas(text)))
         if len(values) == 1:
             single[key] = values[0]
         elif key in (*RUN_KEYS, "scale", *own):
@@ -150,6 +154,12 @@ def _overrides(texts: Mapping[str, str], own: Collection[str]) -> tuple[dict[str
         else:
             axes[key] = values
     return flatten(single), flatten(axes)
+
+
+def _axis(key: str, texts: list[str]) -> grid.Lazy:
+    """In quotes, `range(3)` is a text like any other."""
+    pairs = ((text, parse_value(key, text)) for text in texts)
+    return grid.axis(key, [grid.listed([value]) if is_quoted(text) else value for text, value in pairs])
 
 
 def _not_an_axis(key: str) -> InputError:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pandemic.errors import InputError, quote
 from pandemic.schema.params import Between
 from pandemic.schema.seed_range import SEED_LIMIT, Seed
+from sweeps.planning.paths import ResolvedOut
 
 Games = Annotated[int, Between(1, 10**9)]
 
@@ -26,7 +27,7 @@ class RunOptions:
     """How many games each cell plays."""
     seed: Seed = 0
     """The seed of each cell's first game. The next games have the next seeds."""
-    out: str | None = None
+    out: ResolvedOut = None
     """The result folder. By default it is in results/runs."""
     executor: Literal["ray", "serial"] = "ray"
     """`ray` plays on many cores. `serial` plays in one process, where `breakpoint()` works in an agent."""

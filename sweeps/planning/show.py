@@ -1,12 +1,12 @@
 """`--cfg job`: a planned sweep's config as YAML."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
-import yaml
-
 from pandemic.schema.dotted import nest
+from pandemic.schema.yamlfile import as_yaml
 from sweeps.planning import grid
 from sweeps.planning.plan import Plan
 
@@ -23,7 +23,7 @@ def print_config(sweep: Plan, **own: Any) -> int:
         values.pop(key, None)
     nested = nest({key: value for key, value in defaults.items() if key not in axes} | values)
     last = {key: nested.pop(key) for key in ("grid", "space") if key in nested}
-    print(yaml.safe_dump(_typed(nested | last), sort_keys=False, allow_unicode=True), end="")
+    print(as_yaml(_typed(nested | last)), end="")
     return 0
 
 
@@ -33,7 +33,8 @@ def _typed(value: Any) -> Any:
         return {key: _typed(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_typed, value))
-    with suppress(TypeError, ValueError):
-        if isinstance(number := json.loads(value), int | float) and json.dumps(number) == value:
+    is_plain = isinstance(value, str) and re.fullmatch(r"true|false|-?[0-9.]+", value)
+    with suppress(ValueError):
+        if is_plain and json.dumps(number := json.loads(value)) == value:
             return number
     return value

@@ -1,24 +1,27 @@
 """Reads a course from its file and the command line."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from pandemic.errors import unknown
+from pandemic.schema.dotted import respelled
+from pandemic.schema.notation import parse_value
 from pandemic.schema.params import build
 from sweeps.planning.files import SHIPPED, find_config, read_mapping
-from sweeps.planning.overrides import parse_value, split_words
+from sweeps.planning.overrides import split_words
+from sweeps.planning.paths import without_references
 from sweeps.planning.run_options import RunOptions
 from sweeps.train.course import RUNNING_KEYS, Course
 
 
 def read_course(name: str, words: Sequence[str]) -> tuple[Course, RunOptions]:
     path = find_config("course", name, SHIPPED / "train")
-    values = read_mapping(path) | {key: parse_value(key, text) for key, text in split_words(words).items()}
+    typed = {key: parse_value(key, text) for key, text in split_words(words).items()}
+    values = respelled(read_mapping(path)) | typed
     known = [*RUNNING_KEYS, *(field.name for field in fields(Course))]
     for key in values:
         if key not in known:
             raise unknown("key", key, known)
-    running = {"out": f"results/runs/train_{path.stem}"} | {
-        key: values.pop(key) for key in RUNNING_KEYS if key in values
-    }
-    return build(Course, values), build(RunOptions, running)
+    options = build(RunOptions, {key: values.pop(key) for key in RUNNING_KEYS if key in values})
+    out = without_references(options.out, "out") or f"results/runs/train_{path.stem}"
+    return build(Course, values), replace(options, out=out)

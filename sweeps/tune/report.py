@@ -5,12 +5,12 @@ from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
-import yaml
 
 from analysis.folder.names import FRONT, SEARCH_CANDIDATES, SEARCH_FIGURES, TUNED_AGENT
 from analysis.folder.writing import replacing
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table, write_csv
+from pandemic.schema.yamlfile import as_yaml
 from sweeps.running.steps import cell_names
 from sweeps.tune.record import Confirmation, SearchRecord
 from sweeps.tune.search import Search
@@ -83,7 +83,7 @@ def _write_agent(path: Path, search: Search, candidate: Candidate, confirmed: Co
     outcome = _claim(search, confirmed) if candidate.values else "It is the starting point."
     about = f"Found by `pandemic tune {text(search.sweep.config.path.stem)}`. {outcome}"
     comment = textwrap.fill(about, 110, initial_indent="# ", subsequent_indent="# ")
-    config = yaml.safe_dump(search.agent(candidate.values), sort_keys=False, allow_unicode=True)
+    config = as_yaml(search.agent(candidate.values))
     with replacing(path) as file:
         file.write(f"{comment}\n{config}".encode())
 

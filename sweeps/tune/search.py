@@ -9,15 +9,17 @@ from typing import Any
 from pandemic.errors import InputError, quote, unknown
 from pandemic.matches.match import Match
 from pandemic.schema.dotted import flatten, nest
+from pandemic.schema.meaning import meaning
 from pandemic.schema.params import build, changes
 from pandemic.schema.seed_range import TUNING_SEEDS
 from sweeps.planning.files import SHIPPED, find_config
-from sweeps.planning.grid import Point, meaning
-from sweeps.planning.overrides import parse_value, split_words
+from sweeps.planning.grid import Point
+from sweeps.planning.interpolation import escaped
+from sweeps.planning.overrides import split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.tune.method import MAX_BUDGET, Method, Sampler, SearchOptions
 from sweeps.tune.race import Schedule
-from sweeps.tune.space import Parameter, Space, Values, nested_entries, read_space, settled
+from sweeps.tune.space import Parameter, Space, Values, nested_entries, parse_entry, read_space, settled
 
 MAX_SETTINGS = 100
 
@@ -70,7 +72,7 @@ class Search:
         typed = flatten({"agent": self.sweep.cells.agent(self.points(values)[0])})
         parameters = self.matches(values)[0].parameters()
         numbers = {key: parameters[key] for key in typed if isinstance(parameters.get(key), int | float)}
-        return dict(nest(typed | numbers)["agent"])
+        return dict(nest(escaped(typed) | numbers)["agent"])
 
     def cost(self, values: Values) -> float | None:
         if not self.method.cost:
@@ -83,7 +85,7 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     """The search that a name or file and the `key=value` words of a command line describe."""
     texts = split_words(words)
     added = {
-        key.removeprefix("space."): parse_value(key, texts.pop(key))
+        key.removeprefix("space."): parse_entry(key, texts.pop(key))
         for key in list(texts)
         if key.startswith("space.")
     }
@@ -98,10 +100,7 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     values = sweep.config.values
     out = sweep.options.out or os.path.join("results", "runs", f"tune_{sweep.config.path.stem}")
     sweep = replace(sweep, options=replace(sweep.options, out=out))
-    own = {key: values[key] for key in keys if key in values}
-    if isinstance(own.get("cost"), str):
-        own["cost"] = [own["cost"]]
-    method = build(Method, own)
+    method = build(Method, {key: values[key] for key in keys if key in values})
     in_file = values.get("space") or {}
     if not isinstance(in_file, Mapping):
         raise InputError(f"space must hold keys and their ranges, not {quote(in_file)}")
@@ -178,6 +177,8 @@ def _check_parameter(search: Search, key: str, parameter: Parameter) -> None:
     try:
         for value in parameter.values:
             taken = search.matches(condition | {key: value})[0].parameters().get(key)
+            if isinstance(taken, str) and isinstance(value, bool | float):
+                raise InputError(f"{key} is a text, so put quotes around a choice such as {value}")
     except InputError as error:
         raise InputError(f"space.{key}: {error}") from None
     if parameter.kind == "float" and type(taken) is int:

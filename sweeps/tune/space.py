@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.errors import HydraException
+
 from pandemic.errors import InputError, quote, unknown
+from pandemic.schema.meaning import meaning
+from pandemic.schema.notation import parse_value
 from pandemic.schema.params import Scalar, as_text, convert
-from sweeps.planning.grid import meaning
 
 MAX_PARAMETERS = 64
 MAX_CHOICES = 100
@@ -58,6 +63,16 @@ class Parameter:
 
 
 Space = dict[str, Parameter]  # A parameter comes after those in its condition.
+
+
+def parse_entry(key: str, text: str) -> Any:
+    """An entry from the command line. Hydra types its numbers, and a stored search is known by those."""
+    entry = parse_value(key, text)
+    with suppress(HydraException):
+        entry = (
+            OverridesParser.create().parse_overrides([f"key={text}"])[0].value() if text[0] == "{" else entry
+        )
+    return entry
 
 
 def nested_entries(key: str, entry: Any) -> Mapping[str, Any] | None:

@@ -1,10 +1,13 @@
 import pickle
 import random
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from pandemic import Action, Game, IllegalAction, InputError
 from pandemic.interface.actions import all_actions
+from pandemic.matches.match import Match
 from tests.pandemic.situations import position
 
 
@@ -24,6 +27,50 @@ def test_actions_can_be_typed_loosely():
         "drive",
         action,
     )
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("drive to Washington, D.C.", "drive to Washington"),
+        ("operations flight to Mexico with New York City", "operations flight to Mexico City with New York"),
+        ("direct flight to Ho Chi Minh", "direct flight to Ho Chi Minh City"),
+        ("Quiet Night", "one quiet night"),
+        ("grant Saint Petersburg", "government grant St. Petersburg"),
+    ],
+)
+def test_actions_take_names_as_people_say_them(said, meant):
+    assert str(Action(said)) == meant
+
+
+def test_to_fly_is_the_one_legal_flight_and_no_hint_is_illegal():
+    def holding(*hand):
+        return Game(scenario={"players": [{"role": "medic", "hand": hand}, "scientist"]})
+
+    (game := holding("London")).apply("Fly to london")
+    assert (game.state.players[0].city, game.state.players[0].hand) == ("London", ())
+    with pytest.raises(IllegalAction, match=r"several: direct flight to London, charter flight to London$"):
+        holding("London", "Atlanta").apply("fly to london")
+    for text in ("fly to london", "drive to Londn"):
+        with pytest.raises(IllegalAction, match=r"; seat 0 may: (?!.*London)"):
+            holding().apply(text)
+    with pytest.raises(IllegalAction, match="choose from pass, drive to CITY, direct flight to CITY"):
+        Action("fly to london")
+
+
+def test_a_stored_row_gives_the_arguments_of_its_game():
+    match = Match.from_config({"rules": "teams", "roles": ["medic", "scientist"], "epidemics": 5})
+    row = pd.DataFrame([match.parameters(), Match.from_config({}).parameters()]).iloc[0]
+    rules = {"name": row["rules"]} | {key[6:]: row[key] for key in row.index if key.startswith("rules.")}
+    keys = {key: row[key] for key in ("players", "epidemics", "roles")}
+    assert Game(rules, scenario=row["setups"], seed=np.int64(3), **keys).state == match.game(3).state
+    assert Game("rhea", roles="setups", scenario="Testbed").state == Game("rhea", scenario="testbed").state
+
+
+@pytest.mark.parametrize("form", [np.array, iter, ", ".join, str, lambda roles: dict.fromkeys(roles).keys()])
+def test_roles_may_be_any_kind_of_list(form):
+    players = Game(roles=form(["Ops Expert", "Quarantine"])).state.players
+    assert [player.role for player in players] == ["operations_expert", "quarantine_specialist"]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 
 from pandemic import Game, InputError
@@ -101,3 +102,69 @@ def test_an_impossible_file_is_refused_with_its_name_and_the_cause(tmp_path, old
 def test_a_card_must_be_in_play_under_the_rules():
     with pytest.raises(InputError, match="Airlift is not in play"):
         Game("rhea", scenario=SAMPLE)
+
+
+SAID = """\
+Players:
+  - Role: Ops Expert
+    City: Washington DC
+    Hand: Ho Chi Minh, Mexico, Quiet Night
+  - role: Quarantine
+    hand:
+  - Medic
+Active: Medic
+Actions left: 3
+Outbreaks: 2
+cured: blue
+stations: {New York City, Saint Petersburg}
+infection_discard: none
+"""
+
+
+def test_names_and_lists_as_people_write_them(tmp_path):
+    (tmp_path / "said.yaml").write_text(SAID)
+    state = Game(scenario=tmp_path / "said.yaml").state
+    assert state.players == (
+        Player(
+            "operations_expert", "Washington", ("Mexico City", "Ho Chi Minh City", "One Quiet Night"), 0, None
+        ),
+        Player("quarantine_specialist", "Atlanta", (), 0, None),
+        Player("medic", "Atlanta", (), 0, None),
+    )
+    assert (state.active, state.actions_left, state.outbreaks, state.cured) == (2, 3, 2, ("blue",))
+    assert (state.stations, state.infection_discard) == (("New York", "St. Petersburg"), ())
+
+
+def test_a_set_will_do_only_where_the_order_means_nothing():
+    players = [
+        {"role": "medic", "hand": {"Paris", "Essen"}},
+        {"role": "scientist", "hand": np.array(["Lima"])},
+    ]
+    game = Game({"name": "official", "events": {"forecast", "airlift"}}, scenario={"players": players})
+    assert [player.hand for player in game.state.players] == [("Essen", "Paris"), ("Lima",)]
+    with pytest.raises(InputError, match="order of player_order matters"):
+        Game(scenario={"players": players, "player_order": {"Cairo", "Tokyo"}})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "hand:\n",
+            "hand:\n    - Lima\n    - LA\n",
+            "line 8: seat 1: unknown card .* 'LA'; choose from Atlanta, ",
+        ),
+        ("Washington DC", "San", "line 3: seat 0: unknown city .* 'San'; choose from"),
+        ("hand:\n", "hand: Mexico\n", "line 6: seat 1: .* 2 times in hand of seat 0 and hand of seat 1"),
+        ("hand:\n", "cards: []\n", "line 6: seat 1: unknown key"),
+        ("- Medic", "- Ops", "line 8: unknown active .Medic.; choose from"),
+        ("Quiet Night", "Forecast", "line 4: seat 0: the card Forecast is not in play"),
+        ("Outbreaks: 2", "Outbreaks: 9", "line 10: outbreaks is 9"),
+        ("Outbreaks: 2", "Outbreaks: 2\noutbreaks: 3", "line 10: outbreaks is set twice"),
+        ("cured: blue", "cubes:\n  Lima: 1\n  Paris: 4", "line 13: cubes.Paris must be"),
+    ],
+)
+def test_an_error_names_the_line_and_the_seat(tmp_path, old, new, message):
+    (tmp_path / "bad.yaml").write_text(SAID.replace(old, new))
+    with pytest.raises(InputError, match=rf"bad\.yaml: {message}"):
+        Game("uct", scenario=tmp_path / "bad.yaml")

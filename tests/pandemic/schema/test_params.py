@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from pandemic import InputError
@@ -35,7 +37,20 @@ class Schema:
         (float, 2 / 3, 2 / 3),
         (bool, "No", False),
         (bool, True, True),
+        (float, "1e-300", 1e-300),
         (int | None, "none", None),
+        (int | None, np.nan, None),
+        (int | None, pd.NA, None),
+        (Literal["a", "A"], "A", "A"),
+        (Literal["+", "-"], "+", "+"),
+        (tuple[int, ...], "1, 2", (1, 2)),
+        (tuple[int, ...], "[1,2]", (1, 2)),
+        (tuple[int, ...], 1, (1,)),
+        (tuple[int, ...], None, ()),
+        (tuple[int, ...], np.arange(2), (0, 1)),
+        (tuple[int, ...], pd.Series([2, 1]), (2, 1)),
+        (tuple[str, ...], "[1.10, São Paulo, 'a,b', it's]", ("1.10", "São Paulo", "a,b", "it's")),
+        (tuple[str, ...], "none", ("none",)),
     ],
 )
 def test_values_mean_what_people_mean(kind, typed, meant):
@@ -56,6 +71,13 @@ def test_values_mean_what_people_mean(kind, typed, meant):
         (bool, "2", "true or false"),
         (int, [1], "one value"),
         (int, None, "no value"),
+        (float, "1e-999", "too small"),
+        (float, "1e999", "too large"),
+        (str, "a\0b", "not text"),
+        (Literal["a b", "ab"], "AB", "unknown key 'AB'"),
+        (Literal["1.5", "2"], "15", "choose from 1.5, 2"),
+        (tuple[int, ...], {1, 2}, "not a set"),
+        (tuple[tuple[int, ...], ...], ["1", "2"], "holds lists"),
     ],
 )
 def test_unclear_values_are_refused(kind, typed, cause):

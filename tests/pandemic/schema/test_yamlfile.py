@@ -20,6 +20,12 @@ def test_a_file_means_the_same_however_it_was_saved(tmp_path, encoding, newline)
     assert read_yaml(tmp_path / "f.yml") == MEANT
 
 
+def test_a_no_break_space_is_a_space_except_in_a_string(tmp_path):
+    text = "a:_é\nb:\n__- x_y  # it's\n__- 'x_y'\n__- \"_\"\nc:_|\n__x_y\n"
+    (tmp_path / "f.yaml").write_text(text.replace("_", "\xa0"), "utf-8")
+    assert read_yaml(tmp_path / "f.yaml") == {"a": "é", "b": ["x y", "x\xa0y", "\xa0"], "c": "x\xa0y\n"}
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -93,6 +93,18 @@ def test_the_constructor_gets_typed_values(write):
     }
 
 
+def test_a_no_break_space_stays_in_a_string_and_elsewhere_changes_no_cell(write):
+    source = 'class A:\n~~"A~docstring."  # a~comment\n~~def choose(self, state, rng):\n'
+    source += "~~~raise RuntimeError(%s)\n"
+
+    def cell(string, space):
+        write("mine.py", source.replace("~", space) % string)
+        return match("mine.py:A")
+
+    assert cell("'a b'", "\xa0").id == cell("'a b'", " ").id != cell("'a\xa0b'", " ").id
+    assert shown(cell("'a\xa0b'", "\xa0")) == shown(cell("f'a\xa0{\"b\"}'", " ")) == "a\xa0b"
+
+
 def test_parameters_are_columns_and_a_default_is_no_new_cell(write):
     write("mine.py", SHOW)
     assert own_columns(match("mine.py:Data", size="3")) == {"size": 3, "rate": 0.5}

@@ -11,7 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from analysis import load
-from pandemic import Action
+from analysis.render.game_choice import choose_cells
+from pandemic import Action, InputError
 from pandemic.matches.match import Match
 from pandemic.rules import VERSIONS
 from sweeps.running.compiling import COMPILING
@@ -75,6 +76,19 @@ def test_a_game_is_chosen_by_cell_parameters_seed_and_outcome(pandemic):
     ]:
         assert f"seed {seed} (cell {cell})" in pandemic("replay", "out", *words)[1]
     assert last["seed"] > 5
+
+
+def test_like_texts_and_paths_choose_different_cells():
+    cells = {
+        "1": {"x": "a"},
+        "2": {"x": "A"},
+        "3": {"x": "lr0.1/w.npz"},
+        "4": {"x": "[operations_expert,medic]"},
+    }
+    for typed, cell in [("A", "2"), ("./lr0.1/w.npz", "3"), ("Ops Expert, Medic", "4")]:
+        assert list(choose_cells(cells, "", {"x": typed})) == [cell]
+    with pytest.raises(InputError, match="unknown x"):
+        choose_cells(cells, "", {"x": "lr01/w.npz"})
 
 
 def test_wrong_words_are_refused(pandemic):

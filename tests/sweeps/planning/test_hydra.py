@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+import analysis
 from pandemic import InputError
 from sweeps.planning.plan import plan
 from sweeps.tune.search import read_search
@@ -46,6 +47,31 @@ def test_an_interpolation_follows_a_searched_parameter():
     assert (
         search.matches({"agent.K": 8})[0].parameters()["agent.N"] == search.agent({"agent.K": 8})["N"] == 80
     )
+
+
+def test_an_interpolation_follows_an_axis_in_a_comparison_and_in_a_search(pandemic):
+    Path("mine.yaml").write_text("agent: {K: 2, N: '${agent.K}'}\ngames: 2\nexecutor: serial\nout: out")
+    Path("bot.py").write_text(
+        "class Bot:\n def __init__(self, K=1, N=1): ...\n"
+        " def choose(self, state, rng): return state.legal_actions()[0]"
+    )
+    assert pandemic("compare", "mine.yaml", "agent=bot.py:Bot", "agent.K=5,7")[0] == 0
+    assert {*analysis.load("out")[["agent.K", "agent.N"]].itertuples(index=False)} == {(5, 5), (7, 7)}
+    search = read_search("mine.yaml", ["space.agent.K={int:[1,9]}", "games=${epidemics}", "epidemics=4"])
+    assert (search.matches({"agent.K": 7})[0].parameters()["agent.N"], search.sweep.options.games) == (7, 4)
+
+
+def test_a_group_in_a_text_is_its_name():
+    assert planned("out: runs/${agent}-${rules}", "agent=mcts", "agent.K=1,2").out == Path(
+        "runs/mcts-official"
+    )
+    assert planned("out: ${agent}").out == Path("heuristic_uct")
+
+
+@pytest.mark.parametrize("key", ["roles", "agent.constants", "epidemics"])
+def test_a_list_a_mapping_or_null_is_no_part_of_a_text(key):
+    with pytest.raises(InputError, match="cannot be part of a text"):
+        planned(f"roles: [medic, scientist]\nout: runs/${{{key}}}")
 
 
 def test_the_one_result_folder_cannot_follow_an_axis():

@@ -58,10 +58,21 @@ grid:
             "roles=[medic,scientist],[Operations Expert, Medic]",
             ["[medic,scientist]", "[operations_expert,medic]"],
         ),
+        ("roles=medic,scientist", ["[medic,scientist]"]),
+        ("roles=random,[medic,scientist]", ["random", "[medic,scientist]"]),
+        ("team=hpa,rpa", ["[hpa,rpa]"]),
+        ("rules.events=Quiet Night,airlift", ["[airlift,one_quiet_night]"]),
     ],
 )
 def test_axes_on_the_command_line(word, expected):
     assert values(plan("single", [word]), word.partition("=")[0]) == expected
+
+
+def test_the_case_of_a_key_does_not_matter():
+    text = "Defaults: [{rules: uct}]\nGames: 3\nTeam: hpa, rpa\nGrid: {Rules: {Hand limit: [5, 6]}}"
+    sweep = planned(text, "RULES.hand-limit=8")
+    assert values(sweep, "rules", "team", "rules.hand_limit") == [("uct", "[hpa,rpa]", 8)]
+    assert sweep.options.games == 3
 
 
 def test_an_agents_parameter_goes_only_to_agents_that_have_it():
@@ -266,6 +277,7 @@ def test_a_wrong_file_is_named_with_the_cause(text, message):
         (["sweep", "single", "agent=mtcs"], "did you mean 'mcts'"),
         (["sweep", "single", "agent.k=1"], "did you mean 'agent.K'"),
         (["sweep", "single", "agent=random", "agent.K=1"], "agent.K"),
+        (["sweep", "single", "agent=champion", "agent.N=1000"], "'agent.N'; choose from agent.heuristic, "),
         (["sweep", "single", "executor=seriel"], "did you mean 'serial'"),
         (["sweep", "heuristic_uct", "scale=papr"], "did you mean 'paper'"),
         (["sweep", "single", "games=1,000"], "games takes one value"),
