@@ -8,7 +8,9 @@ import ast
 import hashlib
 import inspect
 import os
+import pickle
 import sys
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
@@ -135,8 +137,50 @@ class _Storage(caching.CompileResultCacheImpl):
     _locator_classes = (_Locator,)
 
 
+class _Files(caching.IndexDataCacheFile):
+    """Each file starts with a checksum, and a damaged one counts as missing: garbled code could still run."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        """An index that was made anew may name the file of another signature."""
+        stored_key, data = super().load(key) or (None, None)
+        return data if stored_key == key else None
+
+    def _load_index(self) -> Any:
+        return self._load_data(self._index_name) or {}
+
+    def _save_index(self, overloads: Any) -> None:
+        self._save_data(self._index_name, overloads)
+
+    def _load_data(self, name: str) -> Any:
+        try:
+            content = Path(self._data_path(name)).read_bytes()
+        except OSError:
+            return None
+        return pickle.loads(content[4:]) if content[:4] == _checksum(name, content[4:]) else None
+
+    def _save_data(self, name: str, data: Any) -> None:
+        content = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(_checksum(name, content) + content)
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    return zlib.crc32(content, zlib.crc32(name.encode())).to_bytes(4)
+
+
 class _Cache(caching.FunctionCache):
     _impl_class = _Storage
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, source_stamp=None)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with _writing():
+            super().save_overload(signature, compiled)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         """Numba would first import all that it can compile, which takes a second. No kernel needs it."""
@@ -148,20 +192,28 @@ class _Cache(caching.FunctionCache):
     def alone_unless_cached(self, signature: Any, context: Any) -> Iterator[None]:
         """Of the processes that miss a kernel together, one compiles it and the others load it."""
         with global_compiler_lock:
-            if self._index_key(signature, context.codegen()) in self._cache_file._load_index():
+            if self._cache_file.load(self._index_key(signature, context.codegen())):
                 yield
                 return
-            try:
+            with _writing():
                 self._impl.locator.ensure_cache_path()
-            except OSError as error:
-                raise InputError(
-                    f"cannot keep compiled code in {cache_folder()}: {error.strerror}; "
-                    "set PANDEMIC_CACHE to another folder"
-                ) from None
             while _listeners:
                 _listeners.pop()()
-            with FileLock(Path(self.cache_path, f"{self._py_func.__name__}.lock")):
+            with _writing():
+                lock = FileLock(Path(self.cache_path, f"{self._py_func.__name__}.lock")).acquire()
+            with lock:
                 yield
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot keep compiled code in {cache_folder()}: {error.strerror}; "
+            "set PANDEMIC_CACHE to another folder"
+        ) from None
 
 
 def _remember(function: Callable[..., Any]) -> None:

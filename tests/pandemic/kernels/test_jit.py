@@ -1,12 +1,15 @@
+import errno
 import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+import numba
 import pytest
 
 import pandemic
+from pandemic.kernels import jit
 
 IMPORTS = [
     "from pandemic.callee import number",
@@ -61,3 +64,56 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(run):
 def test_of_processes_that_start_together_one_compiles(run):
     printed = sorted(line.removeprefix("announced ") for line in run(1, processes=3))
     assert printed == ["2 compiled", "2 loaded", "2 loaded"]
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("PANDEMIC_CACHE", str(tmp_path))
+    return tmp_path
+
+
+def half(number):
+    return number / 2
+
+
+def outcome(number):
+    """What a new kernel answers, and whether it was announced and compiled."""
+    announced, kernel = [], jit.kernel(half)
+    with jit.on_compile(lambda: announced.append(True)):
+        return kernel(number), bool(announced), bool(kernel.stats.cache_misses)
+
+
+def flipped(data):
+    middle = len(data) // 2
+    return data[:middle] + bytes([data[middle] ^ 1]) + data[middle + 1 :]
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_file_is_compiled_again(cache, suffix):
+    outcome(3)
+    (file,) = cache.glob(f"*/*.{suffix}")
+    for damage in (lambda data: b"", lambda data: data[:-9], lambda data: bytes(len(data)), flipped):
+        file.write_bytes(damage(file.read_bytes()))
+        assert [outcome(3), outcome(3)] == [(1.5, True, True), (1.5, False, False)]
+
+
+def test_a_new_index_does_not_lead_to_the_code_of_another_signature(cache):
+    outcome(3)
+    (code,), (index,) = cache.glob("*/*.nbc"), cache.glob("*/*.nbi")
+    for_integers = code.read_bytes()
+    index.unlink()
+    outcome(2.5)
+    code.write_bytes(for_integers)  # As if the process had died between writing the index and the code.
+    assert outcome(2.5) == (1.25, True, True)
+
+
+@pytest.mark.parametrize("step", ["os.replace", "os.makedirs", "filelock.FileLock.acquire"])
+def test_a_cache_that_cannot_be_written_is_named(cache, monkeypatch, step):
+    def fail(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    callee = jit.kernel(half)
+    with monkeypatch.context() as patch, pytest.raises(pandemic.InputError) as error:
+        patch.setattr(step, fail)
+        numba.njit(lambda: callee(3))()  # Through Numba's typing, which rewords some errors.
+    assert str(error.value).startswith(f"cannot keep compiled code in {cache}: No space left")
