@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import random
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,16 @@ def run(config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, 
     or a mapping of the same keys to values. Raises `pandemic.InputError` for a wrong config, and
     `RuntimeError` if games failed; the others are then stored.
     """
+    check_platform()
+    state = random.getstate()  # Importing Rich draws from the caller's generator.
     from sweeps.running.sweep import run_for_frame  # Late, so that workers and `--help` do not pay for it.
 
+    random.setstate(state)
     return run_for_frame(config, overrides)
+
+
+def check_platform() -> None:
+    try:
+        import fcntl  # noqa: F401 (stands for the locks, signals and pipes that only POSIX has)
+    except ImportError:
+        raise OSError("pandemic needs Linux or macOS; on Windows, install and run it inside WSL") from None

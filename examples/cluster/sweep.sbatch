@@ -7,6 +7,7 @@
 #SBATCH --job-name=pandemic
 #SBATCH --nodes=2
 #SBATCH --exclusive
+#SBATCH --mem=0
 #SBATCH --time=12:00:00
 #SBATCH --requeue
 #SBATCH --open-mode=append
@@ -16,6 +17,7 @@ set -euo pipefail
 export RAY_AUTH_MODE=token RAY_USAGE_STATS_ENABLED=0 RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:9
 RAY_AUTH_TOKEN=$(python -c 'import secrets; print(secrets.token_hex(32))')
 export RAY_AUTH_TOKEN
+export RAY_TMPDIR=/tmp/pandemic-$SLURM_JOB_ID # A job's own TMPDIR may be too long for Ray's sockets.
 export PANDEMIC_CACHE=${PANDEMIC_CACHE:-$HOME/.cache/pandemic-ai}
 
 # With this file in its home, Ray's head asks no cloud metadata address where it runs.

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from pandemic.errors import InputError, unknown
+from sweeps import check_platform
 from sweeps.cli.commands import COMMANDS
 from sweeps.cli.help import help_of, overview, usage
 from sweeps.cli.words import UsageError
@@ -20,8 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
-        return 130
+    except KeyboardInterrupt as stop:
+        return getattr(stop, "status", 130)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
@@ -47,6 +48,7 @@ def _dispatch(words: list[str]) -> int:
     if name != words[0] or any(word in _HELP for word in words):
         print(help_of(name))
         return 0
+    check_platform()
     try:
         status: int = importlib.import_module(f"sweeps.cli.{name}").main(words[1:])
     except UsageError as error:

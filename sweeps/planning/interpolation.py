@@ -1,11 +1,13 @@
 """Resolves `${...}` with OmegaConf."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from hydra.core.utils import setup_globals
 from omegaconf import OmegaConf
+from omegaconf.basecontainer import BaseContainer
 from omegaconf.errors import OmegaConfBaseException
 
 from pandemic.errors import InputError
@@ -17,11 +19,23 @@ MAX_INTERPOLATIONS = 16  # Each can double the size of a value.
 _REFERENCE = re.compile(r"(?<!\\)\$\{\s*(\w[\w.]*)\s*\}")
 
 
+@contextmanager
+def _hydras_resolvers() -> Iterator[None]:
+    """Such as `now`. The calling program shares the registry, and may have its own of these names."""
+    resolvers = BaseContainer._resolvers  # noqa: SLF001 (it has no public way to read one)
+    before = dict(resolvers)
+    setup_globals()
+    try:
+        yield
+    finally:
+        resolvers.clear()
+        resolvers.update(before)
+
+
 class Interpolator:
     """OmegaConf takes milliseconds for a cell, so it sees only the keys in question, and each case once."""
 
     def __init__(self) -> None:
-        setup_globals()  # Hydra's resolvers, such as `now`.
         self._resolved: dict[str, dict[str, Any]] = {}
         self._previous = OmegaConf.create()
 
@@ -46,6 +60,7 @@ class Interpolator:
             self._resolved[case] = flatten(self._resolve(keys, scope))
         return {key: value for key, value in values.items() if key not in pending} | self._resolved[case]
 
+    @_hydras_resolvers()
     def _resolve(self, keys: list[str], scope: Mapping[str, Any]) -> dict[str, Any]:
         resolved, key = {}, keys[0]
         try:

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -13,12 +14,20 @@ import pytest
 from pandemic.kernels import jit
 from sweeps.cli import main
 from tests.paths import ROOT
+from tests.patience import PATIENCE
 
-# The pause comes from the environment, so that the cell is the same with and without it.
+# The delays come from the environment, so that the cell is the same with and without them.
 SLOW = """
 import os, time
 
 class Slow:
+    games = 0
+
+    def __init__(self):
+        Slow.games += 1
+        while Slow.games == int(os.environ.get("STALL_IN_GAME", 0)):
+            time.sleep(1)
+
     def choose(self, state, rng):
         time.sleep(float(os.environ.get("PAUSE", 0)))
         return state.legal_actions()[0]
@@ -52,7 +61,7 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def slow_agent(folder):
-    """The name of an agent that pauses for $PAUSE seconds at each decision."""
+    """The name of an agent that pauses for $PAUSE seconds a decision, and never ends game $STALL_IN_GAME."""
     (folder / "slow.py").write_text(SLOW)
     return "slow.py:Slow"
 
@@ -71,12 +80,16 @@ def pandemic(capfd):
 
 @pytest.fixture
 def launch():
-    """Starts the command line as a process of its own, which is ended with the test."""
+    """Starts the command line as a process of its own, which is ended with the test.
+
+    `first` is Python code that the process runs beforehand.
+    """
     processes = []
 
-    def start(*words, prefix=(), **environment):
+    def start(*words, prefix=(), first="", **environment):
+        program = ["-c", f"{first}\nimport sweeps.__main__"] if first else ["-m", "sweeps"]
         process = psutil.Popen(
-            [*no_route_out(), *prefix, sys.executable, "-m", "sweeps", *words],
+            [*no_route_out(), *prefix, sys.executable, *program, *words],
             env=os.environ | environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -91,15 +104,19 @@ def launch():
     for process in processes:
         if process.poll() is None:
             process.terminate()
-            process.communicate(timeout=30)
+            try:
+                process.communicate(timeout=PATIENCE)
+            except subprocess.TimeoutExpired:
+                os.killpg(process.pid, signal.SIGKILL)
+                raise
 
 
 @pytest.fixture
 def eventually():
-    def wait(condition, seconds=120):
-        deadline = time.monotonic() + seconds
+    def wait(condition):
+        deadline = time.monotonic() + PATIENCE
         while not (found := condition()):
-            assert time.monotonic() < deadline, f"still not so after {seconds} s"
+            assert time.monotonic() < deadline, f"still not so after {PATIENCE} s"
             time.sleep(0.1)
         return found
 

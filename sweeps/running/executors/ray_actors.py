@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sweeps.running.executors.base import Host, Process, WorkerCrashed, WorkerError, WorkerLost
+from sweeps.running.executors.cores import usable_cores
 from sweeps.running.executors.ray_session import cluster_address, is_joined, joined_ray, local_ray
 from sweeps.running.signals import keeping_handlers
 
@@ -44,8 +45,9 @@ class RayExecutor:
         self._session = ExitStack()
         self._borrowed = is_joined()  # The caller's own Ray, which outlives the sweep.
         if not self._borrowed:
-            self._session.enter_context(joined_ray(address) if address else local_ray(workers))
-        import ray  # Only now: a local Ray reads its settings on import.
+            session = joined_ray(address) if address else local_ray(workers or usable_cores())
+            self._session.enter_context(session)
+        import ray
 
         self._class: Any = ray.remote(num_cpus=1, max_restarts=0)(_actor_class())
         self.limit = workers or (100_000 if address else int(ray.cluster_resources()["CPU"]))

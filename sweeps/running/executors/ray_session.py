@@ -4,8 +4,11 @@ As shipped, a local Ray probes a public address to learn its own, listens on eve
 metadata address where it runs. Each setting here closes one of those, and a test traces the result.
 """
 
+import faulthandler
 import logging
 import os
+import random
+import resource
 import secrets
 import shutil
 import site
@@ -23,7 +26,8 @@ from sweeps.running.signals import keeping_handlers
 
 # A socket's path holds 103 bytes on macOS and 107 on Linux, of which Ray and our own folder need about 85.
 _LONGEST_TMPDIR = 15
-_TOKEN = secrets.token_hex(32)  # Ray reads it once in a process.
+_FEWEST_OPEN_FILES = 64  # With fewer, one of Ray's processes dies, and the others wait a minute for it.
+_CONSTANTS = "ray._private.ray_constants"
 _QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0"}
 
 
@@ -34,8 +38,9 @@ def cluster_address(address: str | None) -> str | None:
 
 
 @contextmanager
-def _environment(values: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in values}
+def _environment(values: Mapping[str, str], *others: str) -> Iterator[None]:
+    """Sets some variables, and afterwards restores them and the others."""
+    before = {name: os.environ.get(name) for name in (*values, *others)}
     os.environ.update(values)
     try:
         yield
@@ -58,6 +63,41 @@ def _replaced(module_name: str, name: str, value: object) -> Iterator[None]:
         setattr(module, name, before)
 
 
+@contextmanager
+def _settings(variables: Mapping[str, str]) -> Iterator[None]:
+    """Ray's settings for one session. The caller gets its process back as it was, for a Ray of its own."""
+    logger = logging.getLogger("ray")
+    with ExitStack() as stack:
+        if not faulthandler.is_enabled():
+            stack.callback(faulthandler.disable)
+        stack.callback(setattr, sys, "excepthook", sys.excepthook)
+        stack.callback(sys.path.__setitem__, slice(None), list(sys.path))
+        stack.callback(_read_token_anew)
+        stack.enter_context(_environment({}, "PYTHONBREAKPOINT", "RAY_CLIENT_MODE"))
+        import_module("ray")  # First, since it keeps for good what some variables say on import.
+        stack.callback(logger.setLevel, logger.level)
+        stack.enter_context(_replaced(_CONSTANTS, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        stack.enter_context(_environment(_QUIET | dict(variables)))
+        _read_token_anew()
+        yield
+
+
+def _read_token_anew() -> None:
+    """Ray would keep the first token and mode that it saw in this process."""
+    import_module("ray._private.authentication_test_utils").reset_auth_token_state()
+
+
+@contextmanager
+def _keeping_random_state() -> Iterator[None]:
+    """Ray draws from the caller's generator."""
+    state = random.getstate()
+    try:
+        yield
+    finally:
+        random.setstate(state)
+
+
+@_keeping_random_state()
 def _init(**options: Any) -> None:
     import ray
 
@@ -66,43 +106,61 @@ def _init(**options: Any) -> None:
         ray.init(logging_level=logging.ERROR, **options)
 
 
+@_keeping_random_state()
+def _shut_down() -> None:
+    import ray
+
+    ray.shutdown(wait_for_processes=True)  # Or a late call might find the token gone.
+
+
 def is_joined() -> bool:
     return "ray" in sys.modules and sys.modules["ray"].is_initialized()
 
 
 @contextmanager
-def local_ray(cores: int | None) -> Iterator[None]:
+def local_ray(cores: int) -> Iterator[None]:
+    if 0 <= (files := resource.getrlimit(resource.RLIMIT_NOFILE)[1]) < _FEWEST_OPEN_FILES:
+        raise OSError(
+            f"Ray cannot start with only {files} open files; raise `ulimit -n`, or use executor=serial"
+        )
     short = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TMPDIR
     folder = Path(tempfile.mkdtemp(prefix="pandemic", dir=None if short else "/tmp"))
     with ExitStack() as stack:
-        stack.callback(shutil.rmtree, folder, ignore_errors=True)
+        removal = stack.enter_context(ExitStack())
+        removal.callback(shutil.rmtree, folder, ignore_errors=True)
         # With this file in its home, Ray takes itself for a launched cluster and asks no metadata address.
         (folder / "ray_bootstrap_config.yaml").write_text("{}")
         loopback = {
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
             "RAY_AUTH_MODE": "token",
-            "RAY_AUTH_TOKEN": _TOKEN,
+            "RAY_AUTH_TOKEN": secrets.token_hex(32),
         }
-        stack.enter_context(_environment(_QUIET | loopback))
-        import ray
-
-        # The caller may have imported Ray before the variable was set.
-        stack.enter_context(_replaced("ray._private.ray_constants", "ENABLE_RAY_CLUSTER", False))
-        stack.callback(ray.shutdown)
+        stack.enter_context(_settings(loopback))
+        stack.enter_context(_replaced(_CONSTANTS, "ENABLE_RAY_CLUSTER", False))
+        stack.callback(_shut_down)
         # PYTHONUSERBASE keeps what `pip install --user` put in the real home.
         private = {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _python_path()}
         # At Ray's usual niceness of 15, any other busy program would starve the workers.
         niceness = "RAY_worker_niceness"
-        with _environment(private | {niceness: os.environ.get(niceness, "0")}):
-            _init(
-                address="local",
-                num_cpus=cores,
-                num_gpus=0,
-                include_dashboard=False,
-                object_store_memory=256 * 2**20,
-                _temp_dir=str(folder),
-            )
+        try:
+            with _environment(private | {niceness: os.environ.get(niceness, "0")}):
+                _init(
+                    address="local",
+                    num_cpus=cores,
+                    num_gpus=0,
+                    include_dashboard=False,
+                    object_store_memory=256 * 2**20,
+                    _temp_dir=str(folder),
+                )
+        except Exception as error:
+            removal.pop_all()
+            way_out = f"Its logs are in {folder}; executor=serial needs no Ray"
+            raise OSError(f"Ray cannot start: {_one_line(error).rstrip('.')}. {way_out}") from None
         yield
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())[:400] or type(error).__name__
 
 
 def _python_path() -> str:
@@ -114,21 +172,20 @@ def _python_path() -> str:
 
 @contextmanager
 def joined_ray(address: str) -> Iterator[None]:
-    with _environment(_QUIET):
-        import ray
-
+    with _settings({}):
         if address != "auto":
             _check_listening(address)
         try:
             _init(address=address)
         except Exception as error:
-            ray.shutdown()
-            cause = " ".join(str(error).split())[:400]
-            raise InputError(f"address: cannot join the Ray cluster at {address}: {cause}") from None
+            _shut_down()
+            raise InputError(
+                f"address: cannot join the Ray cluster at {address}: {_one_line(error)}"
+            ) from None
         try:
             yield
         finally:
-            ray.shutdown()
+            _shut_down()
 
 
 def _check_listening(address: str) -> None:
