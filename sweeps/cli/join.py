@@ -11,6 +11,7 @@ from pandemic.schema.params import plain
 from pandemic.server.client import Client
 from pandemic.server.connection import printable
 from pandemic.server.json_lines import Message
+from pandemic.server.options import Options
 from pandemic.server.person import Person, Quit
 from sweeps.cli.keys import JoinKeys
 from sweeps.cli.words import read_keys
@@ -22,7 +23,9 @@ from sweeps.running import compiling
 def main(words: list[str]) -> int:
     keys, choice = read_keys(JoinKeys, words)
     if plain(str(choice["agent"])) != "human":
-        (agent,) = Cells(Path()).match(choice).agents
+        match = Cells(Path()).match(choice)
+        compiling.load_for_table(match, Options.move_time)
+        (agent,) = match.agents
     elif choice.keys() - {"agent"}:
         raise InputError(f"{min(choice.keys() - {'agent'})} needs an agent, such as agent=heuristic_uct")
     else:

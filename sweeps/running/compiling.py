@@ -1,12 +1,16 @@
 """Compiles ahead of the games, and says why the wait is."""
 
+import threading
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 
+from pandemic.errors import InputError
 from pandemic.kernels.jit import on_compile
 from pandemic.matches.match import Match
+from pandemic.server.served_game import warm_up
 from sweeps.progress import say
-from sweeps.running.worker import kind_of
+from sweeps.running.signals import Signals
+from sweeps.running.worker import START_UP_SECONDS, kind_of
 
 COMPILING = "Compiling the engine and agents. This happens once, and may take a minute or two."
 
@@ -20,4 +24,23 @@ def compile_matches(matches: Iterable[Match]) -> None:
     """Compile here, once, so that workers on this machine only load the result."""
     with announced():
         for match in {kind_of(match): match for match in matches}.values():
-            match.compile()
+            with Signals().handled(held=False):  # LLVM's callbacks may swallow a KeyboardInterrupt.
+                match.compile()
+
+
+def load_for_table(match: Match, seconds: float) -> None:
+    """Compile and import before a network game, where the wait would cost a player's time to move."""
+
+    def load() -> None:
+        for agent in match.agents:
+            with suppress(Exception, SystemExit):  # The game meets it again, and reports it.
+                agent.player(match.setting)
+
+    with announced(), Signals().handled(held=False):
+        warm_up(match)
+    thread = threading.Thread(target=load, daemon=True)
+    thread.start()
+    thread.join(seconds := max(seconds, START_UP_SECONDS))
+    if thread.is_alive():
+        names = ", ".join(dict.fromkeys(agent.name for agent in match.agents if not agent.compiled))
+        raise InputError(f"importing {names} did not finish within {seconds:g} s")

@@ -193,13 +193,27 @@ class Driver:
             self._queue.give_back(Task(lane, untried, attempts))
         if suspects:
             self._signals.check()  # A signal to the whole process group ends workers too, through no fault.
-            if len(suspects) == 1 and attempts >= self._options.retries:
+            unloadable = self._unloadable(job.warm_up.kind) if played.starting else []
+            if len(suspects) == 1 and (attempts >= self._options.retries or unloadable):
                 self._queue.settle(lane, 1)
                 self._fail(Failure(self._matches[lane.cell][0], suspects[0], attempts + 1, played.fault))
             else:
                 self._queue.retry(Task(lane, suspects, attempts))
+            for cell in unloadable:
+                self._give_up(cell, "its agent does not finish loading")
         if lane.cell in self._abandoned:
             self._queue.abandon(lane)
+
+    def _unloadable(self, kind: str) -> list[str]:
+        """The cells of a kind whose start-up hung, unless some worker has got past it."""
+        cells = [cell for cell, (_, warm_up, _) in self._matches.items() if warm_up.kind == kind]
+        return [] if any(self._queue.lanes[cell].games for cell in cells) else cells
+
+    def _give_up(self, cell: str, reason: str) -> None:
+        if cell not in self._abandoned:
+            self._abandoned.add(cell)
+            self._queue.abandon(self._queue.lanes[cell])
+            say(f"Gave up on cell {cell}: {reason}.")
 
     def _fail(self, failure: Failure) -> None:
         cell = failure.match.id
@@ -213,6 +227,5 @@ class Driver:
         hopeless = self._failed[cell] >= GIVE_UP_AFTER and self._failed[cell] > max(
             stored, self._queue.lanes[cell].games
         )
-        if hopeless and cell not in self._abandoned:
-            self._abandoned.add(cell)
-            say(f"Gave up on cell {cell}: most of its games fail.")
+        if hopeless:
+            self._give_up(cell, "most of its games fail")

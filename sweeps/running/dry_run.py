@@ -4,18 +4,19 @@ import pickle
 import random
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 from analysis.folder.records import is_result_folder
+from analysis.render.labels import text
 from analysis.render.summary_table import print_table
 from analysis.stats.summary import label_columns, read_totals, summary_of
 from pandemic.matches.match import Match
 from sweeps.planning.plan import Plan
 from sweeps.progress import counted, say
 from sweeps.running.compiling import compile_matches
-from sweeps.running.executors.base import WorkerCrashed, WorkerError
+from sweeps.running.executors.base import Process, WorkerCrashed, WorkerError
 from sweeps.running.executors.serial import SerialExecutor
-from sweeps.running.worker import Batch, WarmUp, unpack
+from sweeps.running.pool import GRACE_SECONDS
+from sweeps.running.worker import START_UP_SECONDS, Batch, Played, WarmUp, unpack
 
 PROBE_SECONDS = 20  # For all cells together.
 CELL_SECONDS = 0.2
@@ -55,28 +56,42 @@ def probe(matches: Sequence[Match], seeds: range, time_limit: float) -> dict[str
     if not matches:
         return {}
     compile_matches(matches)
-    say(f"Probing for about {PROBE_SECONDS} s at most.")
+    say(f"Probing with about {PROBE_SECONDS} s of games at most.")
     costs = {}
     executor = SerialExecutor()
     worker = executor.spawn(())
-    deadline = time.monotonic() + PROBE_SECONDS
+    spent = 0.0
     try:
         for match in random.Random(0).sample(matches, len(matches)):
-            if time.monotonic() > deadline:
+            if spent > PROBE_SECONDS:
                 break
-            batch = Batch(match, seeds[:1000], CELL_SECONDS, False, time_limit)
-            with suppress(WorkerCrashed, WorkerError):
-                worker.call(pickle.dumps(WarmUp(match, ""))).result()  # Loading code is no part of a game.
-                played = pickle.loads(worker.call(pickle.dumps(batch)).result())
-                if played.count:
-                    games = unpack(played.games)
-                    costs[match.id] = float(games["cpu_seconds"].to_numpy().mean()), True
-                elif played.hung:
-                    costs[match.id] = time_limit, False
-                if not played.hung:
-                    continue
-            worker.kill()
-            worker = executor.spawn(())
+            started = time.monotonic()
+            played = _try(worker, Batch(match, seeds[:1000], CELL_SECONDS, False, time_limit))
+            spent += time.monotonic() - started if played.fault else max(played.seconds, CELL_SECONDS / 10)
+            if played.count:
+                cpu_seconds = float(
+                    unpack(played.games)["cpu_seconds"].to_numpy().sum()
+                )  # With any start-up.
+                costs[match.id] = min(cpu_seconds, played.seconds) / played.count, True
+            elif played.hung and not played.starting:
+                costs[match.id] = time_limit, False
+            else:
+                say(f"cell {match.id}: {text(played.fault.splitlines()[-1])}")
+            if played.fault:
+                worker.kill()
+                worker = executor.spawn(())
     finally:
         executor.close([worker])
     return costs
+
+
+def _try(worker: Process, batch: Batch) -> Played:
+    try:
+        worker.call(pickle.dumps(WarmUp(batch.match, ""))).result()
+        answer = worker.call(pickle.dumps(batch)).result(START_UP_SECONDS + batch.time_limit + GRACE_SECONDS)
+    except TimeoutError:
+        return Played(fault="The worker fell silent", hung=True)
+    except (WorkerCrashed, WorkerError) as error:
+        return Played(fault=str(error))
+    played: Played = pickle.loads(answer)
+    return played

@@ -1,17 +1,18 @@
 """Keeps as many workers as the queue can use, checks their fingerprints, and reports on each task."""
 
 import pickle
+import queue
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
-from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
 from sweeps.progress import say
 from sweeps.running.executors.base import Executor, Host, Process, WorkerCrashed, WorkerError, WorkerLost
 from sweeps.running.queue import Task
-from sweeps.running.worker import Played, WarmUp
+from sweeps.running.wear import Faults, Wear
+from sweeps.running.worker import START_UP_SECONDS, Played, WarmUp
 
 GRACE_SECONDS = 30  # Past its time limit, a worker that cannot even say that it hangs is ended.
 WARM_UP_SECONDS = 1800  # For compiling on a slow node.
@@ -49,6 +50,7 @@ class _Worker:
     process: Process
     host: Host | None = None  # None while it waits for a core.
     ready_for: set[str] = field(default_factory=set)  # The kinds of match whose fingerprint it got right.
+    wear: Wear = Wear.NEW
     job: Job | None = None
     deadline: float = float("inf")
     since: float = 0  # When its batch was sent, or it fell idle.
@@ -63,10 +65,13 @@ class Pool:
         self._workers: set[_Worker] = set()
         self._idle: list[_Worker] = []
         self._pending: list[_Worker] = []
+        self._for_new_workers: list[Job] = []
+        self._faults = Faults()
         self._refused: set[Host] = set()
         self._bad_starts = 0
         self._playing = self._occupied = 1e-6
-        self._events: SimpleQueue[tuple[_Worker, Callable[..., Outcome | None], Future[Any]]] = SimpleQueue()
+        # Not a SimpleQueue, whose `get` waits for ever if its timeout runs out while a signal is handled.
+        self._events: queue.Queue[tuple[_Worker, Callable[..., Outcome | None], Future[Any]]] = queue.Queue()
 
     @property
     def size(self) -> int:
@@ -85,21 +90,33 @@ class Pool:
     def resize(self, usable: int) -> None:
         """Follow the demand: `usable` workers could be given work, besides the busy ones."""
         busy = self.size - len(self._idle)
-        wanted = min(busy + usable, self._executor.limit)
+        wanted = min(busy + len(self._for_new_workers) + usable, self._executor.limit)
         # Those that wait for a core at most double the pool, so that it grows fast but not on paper only.
         while len(self._workers) < wanted and len(self._pending) < max(MIN_PENDING, self.size):
-            worker = _Worker(self._executor.spawn(self._refused))
-            self._workers.add(worker)
-            self._pending.append(worker)
-            self._await(worker, worker.process.started(), self._on_start)
+            self._spawn()
         while len(self._workers) > wanted and self._pending:
             self._remove(self._pending[-1])
         while self.size > 1 and self._idle and time.monotonic() - self._idle[0].since > IDLE_SECONDS:
             self._remove(self._idle[0])
 
     def start(self, job: Job) -> None:
-        """Give a job to an idle worker, which first warms up if the job is of a new kind."""
+        """Give a job to an idle worker, or to a new one in its place if it is too worn for the job."""
         worker = self._idle.pop()
+        if worker.wear.allows(job.task):
+            self._assign(worker, job)
+        else:
+            self._remove(worker)
+            self._for_new_workers.append(job)
+            self._spawn()
+
+    def _spawn(self) -> None:
+        worker = _Worker(self._executor.spawn(self._refused))
+        self._workers.add(worker)
+        self._pending.append(worker)
+        self._await(worker, worker.process.started(), self._on_start)
+
+    def _assign(self, worker: _Worker, job: Job) -> None:
+        """The worker first warms up, if the job is of a new kind."""
         worker.job = job
         if job.warm_up.kind in worker.ready_for:
             self._send_batch(worker, job)
@@ -112,7 +129,7 @@ class Pool:
         for i in range(max(self._events.qsize(), 1)):
             try:
                 worker, handler, future = self._events.get(timeout=0 if i else timeout)
-            except Empty:
+            except queue.Empty:
                 return
             if worker not in self._workers:
                 continue
@@ -137,7 +154,8 @@ class Pool:
 
     def _send_batch(self, worker: _Worker, job: Job) -> None:
         worker.since = time.monotonic()
-        worker.deadline = worker.since + job.batch.seconds + job.batch.time_limit + GRACE_SECONDS
+        longest = START_UP_SECONDS + job.batch.seconds + job.batch.time_limit
+        worker.deadline = worker.since + longest + GRACE_SECONDS
         self._await(worker, worker.process.call(pickle.dumps(job.batch)), self._on_batch)
 
     def _on_start(self, worker: _Worker, _: None, future: Future[Host]) -> None:
@@ -146,7 +164,10 @@ class Pool:
         else:
             self._pending.remove(worker)
             worker.host = future.result()
-            self._make_idle(worker)
+            if self._for_new_workers and worker.host not in self._refused:
+                self._assign(worker, self._for_new_workers.pop())
+            else:
+                self._make_idle(worker)
 
     def _on_warm_up(self, worker: _Worker, job: Job, future: Future[bytes]) -> Outcome | None:
         error = future.exception()
@@ -179,6 +200,7 @@ class Pool:
         if played.hung or isinstance(error, WorkerLost | WorkerCrashed):
             self._remove(worker)
         else:
+            worker.wear = self._faults.wear_after(worker.wear, job.task, played)
             self._make_idle(worker)
         return job, played
 

@@ -13,11 +13,11 @@ from pandemic.matches.match import Match
 from pandemic.schema.params import plain
 from pandemic.schema.seed_range import SEED_LIMIT
 from pandemic.server.options import Options
-from pandemic.server.served_game import CLIENT, Result, warm_up
+from pandemic.server.served_game import CLIENT, Result
 from pandemic.server.server import Server, secret_seeds
 from sweeps.planning.cells import Cells
 from sweeps.progress import counted, say
-from sweeps.running import compiling
+from sweeps.running.compiling import load_for_table
 from sweeps.running.signals import Interrupted, Signals
 from sweeps.storage.store import Store
 
@@ -25,8 +25,7 @@ from sweeps.storage.store import Store
 def serve(game: Mapping[str, Any], options: Options, out: Path, seed: int | None) -> int:
     """Returns the exit status. Without a first seed, the deals are secret."""
     match, open_seats = _seating(game)
-    with compiling.announced():
-        warm_up(match)
+    load_for_table(match, options.move_time)
     signals = Signals()
     with Store(out) as store, signals.handled(held=True):
         seeds = secret_seeds() if seed is None else _unused_seeds(store, seed)

@@ -26,11 +26,13 @@ def stopped(stop: BaseException, saved: str, out: Path, command: str) -> int:
 
 @contextmanager
 def keeping_handlers() -> Iterator[None]:
-    """Undo what the block does to the signal handlers. Ray installs one that aborts the driver."""
+    """Undo what the block does to the signals' handlers and mask. Ray's own handler aborts the driver."""
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, ())
     handlers = {number: signal.getsignal(number) for number in _SIGNALS}
     try:
         yield
     finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
         if threading.current_thread() is threading.main_thread():
             for number, handler in handlers.items():
                 if handler is not None:
@@ -46,7 +48,10 @@ class Signals:
 
     @contextmanager
     def handled(self, *, held: bool) -> Iterator[None]:
-        """While `held`, a signal waits for the next `check`."""
+        """While `held`, a signal waits for the next `check`, or for the end of the block.
+
+        Otherwise it raises at once, and again at the end: Python drops what a `__del__` or a callback raises.
+        """
         before, self._held = self._held, held
         try:
             with keeping_handlers():
@@ -54,15 +59,19 @@ class Signals:
                     for number in _SIGNALS:
                         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
                             signal.signal(number, self._receive)
+                            signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])  # A parent's mask lives on.
                 yield
         finally:
             self._held = before
+            if not before:
+                self.check()
 
     def _receive(self, number: int, _: object) -> None:
         self._received = number
         if not self._held:
-            self.check()
+            raise Interrupted(number)
 
     def check(self) -> None:
-        if self._received:
-            raise Interrupted(self._received)
+        if number := self._received:
+            self._received = None
+            raise Interrupted(number)

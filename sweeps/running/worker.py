@@ -7,6 +7,7 @@ import threading
 import time
 import traceback
 from dataclasses import dataclass, field
+from types import FrameType
 
 import pyarrow as pa
 
@@ -14,6 +15,9 @@ from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
 
 CHUNK_SECONDS = 0.25
+START_UP_SECONDS = 60  # So much importing and compiling in a batch does not count as play.
+_START_UP_MODULES = ("importlib._bootstrap", "numba.core.", "pandemic.kernels.jit")
+_GLANCE_SECONDS = 0.05
 
 
 def kind_of(match: Match) -> str:
@@ -45,6 +49,7 @@ class Played:
     suspects: int = 0
     fault: str = ""
     hung: bool = False  # The worker is still stuck in that game, and must be ended.
+    starting: bool = False  # It hung in an import or in compiling, which is no fault of one game.
 
 
 @dataclass(frozen=True)
@@ -62,19 +67,32 @@ class Batch:
         player = _Player(self)
         thread = threading.Thread(target=player.play, daemon=True)
         thread.start()
-        hung = False
+        hung, starting, frame, looked = False, False, None, time.monotonic()
         while thread.is_alive() and not hung:
-            thread.join(min(self.time_limit / 4, 1))
-            hung = thread.is_alive() and time.monotonic() - player.since > self.time_limit
-        done, seconds, fault = list(player.done), player.seconds, player.fault
-        if hung:
+            thread.join(_GLANCE_SECONDS)
             frame = sys._current_frames().get(thread.ident or 0)  # noqa: SLF001 (a documented function)
+            before, looked, starting = looked, time.monotonic(), _is_starting_up(frame)
+            if starting:
+                player.start_up = min(player.start_up + looked - before, START_UP_SECONDS)
+            hung = thread.is_alive() and looked - player.start_up - player.since > self.time_limit
+        done, seconds, fault = list(player.done), player.seconds, player.fault
+        starting = hung and starting and player.start_up == START_UP_SECONDS
+        if hung:
             stack = "".join(traceback.format_stack(frame)) if frame else ""
-            fault = f"{stack}The game ran past the time limit of {self.time_limit:g} s"
+            what = f"Importing or compiling took {START_UP_SECONDS:g} s and then" if starting else "The game"
+            fault = f"{stack}{what} ran past the time limit of {self.time_limit:g} s"
         games = [chunk[0] for chunk in done]
         decisions = [chunk[1] for chunk in done if self.trace]
         suspects = player.playing if fault else 0
-        return Played(sum(map(len, games)), seconds, pack(games), pack(decisions), suspects, fault, hung)
+        count = sum(map(len, games))
+        return Played(count, seconds, pack(games), pack(decisions), suspects, fault, hung, starting)
+
+
+def _is_starting_up(frame: FrameType | None) -> bool:
+    """Only the stack can tell: an agent may import, or call a kernel for the first time, in any move."""
+    while frame and not str(frame.f_globals.get("__name__")).startswith(_START_UP_MODULES):
+        frame = frame.f_back
+    return frame is not None
 
 
 @dataclass
@@ -86,7 +104,12 @@ class _Player:
     playing: int = 1
     since: float = float("inf")
     seconds: float = 0
+    start_up: float = 0
     fault: str = ""
+
+    def clock(self) -> float:
+        """It stands still during start-up."""
+        return time.monotonic() - self.start_up
 
     def play(self) -> None:
         match, seeds, count = self.batch.match, self.batch.seeds, 0
@@ -95,9 +118,9 @@ class _Player:
             while count < len(seeds) and self.seconds <= self.batch.seconds:
                 size = min(int(count * chunk_seconds / self.seconds), 16 * count) if count else 1
                 chunk = seeds[count : count + max(size, 1)]
-                self.playing, self.since = len(chunk), time.monotonic()
+                self.playing, self.since = len(chunk), self.clock()
                 self.done.append(match.play_traced(chunk) if self.batch.trace else (match.play(chunk),))
-                self.seconds += max(time.monotonic() - self.since, 1e-6)
+                self.seconds += max(self.clock() - self.since, 1e-6)
                 count += len(chunk)
         except BaseException:  # An agent may even call sys.exit.
             self.fault = traceback.format_exc().rstrip()

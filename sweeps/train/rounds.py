@@ -3,13 +3,13 @@
 import time
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pandemic.agents.champion.self_play import Style, self_play
 from pandemic.agents.learned.gradient import SAMPLE
-from pandemic.agents.learned.weights import Weights
+from pandemic.agents.learned.weights import Weights, shipped_weights
 from pandemic.kernels.native import Array
 from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
@@ -48,6 +48,12 @@ class SelfPlay:
         return Sampled(len(self.seeds), time.process_time() - started, wins=wins, samples=samples.tobytes())
 
 
+class _SelfPlayWarmUp(WarmUp):
+    def run(self) -> str:
+        self_play(shipped_weights(), self.match.setting, Style(1, 0), range(1))
+        return super().run()
+
+
 @dataclass(frozen=True)
 class Round:
     samples: Array
@@ -58,7 +64,7 @@ class Round:
 class Workers:
     def __init__(self, options: RunOptions, signals: Signals) -> None:
         match = Match.from_config({"agent": "champion"})
-        self._warm_up, self._fingerprint = WarmUp(match, kind_of(match)), fingerprint(match)
+        self._warm_up, self._fingerprint = _SelfPlayWarmUp(match, kind_of(match)), fingerprint(match)
         self._options, self._signals = options, signals
         self._pool = Pool(start_executor(options))
 
@@ -100,6 +106,6 @@ class Workers:
                 faults[seeds] += bool(played.fault)
                 if faults[seeds] > self._options.retries:
                     raise OSError(f"self-play failed on seeds {seeds[0]} to {seeds[-1]}: {played.fault}")
-                waiting.append(job)
+                waiting.appendleft(replace(job, task=replace(job.task, attempts=faults[seeds])))
             self._signals.check()
         return results

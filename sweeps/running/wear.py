@@ -1,0 +1,40 @@
+"""Decides when a worker must give way to a new one, since a failure may be the worker's and not the game's.
+
+A new worker takes seconds to start. So once new workers have failed at one place in the code often enough,
+that place is taken to be a bug, which is worth fewer of them.
+"""
+
+import re
+from collections import Counter
+from enum import Enum, auto
+
+from sweeps.running.queue import Task
+from sweeps.running.worker import Played
+
+BUG_AFTER = 5  # Failures of new workers at one place: more than the usual attempts at a single game.
+
+
+class Wear(Enum):
+    NEW = auto()
+    USED = auto()
+    FAILED = auto()
+
+    def allows(self, task: Task) -> bool:
+        return self is Wear.NEW or (self is Wear.USED and not task.attempts)
+
+
+class Faults:
+    def __init__(self) -> None:
+        self._of_new_workers: Counter[tuple[str, ...]] = Counter()
+
+    def wear_after(self, before: Wear, task: Task, played: Played) -> Wear:
+        if not played.fault:
+            return Wear.USED
+        place = tuple(re.findall(r'File ".*", line \d+', played.fault))
+        was_new = before is Wear.NEW and not played.count
+        self._of_new_workers[place] += was_new
+        if self._of_new_workers[place] < BUG_AFTER:
+            return Wear.FAILED
+        # A game has had its new worker, or a cell fails every game: another worker would do no better.
+        hopeless = (was_new and task.attempts) or not (played.count or task.lane.games)
+        return Wear.NEW if hopeless else Wear.USED

@@ -1,0 +1,120 @@
+"""A failure may be the worker's. Real workers show the mend, and made-up ones count what it costs."""
+
+import pickle
+from concurrent.futures import Future
+from pathlib import Path
+
+import pytest
+
+import sweeps
+from pandemic.matches.fingerprint import fingerprint
+from sweeps.planning.plan import plan
+from sweeps.planning.run_options import RunOptions
+from sweeps.running.driver import Driver
+from sweeps.running.executors.base import Host
+from sweeps.running.worker import Played, WarmUp, pack
+from sweeps.storage.store import Store
+
+LEAKS = """
+kept = []
+
+class Leaks:
+    def __init__(self):
+        kept.append(self)
+        if len(kept) > 4:
+            raise MemoryError
+
+    def choose(self, state, rng):
+        return state.legal_actions()[0]
+"""
+
+
+def test_a_worker_that_runs_out_of_memory_fails_no_game():
+    Path("leaks.py").write_text(LEAKS)
+    games = sweeps.run("single", ["agent=leaks.py:Leaks", "games=7", "batch=1", "executor=serial"])
+    assert games["seed"].tolist() == list(range(7))
+
+
+class Worker:
+    """Answers at once. `fails` is told the seed, and those that this worker has been given before."""
+
+    def __init__(self, fails):
+        self.fails, self.seeds = fails, []
+
+    def started(self):
+        return done(Host("here", "here"))
+
+    def call(self, request):
+        work = pickle.loads(request)
+        if isinstance(work, WarmUp):
+            return done(pickle.dumps(fingerprint(work.match)))
+        (seed,) = work.seeds
+        if self.fails(seed, self.seeds):
+            played = Played(suspects=1, fault=f'File "mine.py", line 3\nKeyError: {seed}')
+        else:
+            played = Played(1, 10, pack([work.match.play([seed])]))
+        self.seeds.append(seed)
+        return done(pickle.dumps(played))
+
+    def kill(self):
+        pass
+
+
+def done(result):
+    future = Future()
+    future.set_result(result)
+    return future
+
+
+@pytest.fixture
+def play(monkeypatch):
+    """Plays 40 seeds, and gives the failed ones and the workers that were started."""
+
+    def run(fails, *words, limit=1, retries=2):
+        class Executor:
+            def spawn(self, avoiding):
+                workers.append(Worker(fails))
+                return workers[-1]
+
+            def close(self, processes):
+                pass
+
+        workers, Executor.limit = [], limit
+        monkeypatch.setattr("sweeps.running.driver.start_executor", lambda options: Executor())
+        with Store(Path("out")) as store, Driver(store, RunOptions(batch=1, retries=retries)) as driver:
+            driver.request(plan("single", ["agent=random", *words]).matches, range(40))
+            driver.wait()
+        return sorted(failure.seed for failure in driver.failures), workers
+
+    return run
+
+
+@pytest.mark.parametrize("limit", [1, 6])
+def test_a_retry_gets_a_new_worker_and_not_another_worn_one(play, limit):
+    failed, _ = play(lambda seed, before: len(before) >= 2, limit=limit, retries=1)
+    assert failed == []
+
+
+@pytest.mark.parametrize("bad", [[0], [*range(1, 40, 4)]])
+def test_a_game_that_poisons_its_worker_fails_alone(play, bad):
+    failed, _ = play(lambda seed, before: any(one in bad for one in (seed, *before)))
+    assert failed == bad
+
+
+def test_without_retries_a_sick_worker_fails_one_game(play):
+    assert play(lambda seed, before: len(before) >= 14, retries=0)[0] == [14, 29]
+
+
+def test_each_attempt_at_a_game_has_a_worker_of_its_own(play):
+    _, workers = play(lambda seed, before: seed == 38)
+    assert [worker.seeds for worker in workers[1:]] == [[38], [38], [39]]
+
+
+def test_an_agent_that_fails_every_game_costs_few_workers(play):
+    failed, workers = play(lambda seed, before: True, "players=2,3,4", "epidemics=4,5")
+    assert (len(failed), len(workers)) == (60, 5)
+
+
+def test_a_known_bug_costs_one_worker_for_each_game(play):
+    failed, workers = play(lambda seed, before: seed % 4 == 1)
+    assert len(failed) == 10 and len(workers) <= 15

@@ -1,0 +1,140 @@
+"""Importing and compiling are no part of a game. The worker's clock moves only when an agent moves it."""
+
+import json
+import socket
+import sys
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from sweeps.planning.plan import plan
+from sweeps.running import compiling, worker
+
+AGENT = """
+import numba
+from numba.extending import overload
+from sweeps.running import worker
+
+def compile_slowly():
+    def double(number): ...
+
+    @overload(double)
+    def _(number):
+        worker.time.spend(30)
+        return lambda number: 2 * number
+
+    numba.njit(lambda: double(1))()
+
+{at_import}
+
+class Mine:
+    def __init__(self):
+        {in_the_game}
+
+    def choose(self, state, rng):
+        return state.legal_actions()[0]
+"""
+NEVER_LOADS = """
+import threading
+from sweeps.running import worker
+
+worker.START_UP_SECONDS = 0
+threading.Event().wait()
+
+class Mine:
+    def choose(self, state, rng): ...
+"""
+
+
+class Clock:
+    def __init__(self):
+        self.now = self.looks = 0
+        self.stopped = False
+
+    def monotonic(self):
+        self.looks += threading.current_thread() is threading.main_thread()
+        return self.now
+
+    def spend(self, seconds):
+        for step in (0, seconds):  # The watching thread looks before and after.
+            self.now += step
+            wanted = self.looks + 2
+            while self.looks < wanted and not self.stopped:
+                time.sleep(0.01)
+
+
+@pytest.fixture
+def play(monkeypatch):
+    def run(at_import="", in_the_game="pass"):
+        Path("mine.py").write_text(AGENT.format(at_import=at_import, in_the_game=in_the_game))
+        (match,) = plan("single", ["agent=mine.py:Mine"]).matches
+        match.compile()
+        threads = set(threading.enumerate())
+        played = worker.Batch(match, range(1), 1, False, time_limit=2).run()
+        clock.stopped = True
+        for thread in set(threading.enumerate()) - threads:
+            thread.join()
+        return played
+
+    monkeypatch.setattr(worker, "time", clock := Clock())
+    return run
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        {"at_import": "worker.time.spend(30)"},
+        {"in_the_game": "import heavy"},
+        {"in_the_game": "compile_slowly()"},
+    ],
+)
+def test_start_up_counts_neither_for_the_limit_nor_for_the_estimate(play, code):
+    Path("heavy.py").write_text("from sweeps.running import worker\nworker.time.spend(30)")
+    played = play(**code)
+    assert (played.count, played.fault, worker.time.now) == (1, "", 30) and played.seconds < 1
+
+
+def test_play_still_counts(play):
+    played = play(in_the_game="worker.time.spend(3)")
+    assert played.fault.endswith("The game ran past the time limit of 2 s") and not played.starting
+
+
+def test_start_up_has_a_limit_too(play):
+    played = play(at_import="worker.time.spend(63)")
+    assert (
+        played.starting and "Importing or compiling took 60 s" in played.fault and "mine.py" in played.fault
+    )
+
+
+def test_an_import_that_never_ends_is_tried_once_for_all_its_cells(pandemic):
+    Path("mine.py").write_text(NEVER_LOADS)
+    words = ["sweep", "single", "agent=mine.py:Mine", "time_limit=1", "executor=serial", "out=out"]
+    status, _, errors = pandemic(*words, "players=2,3")
+    assert (status, errors.count("does not finish loading")) == (1, 2)
+    (failure,) = json.loads(Path("out/failures.json").read_text())
+    assert "Importing or compiling" in failure["error"]
+    _, output, errors = pandemic(*words, "dry_run=true")
+    assert "No estimate" in output and "Importing or compiling" in errors
+
+
+def test_a_server_names_an_import_that_never_ends(pandemic, monkeypatch):
+    Path("mine.py").write_text(
+        "import sys\nsys.gate.wait()\nclass Mine:\n    def choose(self, state, rng): ..."
+    )
+    monkeypatch.setattr(sys, "gate", threading.Event(), raising=False)
+    monkeypatch.setattr(compiling, "START_UP_SECONDS", 0)
+    status, _, errors = pandemic("serve", "port=0", "agent=mine.py:Mine", "move_time=0.1")
+    sys.gate.set()
+    assert status == 2 and "importing mine.py:Mine did not finish" in errors and "Listening" not in errors
+
+
+def test_a_client_imports_its_agent_before_it_connects(pandemic):
+    Path("mine.py").write_text(
+        "open('imported', 'w').close()\nclass Mine:\n    def choose(self, state, rng): ..."
+    )
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert "cannot reach" in pandemic("join", f"port={deaf.getsockname()[1]}", "agent=mine.py:Mine")[2]
+    assert Path("imported").exists()
