@@ -5,8 +5,10 @@ import os
 import shutil
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 from sweeps.running.executors.serial import SerialExecutor
+from tests.patience import PATIENCE
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # The browser asks no other machine for anything, not even for a name.
@@ -19,6 +21,10 @@ FLAGS = (
     "--disable-sync",
     "--host-resolver-rules=MAP * ~NOTFOUND",
 )
+
+# Hypothesis must not judge a test by the clock.
+settings.register_profile("unhurried", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("unhurried")
 
 
 def pytest_collection_modifyitems(items):
@@ -69,13 +75,14 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS, timeout=1000 * PATIENCE)
 
 
 @pytest.fixture
 def page(browser):
     """A Playwright page. The test fails if it throws, opens a dialog, misses a file or wants the network."""
     page, faults = browser.new_page(viewport={"width": 1440, "height": 900}, offline=True), []
+    page.set_default_timeout(1000 * PATIENCE)
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 import analysis
+from tests.patience import PATIENCE
 
 SERVE = """serve team=[client,combined] rules=teams setups=endgame.yaml suggestions=true agent=random wait=60
     games=2 out=served seed=0 host=127.0.0.1 port=0 token=secret java=course java_without_token=false
@@ -34,7 +35,7 @@ def exchange(port, lines):
     """The client's lines, each sent when it is asked for, among the server's."""
     waiting = [line[2:] for line in lines if line.startswith("> ")]
     with (
-        socket.create_connection(("127.0.0.1", port), timeout=300) as link,
+        socket.create_connection(("127.0.0.1", port), timeout=PATIENCE) as link,
         link.makefile("rw", encoding="utf-8") as stream,
     ):
         kind = "act"
@@ -71,7 +72,7 @@ def test_a_recorded_exchange_and_then_join(release, server, command, expect):
 
     keys = f"host=127.0.0.1 port={port} token=secret name=bob table=b games=1 seed=1"
     command(f"join agent=eager.py:Eager agent.patience=0 {keys}")
-    assert process.wait(60) == 0
+    assert process.wait(PATIENCE) == 0
     games = analysis.load("served").sort_values("seed")
     expect("served", games[["cell", "seed", "team", "team.0.client", "outcome", "actions"]])
     assert "blue" in command("replay served seed=0")

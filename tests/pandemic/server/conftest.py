@@ -11,13 +11,14 @@ from pandemic.matches.match import Match
 from pandemic.server.options import Options
 from pandemic.server.served_game import warm_up
 from pandemic.server.server import Server
+from tests.patience import PATIENCE
 
 
 class Peer:
     """A client of our protocol, written from the docs."""
 
     def __init__(self, port, host="127.0.0.1"):
-        self.socket = socket.create_connection((host, port), timeout=30)
+        self.socket = socket.create_connection((host, port), timeout=PATIENCE)
         self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.lines, self.heard = self.socket.makefile("rb"), []
 
@@ -56,7 +57,7 @@ class Host:
         self.server = Server(
             self.base_match,
             clients,
-            Options(port=0, **options),
+            Options(**{"port": 0, "join_time": PATIENCE, "move_time": PATIENCE} | options),
             fill=fill,
             seeds=count(),
             log=self.log.append,
@@ -80,7 +81,7 @@ class Host:
         return peer
 
     def result(self, number=0):
-        deadline = time.monotonic() + 30
+        deadline = time.monotonic() + PATIENCE
         while len(self.results) <= number:
             assert time.monotonic() < deadline
             time.sleep(0.01)

@@ -9,6 +9,7 @@ from pandemic import Game, InputError
 from pandemic.server import java_seat
 from pandemic.server.java_board import shuffled_decks
 from pandemic.server.java_stream import read_family
+from tests.patience import PATIENCE
 
 HEADER = b"\xac\xed\x00\x05"
 
@@ -73,6 +74,7 @@ class JavaPeer:
 @pytest.fixture(autouse=True)
 def no_pause(monkeypatch):
     monkeypatch.setattr(java_seat, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(java_seat, "COPY_AFTER_SECONDS", PATIENCE)
 
 
 def test_the_first_board(host, tmp_path):

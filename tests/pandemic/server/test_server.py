@@ -10,6 +10,7 @@ from pandemic.matches.match import Match
 from pandemic.server.client import Client
 from pandemic.server.connection import MAX_REFUSALS, Connection, Dropped
 from pandemic.server.options import Options
+from tests.patience import PATIENCE
 
 
 def played(peer):
@@ -107,7 +108,7 @@ def test_no_message_holds_a_hidden_hand_or_a_seed(host):
     ],
 )
 def test_a_forfeit_is_neither_won_nor_lost(host, misdeed, reason):
-    table = host(clients=(0, 1), move_time=1 if "within" in reason else 30)
+    table = host(clients=(0, 1), move_time=1 if "within" in reason else PATIENCE)
     ann, bob = table.join(name="ann"), table.join(name="bob")
     ann.until("act")
     misdeed(ann)

@@ -13,8 +13,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from analysis.folder.records import read_failures
 from pandemic import Game
 from tests.paths import ROOT
+from tests.patience import PATIENCE
 
 EXAMPLE = ROOT / "examples" / "client.py"
 
@@ -25,7 +27,11 @@ def serve():
     processes = []
 
     def start(*words):
-        command = [sys.executable, "-m", "sweeps", "serve", "port=0", "out=out", *words]
+        program = (
+            f"from pandemic.server import server; server._STOP_SECONDS = {PATIENCE}; import sweeps.__main__"
+        )
+        patient = [f"join_time={PATIENCE}", f"move_time={PATIENCE}"]
+        command = [sys.executable, "-c", program, "serve", "port=0", "out=out", *patient, *words]
         processes.append(process := subprocess.Popen(command, stderr=subprocess.PIPE, text=True))
         process.port = next(
             int(found[1]) for line in process.stderr if (found := re.search(r"port (\d+)", line))
@@ -40,7 +46,10 @@ def serve():
 
 def client(port, on_question=lambda: None, **join):
     """Plays its last legal action each time, and returns the `end` message with the actions that it saw."""
-    with socket.create_connection(("127.0.0.1", port), timeout=100) as link, link.makefile("rb") as lines:
+    with (
+        socket.create_connection(("127.0.0.1", port), timeout=PATIENCE) as link,
+        link.makefile("rb") as lines,
+    ):
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         link.sendall(json.dumps({"type": "join", "protocol": 1, **join}).encode() + b"\n")
         played = []
@@ -56,13 +65,13 @@ def client(port, on_question=lambda: None, **join):
                 return message | {"played": played}
 
 
-def test_fifty_games_at_once_beside_clients_that_stall_babble_and_vanish(serve):
-    server = serve("players=2", "join_time=1000")
+def test_fifty_games_at_once_beside_clients_that_stall_babble_and_vanish(serve, eventually):
+    server = serve("players=2")
     all_playing, all_hostile = threading.Barrier(51), threading.Barrier(16)
 
     def once(barrier, result=None):
         waits = iter([barrier.wait])
-        return lambda: [next(waits, lambda _: None)(100), result][1]
+        return lambda: [next(waits, lambda _: None)(PATIENCE), result][1]
 
     def good(number):
         """Whichever of a table's two clients is asked first holds its game until all fifty are in play."""
@@ -86,10 +95,11 @@ def test_fifty_games_at_once_beside_clients_that_stall_babble_and_vanish(serve):
         games = [pool.submit(good, number) for number in range(50)]
         for number, misdeed in enumerate([b"{", b"\xff\n" * 200, b""] * 5):
             pool.submit(bad, number, misdeed)
-        all_hostile.wait(100), all_playing.wait(100)
+        all_hostile.wait(PATIENCE), all_playing.wait(PATIENCE)
         ends = [game.result() for game in games]
+        eventually(lambda: len(read_failures(Path("out"))) == 10)
         server.terminate()  # the five stalled games are still in play
-        assert server.wait(30) == 0
+        assert server.wait(PATIENCE) == 0
     for stranger in strangers:
         stranger.close()
 
@@ -123,7 +133,7 @@ def test_every_kind_of_player_at_one_table(serve, pandemic, slow_agent, monkeypa
         sys, "stdin", io.StringIO("list\nfly home\nsay hello\n" + "pass; pass;pass;PASS\n" * 99)
     )
     status, out, _ = pandemic("join", f"port={server.port}", "name==1+1")
-    assert [status, *(process.wait(60) for process in (*others, server))] == [0] * 4
+    assert [status, *(process.wait(PATIENCE) for process in (*others, server))] == [0] * 4
     assert "  drive to " in out and "unknown action 'fly home'" in out and "\nlost to " in out
     assert "=1+1 says: hello" in server.stderr.read()
 
@@ -141,7 +151,7 @@ def test_a_restarted_server_goes_on_from_the_hosts_seed(serve):
         for _ in range(forfeits):
             client(server.port, lambda: b"")
         client(server.port)
-        assert server.wait(30) == 0
+        assert server.wait(PATIENCE) == 0
     assert pd.read_parquet("out/games")["seed"].tolist() == [8, 9]
 
 

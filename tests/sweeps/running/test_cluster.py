@@ -15,6 +15,7 @@ import pytest
 from pandemic.agents.learned.weights import read_weights
 from pandemic.kernels import jit
 from tests.paths import ROOT
+from tests.patience import PATIENCE
 
 RAY = str(Path(sys.executable).with_name("ray"))
 HEAD = "10.77.0.1"
@@ -52,7 +53,7 @@ class Host:
 
     def run(self, *command, **environment):
         before = len(self.output())
-        assert self.start(*command, **environment).wait(300) == 0, self.output()[before:]
+        assert self.start(*command, **environment).wait(PATIENCE) == 0, self.output()[before:]
         return self.output()[before:]
 
     def output(self):
@@ -167,7 +168,7 @@ def test_rows_equal_a_serial_runs_whatever_befalls_the_cluster(
 
     late = cluster.add("late", cores=8)
     eventually(lambda: len(late.actors()) > 2)
-    assert driver.wait(300) == 0, head.output()
+    assert driver.wait(PATIENCE) == 0, head.output()
     assert rows(head.files / "out") == rows("serial")
 
 
@@ -181,7 +182,7 @@ def test_training_gives_a_serial_runs_weights_though_a_host_is_lost(cluster, fol
     driver = head.start(sys.executable, "-m", "sweeps", *train, f"address={HEAD}:6379", "out=out")
     eventually(lambda: "Round 1 of 5" in head.output())
     first.power_off()
-    assert driver.wait(300) == 0, head.output()
+    assert driver.wait(PATIENCE) == 0, head.output()
     assert "Lost a worker on first" in head.output()
     there, here = (read_weights(out / "weights.npz") for out in (head.files / "out", folder / "serial"))
     assert there.network().tobytes() == here.network().tobytes()
@@ -200,12 +201,12 @@ def test_unfit_hosts_are_refused_by_name(cluster, folder, pandemic, rows):
     sweep = ["sweep", "single", "agent=random", "games=50"]
     command = [sys.executable, "-m", "sweeps", *sweep, f"address={HEAD}:6379", "out=out"]
 
-    assert head.start(*command).wait(120) == 1
+    assert head.start(*command).wait(PATIENCE) == 1
     assert "Refused the workers on odd (10.77.0.2): its behaviour fingerprint is different" in head.output()
     assert "Refused the workers on bare (10.77.0.3): it cannot play: ModuleNotFoundError" in head.output()
     assert rows(head.files / "out") == []
 
-    assert head.start(*command, RAY_AUTH_TOKEN="0" * 64).wait(200) == 2
+    assert head.start(*command, RAY_AUTH_TOKEN="0" * 64).wait(PATIENCE) == 2
     assert "cannot join the Ray cluster" in head.output()
 
     cluster.add("good")

@@ -17,11 +17,13 @@ import pytest
 
 import sweeps
 from sweeps.planning.plan import plan
+from tests.patience import PATIENCE
 
 both = pytest.mark.parametrize("executor", ["serial", "ray"])
 
 FLAWED = """
-import os, time, zlib
+import os, time, types, zlib
+from sweeps.running import worker
 
 class Sound:
     def choose(self, state, rng):
@@ -43,7 +45,8 @@ class Cheats(Sound):
 
 class Hangs(Sound):
     def slip(self, actions):
-        time.sleep(1000)
+        worker.time = types.SimpleNamespace(monotonic=lambda: time.monotonic() + 10**6)
+        time.sleep(10**6)
 
 class Crashes(Sound):
     def slip(self, actions):
@@ -83,13 +86,12 @@ def test_failing_games_are_narrowed_down_and_never_count_as_losses(executor, lau
         f"agent={agents}",
         f"seed={first}",
         "games=7",
-        "time_limit=2",
         "retries=0",
         "workers=2",
         "out=out",
     ]
     driver = launch("sweep", "single", f"executor={executor}", *words)
-    _, errors = driver.communicate(timeout=200)
+    _, errors = driver.communicate(timeout=PATIENCE)
     assert driver.returncode == 1, errors
     assert "4 games failed" in errors
 
@@ -119,7 +121,7 @@ def test_a_killed_run_leaves_no_worker_and_resumes_to_an_unbroken_runs_rows(
     executor, launch, pandemic, slow_agent, rows, eventually
 ):
     sweep = ["sweep", "single", f"agent={slow_agent}", "players=2,3", "games=100"]
-    driver = launch(*sweep, f"executor={executor}", "workers=2", "out=out", PAUSE="0.005")
+    driver = launch(*sweep, f"executor={executor}", "workers=2", "out=out", STALL_IN_GAME="30")
     eventually(lambda: rows("out"))
     assert pandemic("status", "out")[1].startswith("Running")
     assert "another run is writing" in pandemic(*sweep, "out=out")[2]
@@ -130,7 +132,7 @@ def test_a_killed_run_leaves_no_worker_and_resumes_to_an_unbroken_runs_rows(
         process for process in family if process.name().startswith(("ray::Dashboard", "ray::RuntimeEnv"))
     ]
     driver.kill()
-    eventually(lambda: set(alive(family)) <= set(agents), seconds=15)
+    eventually(lambda: set(alive(family)) <= set(agents))
     for process in alive(agents):
         process.kill()
     for folder in leftovers:
@@ -163,12 +165,12 @@ def test_a_signal_saves_reports_and_stops_even_compiled_code(
     eventually(lambda: rows("out"))
     family = driver.children(recursive=True)
     kill(driver.pid, number)
-    output, errors = driver.communicate(timeout=15)
+    output, errors = driver.communicate(timeout=PATIENCE)
     assert driver.returncode == 128 + number, errors
-    assert "win rate" in output
+    assert "win rate" in output and len(rows("out")) == 1
     assert f"pandemic {' '.join(words)}" in errors and "Traceback" not in errors
     assert not Path("out/failures.json").exists()
-    eventually(lambda: not alive(family), seconds=10)
+    eventually(lambda: not alive(family))
 
 
 def test_a_local_ray_stays_on_loopback_and_gives_the_serial_rows(launch, pandemic, rows, folder):

@@ -14,6 +14,7 @@ from analysis.folder.status import is_live
 from pandemic import InputError
 from sweeps.storage import parquet
 from sweeps.storage.store import Store
+from tests.patience import PATIENCE
 
 OUT = Path("out")
 
@@ -82,23 +83,27 @@ def test_many_flushes_and_runs_make_few_files(small_files):
 def test_a_reader_always_sees_a_whole_and_growing_dataset(small_files):
     def write():
         for seed in range(1, 300):
+            if seed == 150:
+                halfway.wait(PATIENCE)
             add(store, cell(f"cell {seed // 40}", **{f"key{seed // 40}": 1}), [seed])
             store.flush()
 
     with Store(OUT) as store:
         add(store, cell("cell 0", key0=1), [0])
         store.flush()
-        writer = threading.Thread(target=write)
+        writer, halfway, sizes = threading.Thread(target=write), threading.Event(), [1]
         writer.start()
-        sizes = []
         try:
             while writer.is_alive():
                 seeds = pd.read_parquet(OUT / "games")["seed"]
                 assert sorted(seeds) == list(range(len(seeds)))
                 sizes.append(len(seeds))
+                if len(seeds) == 150:
+                    halfway.set()
         finally:
+            halfway.set()
             writer.join()
-    assert sizes == sorted(sizes) and len(set(sizes)) > 1
+    assert sizes == sorted(sizes) and 150 in sizes
 
 
 def flipped(data):

@@ -1,7 +1,5 @@
 """`pandemic train`: the weights depend on the course alone."""
 
-import signal
-
 import pandas as pd
 import pytest
 import yaml
@@ -10,10 +8,20 @@ from pandemic.agents.learned.weights import read_weights, shipped_weights
 from sweeps.train.checkpoint import read_checkpoint
 from sweeps.train.course_file import read_course
 from tests.paths import RELEASED
+from tests.patience import PATIENCE
 
 TABLES = [{"games": 110, "rules": "rhea", "players": 2}, {"games": 10, "rules": "utility"}]
 FIRST = {"rounds": 2, "width": 1, "consolation": 0.5, "tables": TABLES}
 SECOND = {"rounds": 3, "width": 2, "final_rate": 0.0001, "tables": TABLES[1:]}
+STOP_AT_THE_FIRST_SAVE = """
+import signal, sys
+
+def stop(event, arguments):
+    if event == "os.rename" and str(arguments[1]).endswith("checkpoint.npz"):
+        signal.raise_signal(signal.SIGTERM)
+
+sys.addaudithook(stop)
+"""
 
 
 @pytest.fixture
@@ -33,7 +41,7 @@ def same(one, other):
     return one.network().tobytes() == other.network().tobytes()
 
 
-def test_stopped_extended_or_started_anew_a_run_gives_the_same_weights(train, folder, launch, eventually):
+def test_stopped_extended_or_started_anew_a_run_gives_the_same_weights(train, folder, launch):
     assert train([FIRST], "out=grown")[0] == 0
     (folder / "first.npz").write_bytes((first := weights(folder, "grown")).content)
     assert train([SECOND], "out=anew", "start=first.npz")[0] == 0
@@ -43,10 +51,8 @@ def test_stopped_extended_or_started_anew_a_run_gives_the_same_weights(train, fo
     assert whole.about()["stages"] == weights(folder, "anew").about()["stages"]
     assert whole.about()["games"] == 270
 
-    killed = launch("train", "mine.yaml", "out=killed", "workers=2")  # on Ray
-    eventually((folder / "killed" / "checkpoint.npz").exists)
-    killed.send_signal(signal.SIGTERM)
-    assert killed.wait(60) == 143
+    killed = launch("train", "mine.yaml", "out=killed", "workers=2", first=STOP_AT_THE_FIRST_SAVE)  # on Ray
+    assert killed.wait(PATIENCE) == 143
     assert "To resume:\n  pandemic train mine.yaml out=killed workers=2" in killed.stderr.read()
     status, out, err = train([FIRST, SECOND], "out=killed")
     assert status == 0 and "Round 1 of" not in err and "Round 5 of 5" in err

@@ -14,9 +14,19 @@ from sweeps.tune import figures
 from sweeps.tune.record import read_record
 from sweeps.tune.search import read_search
 from tests.paths import RELEASED, ROOT
+from tests.patience import PATIENCE
 
 EXAMPLE = ROOT / "examples" / "search.yaml"
 SMALL = ("executor=serial", "agent.N=20", "budget=300", "candidates=18", "games=20", "objective=cures")
+DIE_AFTER_SEVEN_CANDIDATES = """
+import json, pathlib, signal, sys
+
+def die(event, _, record=pathlib.Path("broken/search.json")):
+    if event == "os.rename" and record.exists() and len(json.loads(record.read_text())["candidates"]) > 7:
+        signal.raise_signal(signal.SIGKILL)
+
+sys.addaudithook(die)
+"""
 
 
 @pytest.fixture
@@ -51,14 +61,11 @@ def test_the_example_is_confirmed_on_fresh_seeds_and_its_agent_plays_in_a_sweep(
     assert pd.read_csv(out / "candidates.csv")["deals"].sum() == len(games) - len(fresh)
 
 
-def test_a_killed_search_resumes_with_the_same_candidates_and_budget(
-    pandemic, launch, eventually, rows, no_figures
-):
+def test_a_killed_search_resumes_with_the_same_candidates_and_budget(pandemic, launch, rows, no_figures):
     words = ("tune", str(EXAMPLE), *SMALL)
-    process = launch(*words, "out=broken", "batch=2")
-    eventually(lambda: (record := read_record(Path("broken"))) and len(record.candidates) > 7)
-    process.send_signal(signal.SIGKILL)
-    process.communicate()
+    process = launch(*words, "out=broken", "batch=2", first=DIE_AFTER_SEVEN_CANDIDATES)
+    process.communicate(timeout=PATIENCE)
+    assert process.returncode == -signal.SIGKILL
     assert not Path("broken/agent.yaml").exists()
     kept = analysis.load("broken").set_index(["cell", "seed"])["cpu_seconds"]
 
