@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtr, stdtrit
 from scipy.stats import hypergeom
 
+from analysis.stats.exact import lowest_gap
 from analysis.stats.intervals import wilson
 from analysis.stats.published import Published
+from analysis.stats.spread import unseen_squares
 
 Numbers = NDArray[np.float64]
 
@@ -42,7 +44,7 @@ class Estimate:
 
     def against(self, theirs: Published) -> Test:
         gap = self.value - theirs.value
-        return Test(gap, gap, float(abs(gap) <= theirs.rounding))
+        return Test(gap - theirs.rounding, gap + theirs.rounding, float(abs(gap) <= theirs.rounding))
 
 
 @dataclass(frozen=True)
@@ -57,21 +59,17 @@ class Rate(Estimate):
         return truth if games is None else rng.binomial(n := round(games * self.worth), truth) / n
 
     def against(self, theirs: Published) -> Test:
-        """Fisher's test (mid-p) and Newcombe's interval, at the effective numbers of games."""
+        """Fisher's exact test and its interval, at the effective numbers of games."""
         assert theirs.games
         n, m = round(self.games * self.worth), round(theirs.games * self.worth)
         rounding = theirs.rounding if theirs.rounding * theirs.games >= 1 else 0  # Else the count is known.
-        nearest = min(max(self.value, theirs.value - rounding), theirs.value + rounding)
         wins = round(self.value * n)
-        table = n + m, wins + round(nearest * m), n
-        tail = min(hypergeom.cdf(wins, *table), hypergeom.sf(wins - 1, *table))
-        p = 2 * tail - hypergeom.pmf(wins, *table)
-        (low, high), gap = wilson(theirs.value * m, m), self.value - theirs.value
-        return Test(
-            gap - math.hypot(self.value - self.low, high - theirs.value) - rounding,
-            gap + math.hypot(self.high - self.value, theirs.value - low) + rounding,
-            min(float(p), 1),
+        fewest, most = (round(min(max(theirs.value + off, 0), 1) * m) for off in (-rounding, rounding))
+        tail = min(
+            hypergeom.cdf(wins, n + m, wins + fewest, n), hypergeom.sf(wins - 1, n + m, wins + most, n)
         )
+        low, high = lowest_gap(wins, n, most, m, 0.025), -lowest_gap(fewest, m, wins, n, 0.025)
+        return Test(low, high, min(2 * float(tail), 1))
 
 
 @dataclass(frozen=True)
@@ -96,8 +94,7 @@ class Mean(Estimate):
         freedom = max(min(self.games, theirs.games if theirs.sd else self.games) - 1, 1)
         gap, half = self.value - theirs.value, float(stdtrit(freedom, 0.975)) * error + theirs.rounding
         excess = max(abs(gap) - theirs.rounding, 0)
-        p = 2 * stdtr(freedom, -excess / error) if error else excess == 0
-        return Test(gap - half, gap + half, float(p))
+        return Test(gap - half, gap + half, float(2 * stdtr(freedom, -excess / error)))
 
 
 @dataclass(frozen=True)
@@ -139,10 +136,12 @@ def average(
         return Rate(value, *wilson(value * games * worth, games * worth), games, worth)
     if games < 2:
         return Mean(value, games=games)
-    sd = math.sqrt((residuals**2).sum() / (games - 1))
+    whole = bool((values / weights % 1 == 0).all())
+    squares = (residuals**2).sum() + unseen_squares(values / weights, 1 if whole else None)
+    sd = math.sqrt(squares / (games - 1))
     half = float(stdtrit(games - 1, 0.975)) * sd / math.sqrt(games * worth)
     low = max(value - half, 0 if values.min() >= 0 else -math.inf)
-    return Mean(value, low, value + half, games, worth, sd, bool((values / weights % 1 == 0).all()))
+    return Mean(value, low, value + half, games, worth, sd, whole)
 
 
 def combine(function: Callable[..., Any], *parts: Estimate | None) -> Estimate | None:

@@ -97,7 +97,7 @@ def gap(
         deals = pd.concat(found, axis=1).dropna().mean(axis=1)  # A seed's games in all cells are one sample.
         if deals.empty:
             return None
-        result = paired.estimate(deals)
+        result = paired.estimate(deals, of_wins=of == "won")
         return Estimate(result.mean, result.low, result.high, result.games)
 
     return Metric("gap", "Difference", measure, form)

@@ -69,7 +69,8 @@ def judge(comparisons: Collection[Comparison]) -> None:
         differs |= zip(tests, holm([test.p for test in tests.values()]), strict=True)
     for one in comparisons:
         if one.test and one.ours:
-            is_wide = one.test.high - one.test.low > 2 * WIDEST * max(1, abs(one.theirs.value))
+            widest = 2 * WIDEST * max(1, abs(one.theirs.value))
+            is_wide = one.ours.games and one.test.high - one.test.low > widest  # A formula has no noise.
             if differs[one.number]:
                 one.verdict = HIGHER if one.test.low + one.test.high > 0 else LOWER
             else:

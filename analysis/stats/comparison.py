@@ -27,8 +27,12 @@ class Criteria:
     power: float
 
     @property
+    def of_wins(self) -> bool:
+        return self.column == "won"
+
+    @property
     def gap(self) -> str:
-        if self.column == "won":
+        if self.of_wins:
             return f"{100 * self.difference:g} points"
         return f"{self.difference:g} {self.column}"
 
@@ -43,19 +47,21 @@ class Criteria:
             found, setups = sequential.estimate(b - a, self.difference, self.alpha), None
         else:
             setups = first["setup"].to_numpy()
-            found = paired.estimate(b - a, setups, self.alpha)
+            found = paired.estimate(b - a, setups, self.alpha, of_wins=self.of_wins)
         return Answer((a.mean(), b.mean()), found, self._verdict(found), self._needed(b - a, setups))
 
     def _verdict(self, found: Difference) -> str:
         if found.low > 0 or found.high < 0:
-            return f"{'B' if found.low > 0 else 'A'} is {'better' if self.column == 'won' else 'higher'}"
+            return f"{'B' if found.low > 0 else 'A'} is {'better' if self.of_wins else 'higher'}"
         return f"within {self.gap}" if sequential.is_settled(found, self.difference) else "undecided"
 
     def _needed(self, differences: np.ndarray, setups: np.ndarray | None) -> tuple[int, str] | None:
         """What it would take to show the difference that matters, if the games varied as these did."""
-        gap = self.difference
+        gap, of_wins = self.difference, self.of_wins
         if setups is not None and len(means := pd.Series(differences).groupby(setups).mean()) > 1:
-            return paired.setups_needed(gap, means.var(), self.alpha, self.power), "set-up"
+            return paired.setups_needed(gap, means.var(), self.alpha, self.power, of_wins=of_wins), "set-up"
         # Two agents cannot differ by `gap` in wins unless at least that share of the deals divides them.
-        variance = max(differences.var(), gap * (1 - gap) if self.column == "won" else 0)
-        return (paired.games_needed(gap, variance, self.alpha, self.power), "deal") if variance else None
+        variance = max(differences.var(), gap * (1 - gap) if self.of_wins else 0)
+        if not variance:
+            return None
+        return paired.games_needed(gap, variance, self.alpha, self.power, of_wins=of_wins), "deal"

@@ -1,16 +1,30 @@
-"""95% intervals for win rates."""
+"""95% intervals for win rates. One more win never lowers either bound."""
 
 import math
 from collections.abc import Sequence
 
+from scipy.special import betaincinv, stdtrit
+
+from analysis.stats.clusters import Clusters
+
 Z = 1.959963984540054
+FEW_WINS = 3
+LIKENESS = 0.2  # The correlation that is assumed between games on one set-up, until the wins show it.
 
 
 def wilson(wins: float, games: float) -> tuple[float, float]:
-    """Wilson's score interval, for independent games."""
-    centre = (wins + Z**2 / 2) / (games + Z**2)
-    half = Z * math.sqrt(wins * (games - wins) / games + Z**2 / 4) / (games + Z**2)
-    return (centre - half if wins > 0 else 0.0), (centre + half if wins < games else 1.0)
+    """Wilson's score interval, for independent games.
+
+    As it stands, it covers a rate near 0 or 1 as seldom as 84% of the time. So a few wins or losses get the
+    exact one-sided bound, after Brown, Cai and DasGupta, "Interval estimation for a binomial proportion".
+    """
+
+    def lowest(wins: float) -> float:
+        low = _score_bound(wins / games, games)
+        is_few = 0 < wins <= min(FEW_WINS, games / 2)
+        return min(low, float(betaincinv(wins, games - wins + 1, 0.05))) if is_few else low
+
+    return lowest(wins), 1 - lowest(games - wins)
 
 
 def clustered(wins: Sequence[int], games: Sequence[int]) -> tuple[float, float]:
@@ -18,19 +32,32 @@ def clustered(wins: Sequence[int], games: Sequence[int]) -> tuple[float, float]:
 
     Games on one set-up resemble each other, so they are worth fewer independent games. This is Wilson's
     interval at that effective number, shrunk for the few degrees of freedom as Korn and Graubard propose.
+    Few wins or losses cannot show how alike those games are, so a likeness is assumed, which fades with more.
     With a single set-up, the interval speaks of that set-up alone.
     """
-    setups, total = len(games), sum(games)
-    if setups == 1:
-        return wilson(wins[0], total)
-    from scipy.special import stdtrit  # Late, since it takes 30 MB that most sweeps can spare.
+    low, high = wilson(sum(wins), sum(games))
+    if len(games) == 1:
+        return low, high
+    losses = [played - won for won, played in zip(wins, games, strict=True)]
+    return min(low, _lowest(Clusters(wins, games))), max(high, 1 - _lowest(Clusters(losses, games)))
 
-    rate = sum(wins) / total
-    if rate in (0, 1):
-        # Nothing shows how alike a set-up's games are, so each set-up counts once.
-        return wilson(rate * setups, setups)
-    spread = sum((won - rate * played) ** 2 for won, played in zip(wins, games, strict=True))
-    variance = setups / (setups - 1) * spread / total**2
-    effective = rate * (1 - rate) / variance * (Z / stdtrit(setups - 1, 0.975)) ** 2 if variance else total
-    effective = float(min(effective, total))
-    return wilson(rate * effective, effective)
+
+def _lowest(setups: Clusters) -> float:
+    t = float(stdtrit(setups.count - 1, 0.975))
+    weight = (
+        t**2 * LIKENESS / 2
+    )  # With less, the first wins would narrow the interval more than they raise it.
+
+    def bound(rate: float, variance: float) -> float:
+        of_one_game = max(rate * (1 - rate), 0)
+        seen = setups.worth * variance / of_one_game if of_one_game else 0
+        assumed = LIKENESS * weight / (weight + setups.worth * of_one_game)
+        return _score_bound(rate, setups.worth * max((Z / t) ** 2 / (seen + assumed), 1))
+
+    return setups.best(bound)
+
+
+def _score_bound(rate: float, games: float) -> float:
+    """Wilson's lower bound, in a form that is exactly 0 without a win."""
+    pull = Z**2 / games / 2
+    return rate**2 / (rate + pull + math.sqrt(max(2 * pull * rate * (1 - rate), 0) + pull**2))

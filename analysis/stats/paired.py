@@ -2,13 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
+from analysis.stats.clusters import Clusters
+from analysis.stats.exact import paired_rates
+from analysis.stats.spread import unseen_squares
 from pandemic.errors import InputError, unknown
+
+UNSEEN_SETUP = 0.15  # The variance of a difference in wins allows for one set-up this far from the others.
 
 
 @dataclass(frozen=True)
@@ -39,8 +45,8 @@ def difference(
     if seeds.empty:
         raise InputError("the two sets of games share no seed")
     first, second = first.loc[seeds], second.loc[seeds]
-    setups = first.get("setup")
-    return estimate(numbers(first, column) - numbers(second, column), setups, alpha)
+    differences = numbers(first, column) - numbers(second, column)
+    return estimate(differences, first.get("setup"), alpha, of_wins=column == "won")
 
 
 def numbers(games: pd.DataFrame, column: str) -> NDArray[np.float64]:
@@ -51,65 +57,77 @@ def numbers(games: pd.DataFrame, column: str) -> NDArray[np.float64]:
         raise InputError(f"some games have no {column}, so it cannot be averaged")
     if not pd.api.types.is_numeric_dtype(games[column]):
         raise InputError(f"the column {column} does not hold numbers")
-    return games[column].to_numpy(float)
+    if np.isinf(values := games[column].to_numpy(float)).any():
+        raise InputError(f"some games have an infinite {column}, so it cannot be averaged")
+    return values
 
 
-def estimate(differences: ArrayLike, setups: ArrayLike | None = None, alpha: float = 0.05) -> Difference:
+def estimate(
+    differences: ArrayLike, setups: ArrayLike | None = None, alpha: float = 0.05, *, of_wins: bool = True
+) -> Difference:
     """From each deal's difference. Several set-ups are clusters, and stand for others like them."""
-    values = np.asarray(differences, float)
-    of_wins = np.isin(values, (-1, 0, 1)).all()
-    found = [_score(values, alpha) if of_wins else _student(values, np.arange(len(values)), alpha)]
+    values, found = np.asarray(differences, float), []
+    if is_whole := np.isin(values, (-1, 0, 1)).all():
+        found.append(paired_rates(int((values > 0).sum()), int((values < 0).sum()), len(values), alpha))
+    if not (is_whole and of_wins):
+        found.append(_student(values, np.ones(len(values)), alpha))
     if setups is not None:
         clusters = pd.factorize(np.asarray(setups), use_na_sentinel=False)[0]
         if clusters.any():  # A few set-ups may agree by luck, so this can only widen the interval.
-            found.append(_student(values, clusters, alpha))
+            between = _wins_on_setups if of_wins else _student
+            found.append(between(np.bincount(clusters, values), np.bincount(clusters), alpha))
     lows, highs, ps = zip(*found, strict=True)
-    limit = 1 if of_wins else math.inf
+    limit = 1.0 if of_wins else math.inf
     return Difference(
         len(values), float(values.mean()), max(min(lows), -limit), min(max(highs), limit), max(ps)
     )
 
 
-def games_needed(gap: float, variance: float, alpha: float = 0.05, power: float = 0.8) -> int:
-    """Deals that show a true difference of `gap` with probability `power`, given one deal's variance."""
-    return math.ceil((ndtri(1 - alpha / 2) + ndtri(power)) ** 2 * variance / gap**2)
+def games_needed(
+    gap: float, variance: float, alpha: float = 0.05, power: float = 0.8, *, of_wins: bool = True
+) -> int:
+    """Deals that show a true difference of `gap` with probability `power`, given one deal's variance.
+
+    Fleiss's term allows for the exact test of wins.
+    """
+    return math.ceil(_needed_per_variance(gap, alpha, power) * variance + (2 / gap if of_wins else 0))
 
 
-def setups_needed(gap: float, variance: float, alpha: float = 0.05, power: float = 0.8) -> int:
+def setups_needed(
+    gap: float, variance: float, alpha: float = 0.05, power: float = 0.8, *, of_wins: bool = True
+) -> int:
     """The same for set-ups, given the variance of one set-up's mean. Guenther's term allows for t."""
-    return max(2, games_needed(gap, variance, alpha, power) + math.ceil(ndtri(1 - alpha / 2) ** 2 / 2))
+    scale, unseen = _needed_per_variance(gap, alpha, power), UNSEEN_SETUP if of_wins else 0
+    half = scale * variance / 2
+    count = half + math.sqrt(half**2 + scale * unseen**2)  # It is scale * (variance + unseen**2 / count).
+    return max(2, math.ceil(count) + math.ceil(ndtri(1 - alpha / 2) ** 2 / 2))
 
 
-def _score(values: NDArray[np.float64], alpha: float) -> tuple[float, float, float]:
-    """Tango's score interval for paired proportions, which agrees with McNemar's test."""
-    from scipy.optimize import brentq  # Late: it takes half a second, and every command imports this module.
-
-    games, z = len(values), ndtri(1 - alpha / 2)
-
-    def lowest(ahead: int, behind: int) -> float:
-        def excess(gap: float) -> float:
-            # `rate` is the likeliest chance of a deal that only the second wins, if `gap` is the truth.
-            b = (2 * games - ahead + behind) * gap - ahead - behind
-            rate = (math.sqrt(max(b * b + 8 * games * behind * gap * (1 - gap), 0)) - b) / (4 * games)
-            return ahead - behind - games * gap - z * math.sqrt(max(games * (2 * rate + gap * (1 - gap)), 0))
-
-        if behind == games:
-            return -1.0
-        return float(brentq(excess, -1, (ahead - behind) / games - 1e-12))
-
-    ahead, behind = int((values > 0).sum()), int((values < 0).sum())
-    p = 2 * ndtr(-abs(ahead - behind) / math.sqrt(max(ahead + behind, 1)))
-    return lowest(ahead, behind), -lowest(behind, ahead), float(p)
+def _needed_per_variance(gap: float, alpha: float, power: float) -> float:
+    return float((ndtri(1 - alpha / 2) + ndtri(power)) / gap) ** 2
 
 
-def _student(
-    values: NDArray[np.float64], clusters: NDArray[np.intp], alpha: float
-) -> tuple[float, float, float]:
-    """Student's interval with a variance taken between clusters."""
-    count, mean = int(clusters.max()) + 1, float(values.mean())
+def _student(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[float, float, float]:
+    """Student's interval with a variance taken between clusters, from each one's sum and size."""
+    count, mean = len(sums), float(sums.sum() / games.sum())
     if count == 1:
         return -math.inf, math.inf, 1.0
-    error = math.sqrt(count / (count - 1) * (np.bincount(clusters, values - mean) ** 2).sum()) / len(values)
+    squares = (((sums - mean * games) / games.mean()) ** 2).sum() + unseen_squares(sums / games)
+    error = math.sqrt(squares / (count - 1) / count)
     half = float(stdtrit(count - 1, 1 - alpha / 2)) * error
-    p = 2 * stdtr(count - 1, -abs(mean) / error) if error else mean == 0
-    return mean - half, mean + half, float(p)
+    return mean - half, mean + half, float(2 * stdtr(count - 1, -abs(mean) / error))
+
+
+def _wins_on_setups(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[float, float, float]:
+    """The same for wins, where one more win never lowers a bound."""
+    ahead, behind = Clusters(sums, games), Clusters(-sums, games)
+    t, unseen = float(stdtrit(ahead.count - 1, 1 - alpha / 2)), (UNSEEN_SETUP / ahead.worth) ** 2
+
+    def bound(mean: float, variance: float) -> float:
+        return mean - t * math.sqrt(variance + unseen)
+
+    def errors_from_zero(mean: float, variance: float) -> float:
+        return mean / math.sqrt(variance + unseen)
+
+    furthest = max(ahead.best(errors_from_zero), behind.best(errors_from_zero), 0)
+    return ahead.best(bound), -behind.best(bound), float(2 * stdtr(ahead.count - 1, -furthest))

@@ -64,7 +64,9 @@ class GameTrack:
             Confirmation(
                 start.mean(axis=1).tolist(),
                 scores.mean(axis=1).tolist(),
-                paired.estimate((scores - start).mean(axis=0), setups, 0.05 / len(winners)),
+                paired.estimate(
+                    (scores - start).mean(axis=0), setups, 0.05 / len(winners), of_wins=column == "won"
+                ),
             )
             for scores in others
         ]

@@ -46,13 +46,16 @@ def command(capfd, monkeypatch):
 
 @pytest.fixture
 def expect(release):
-    """Holds a dict to what the release gave under this name. Any dict within it may have gained keys."""
+    """Holds a dict to what the release gave under this name. Any dict within it may have gained keys.
 
-    def check(name, found):
+    `corrected` names the keys that the release got wrong, whose right values the test checks itself.
+    """
+
+    def check(name, found, corrected=()):
         file, found = release / "expected" / f"{name}.json", shortened(found)
         if os.environ.get("RECORD") == release.name:
             file.write_text(json.dumps(found, indent=1) + "\n")
-        expected = json.loads(file.read_text())
+        expected = {key: value for key, value in json.loads(file.read_text()).items() if key not in corrected}
         assert without_additions(found, expected) == expected
 
     return check

@@ -210,7 +210,11 @@ def test_differences(expect):
         analysis.difference(first, second, "turns", alpha=0.2),
         analysis.difference(first.assign(setup=["a", "b", "c", "d"] * 3), second),
     ]
-    expect("differences", members(found, "games mean low high p"))
+    # Release 0.1.0 approximated the test of wins. Four deals to one have the exact p-value 12/32.
+    assert [found[0].p, found[2].p] == pytest.approx([0.375, 0.375])
+    assert found[2].low < found[0].low < 0 < 0.3 < found[0].high < found[2].high
+    assert (found[1].low, found[1].high, found[1].p) == pytest.approx((2.17585, 4.82415, 0.00527119), 1e-5)
+    expect("differences", members(found, "games mean low high p"), corrected=("low", "high", "p"))
 
 
 @pytest.mark.parametrize("name", ["league", "rhea2020", "rhea2021", "teams", "uct", "utility"])

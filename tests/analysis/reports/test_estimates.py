@@ -19,20 +19,40 @@ def rate(wins, games):
     return average(np.arange(games) < wins)
 
 
-def test_the_difference_of_two_rates_has_newcombes_interval():
-    # Newcombe (1998), Interval estimation for the difference between independent proportions, method 10.
-    for ours, wins, games, expected in [
-        (rate(56, 70), 48, 80, (0.0524, 0.3339)),
-        (rate(9, 10), 3, 10, (0.1705, 0.8090)),
-        (rate(5, 56), 0, 29, (-0.0381, 0.1926)),
-    ]:
-        assert ours.against(theirs(wins / games, games))[:2] == approx(expected, abs=1e-4)
+@pytest.mark.parametrize(
+    ("wins", "games", "other", "others"), [(56, 70, 48, 80), (900, 9000, 3, 10), (5, 56, 1, 900)]
+)
+def test_the_difference_of_two_rates_has_the_melded_interval(wins, games, other, others):
+    """Its definition is followed here by drawing, not by integrating."""
+    rng, test = np.random.default_rng(0), rate(wins, games).against(theirs(other / others, others))
+    lows = rng.beta(wins, games - wins + 1, 200_000) - rng.beta(other + 1, others - other, 200_000)
+    highs = rng.beta(wins + 1, games - wins, 200_000) - rng.beta(other, others - other + 1, 200_000)
+    assert [np.mean(lows < test.low), np.mean(highs > test.high)] == approx([0.025] * 2, abs=0.001)
 
 
-def test_two_rates_have_fishers_mid_p():
+def test_two_rates_have_fishers_exact_test():
     # The lady tasting tea: 3 of 4 against 1 of 4. The tables as far out have chances 16/70 and 1/70.
-    assert rate(3, 4).against(theirs("0.25", 4)).p == approx(2 * (16 / 2 + 1) / 70)
+    assert rate(3, 4).against(theirs("0.25", 4)).p == approx(2 * (16 + 1) / 70)
     assert rate(0, 100).against(theirs("0.00", 100)).p == approx(1)
+
+
+@pytest.mark.parametrize(("printed", "games"), [("0.00", 10), ("0.30", 10), ("1.00", 5), ("0.1", 1000)])
+def test_a_rates_interval_grows_with_the_wins_and_agrees_with_its_test(printed, games):
+    tests = [rate(wins, 30).against(theirs(printed, games)) for wins in range(31)]
+    assert (np.diff([test[:2] for test in tests], axis=0) > 0).all()
+    assert [test.low > 0 or test.high < 0 for test in tests] == [test.p < 0.05 for test in tests]
+
+
+def test_a_mean_without_spread_leaves_doubt():
+    assert 1 - 0.025**0.01 < average(np.zeros(100)).high < 0.05  # So rare a 1 is missed 2.5% of the time.
+    assert average([23, 23]).against(theirs("20.0", 100)).p > 0.2
+    assert 22.9 < average([23] * 1000).low < 23
+
+
+@pytest.mark.parametrize("share", [0.005, 0.02, 0.05, 0.1, 0.98])
+def test_the_mean_of_a_rare_count_is_covered(share):
+    found = [average(1.0 * (np.arange(100) < count)) for count in range(101)]
+    assert stats.binom.pmf(range(101), 100, share) @ [one.low <= share <= one.high for one in found] > 0.94
 
 
 def test_two_means_have_welchs_test():
@@ -47,7 +67,7 @@ def test_a_report_is_not_faulted_for_its_rounding():
     ours = rate(6400, 100_000)
     assert ours.against(theirs("0.06", 100_000)).p > 0.9
     assert ours.against(theirs("0.060", 100_000)).p < 0.01
-    assert Estimate(6.7).against(theirs("7")).p == 1
+    assert Estimate(6.7).against(theirs("7")) == approx((-0.8, 0.2, 1))
     assert Estimate(6.4).against(theirs("7")).p == 0
     assert Estimate(6.4).against(theirs("7", within=1)).p == 1
 

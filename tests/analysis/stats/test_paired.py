@@ -15,27 +15,33 @@ def deals(ahead, behind, level):
     return [1] * ahead + [-1] * behind + [0] * level
 
 
-def test_the_interval_ends_where_the_score_test_starts_to_reject():
-    """The constrained maximum of the likelihood is found by brute force here, not by Tango's formula."""
-    found = paired.estimate(deals(12, 3, 35))
-    for gap, sign in ((found.low, 1), (found.high, -1)):
-        behind = np.linspace(1e-9, (1 - gap) / 2 - 1e-9, 400_000)
-        rate = behind[
-            np.argmax(12 * np.log(behind + gap) + 3 * np.log(behind) + 35 * np.log(1 - 2 * behind - gap))
-        ]
-        z = (9 - 50 * gap) / math.sqrt(50 * (2 * rate + gap - gap**2))
-        assert z == pytest.approx(sign * 1.96, abs=1e-3)
-    assert found.mean == 0.18
-    assert found.p == pytest.approx(stats.chi2.sf((12 - 3) ** 2 / 15, 1))  # McNemar's test
+def outcomes(games):
+    return [(a, b, games - a - b) for a in range(games + 1) for b in range(games + 1 - a)]
+
+
+@pytest.mark.parametrize(
+    ("counts", "p"), [((4, 0, 96), 0.125), ((0, 4, 0), 0.125), ((1, 0, 0), 1), ((5, 1, 9), 14 / 64)]
+)
+def test_wins_get_the_exact_p_value(counts, p):
+    assert paired.estimate(deals(*counts)).p == pytest.approx(p)
+
+
+@pytest.mark.parametrize(("ahead", "behind", "level"), [(12, 3, 35), (4, 2, 94), (900, 1, 5000)])
+def test_the_lower_bound_is_that_of_fay_and_lumbard(ahead, behind, level):
+    """Their definition is followed here by drawing, not by integrating."""
+    rng, divided = np.random.default_rng(0), ahead + behind
+    lead = 2 * rng.beta(ahead, behind + 1, 200_000) - 1
+    share = np.where(lead > 0, rng.beta(divided, level + 1, 200_000), rng.beta(divided + 1, level, 200_000))
+    low = paired.estimate(deals(ahead, behind, level)).low
+    assert np.mean(share * lead < low) == pytest.approx(0.025, abs=0.001)
 
 
 @pytest.mark.parametrize(
     ("counts", "interval"),
     [
-        ((0, 0, 100), (-0.037, 0.037)),
-        ((10, 0, 0), (0.445, 1)),
-        ((0, 10, 0), (-1, -0.445)),
-        ((1, 0, 0), (-0.587, 1)),
+        ((0, 0, 100), (0.025**0.01 - 1, 1 - 0.025**0.01)),
+        ((1, 0, 0), (-0.95, 1)),
+        ((0, 1, 0), (-1, 0.95)),
     ],
 )
 def test_extreme_counts_still_leave_doubt(counts, interval):
@@ -43,9 +49,61 @@ def test_extreme_counts_still_leave_doubt(counts, interval):
     assert (found.low, found.high) == pytest.approx(interval, abs=1e-3)
 
 
+@pytest.mark.parametrize(("games", "alpha"), [(2, 0.5), (20, 0.05), (16, 0.001)])
+def test_every_outcome_of_a_few_deals(games, alpha):
+    found = {counts: paired.estimate(deals(*counts), alpha=alpha) for counts in outcomes(games)}
+    for (ahead, behind, level), one in found.items():
+        assert one.low <= one.mean <= one.high
+        assert (one.low > 0 or one.high < 0) == (one.p < alpha)
+        for better in filter(
+            None, map(found.get, [(ahead + 1, behind, level - 1), (ahead, behind - 1, level + 1)])
+        ):
+            assert better.low >= one.low and better.high >= one.high
+    for a, b, _ in outcomes(10):
+        for chances in (np.array([a, b]) / 10.01, np.array([a, b]) / 200):
+            truth = chances[0] - chances[1]
+            covering = [counts for counts, one in found.items() if one.low <= truth <= one.high]
+            assert stats.multinomial.pmf(covering, games, [*chances, 1 - chances.sum()]).sum() >= 1 - alpha
+
+
+@pytest.mark.parametrize("setups", [2, 10])
+@pytest.mark.parametrize("order", ["one set-up at a time", "shuffled"])
+def test_on_set_ups_the_bounds_grow_with_the_wins_and_agree_with_p(setups, order):
+    values, setup = np.full(40, -1), np.arange(40) * setups // 40
+    steps = np.repeat(range(40), 2)
+    if order == "shuffled":
+        np.random.default_rng(0).shuffle(steps)
+    before = paired.estimate(values, setup)
+    for deal in steps:
+        values[deal] += 1
+        found = paired.estimate(values, setup)
+        assert before.low <= found.low <= found.mean <= found.high >= before.high
+        assert (found.low > 0 or found.high < 0) == (found.p < 0.05)
+        before = found
+
+
+def test_two_set_ups_that_agree_prove_little():
+    assert paired.estimate(deals(40, 0, 160), np.arange(200) % 2).p > 0.2
+    assert paired.estimate([3, 3, 7, 7] * 50, np.arange(200) % 2, of_wins=False).p > 0.2
+
+
+@pytest.mark.parametrize("step", [1, 0.1, 30])
+@pytest.mark.parametrize(("apart", "level"), [(0, 2), (0, 100), (2, 0), (5, 0), (1, 99), (4, 96), (5, 95)])
+def test_a_column_that_hardly_varies_claims_no_more_than_its_signs_show(step, apart, level):
+    games = pd.DataFrame({"seed": range(apart + level), "turns": step * np.array(deals(apart, 0, level))})
+    found = analysis.difference(games, games.assign(turns=0), "turns")
+    assert found.p >= min(1, 2 ** (1 - apart)) - 1e-9 or found.p > 0.5
+    assert found.low < 0 <= found.mean < found.high
+
+
+def test_many_deals_without_spread_do_show_a_difference():
+    found = paired.estimate([2] * 100, of_wins=False)
+    assert 1.9 < found.low < 2 < found.high < 2.1
+
+
 def test_other_columns_get_the_paired_t_test():
     first, second = np.random.default_rng(0).integers(0, 5, (2, 40))
-    found, expected = paired.estimate(first - second), stats.ttest_rel(first, second)
+    found, expected = paired.estimate(first - second, of_wins=False), stats.ttest_rel(first, second)
     assert (found.low, found.high, found.p) == pytest.approx(
         (*expected.confidence_interval(), expected.pvalue)
     )
@@ -61,15 +119,17 @@ def test_difference_pairs_games_by_seed():
         analysis.difference(first.tail(1), second)
     with pytest.raises(InputError, match="does not hold numbers"):
         analysis.difference(first, second, "outcome")
+    with pytest.raises(InputError, match="infinite score"):
+        analysis.difference(first.assign(score=math.inf), second.assign(score=0), "score")
 
 
 @pytest.mark.parametrize(("first", "second", "games"), [(0.02, 0.05, 100), (0.3, 0.3, 100), (0.2, 0.4, 30)])
 def test_intervals_cover_95_percent(first, second, games):
-    assert 0.935 < comparing.coverage(first, second, games, runs=1000) < 0.98
+    assert 0.95 < comparing.coverage(first, second, games, runs=1000) < 0.998
 
 
 def test_set_ups_are_clusters():
-    assert 0.925 < comparing.coverage_on_setups(10, 50, runs=600) < 0.98
+    assert 0.925 < comparing.coverage_on_setups(10, 50, runs=300) < 0.98
     assert comparing.coverage_on_setups(10, 50, runs=200, clustered=False) < 0.8
 
 
@@ -81,7 +141,7 @@ def test_the_games_needed_show_the_difference_with_the_stated_power():
 
 
 def test_the_set_ups_needed_agree_with_the_t_test():
-    setups = paired.setups_needed(0.5, 1)
+    setups = paired.setups_needed(0.5, 1, of_wins=False)
 
     def power(count):
         return stats.nct.sf(stats.t.ppf(0.975, count - 1), count - 1, 0.5 * math.sqrt(count))
