@@ -2,19 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
-import matplotlib as mpl
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import StrMethodFormatter
 
 from analysis.render.labels import text
-from analysis.render.style import STYLE, logarithmic, percent, style
+from analysis.render.plotting import Axes, Figure, Line2D, drawing, ticker
+from analysis.render.style import logarithmic, percent, style
 from analysis.stats.summary import label_columns
 
 MAX_LINES = 20
@@ -23,7 +18,7 @@ _PUBLISHED: Any = {"marker": "D", "markersize": 6, "mfc": "none", "ls": ""}
 _NAME_WIDTH, _NAME_LINES = 90, 4  # A tuned agent has dozens of parameters.
 
 
-@mpl.rc_context(STYLE)
+@drawing()
 def win_rate_figure(summary: pd.DataFrame) -> Figure:
     summary = summary[summary["games"] > 0]
     figure = Figure(figsize=(8, 3.6), layout="constrained")
@@ -37,11 +32,6 @@ def win_rate_figure(summary: pd.DataFrame) -> Figure:
         figure.set_figheight(figure.get_figheight() + 0.2 * lines)
         figure.legend(handles=handles, loc="outside lower center")
     return figure
-
-
-@mpl.rc_context(STYLE)
-def save_figure(summary: pd.DataFrame, path: Path) -> None:
-    win_rate_figure(summary).savefig(path, dpi=150)
 
 
 def _numeric_axis(summary: pd.DataFrame) -> str | None:
@@ -98,7 +88,7 @@ def _plot_against(axes: Axes, summary: pd.DataFrame, x: str) -> list[Line2D]:
         logarithmic(axes, "x")
     if len(values) <= 10:
         axes.set_xticks(values)
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.7g}"))
+    axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.7g}"))
     axes.yaxis.set_major_formatter(percent)
     axes.set(
         xlabel="N (simulations a decision)" if x == "agent.N" else x, ylabel="Win rate, with 95% interval"

@@ -6,6 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
+from analysis.folder.writing import write_text
 from analysis.render.labels import text
 from analysis.render.pages import render
 from analysis.replay.rebuilding import Replay
@@ -51,7 +52,7 @@ def write_page(replay: Replay, path: Path) -> None:
         data=data,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
+    write_text(path, page)
 
 
 def _players(replay: Replay) -> list[str]:

@@ -1,29 +1,14 @@
-"""The one look of the figures of sweeps and reports."""
+"""The colours, markers and scales that figures share."""
 
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import NullLocator
+
+from analysis.render.plotting import Axes, ticker
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Lines also differ by their markers.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#777777")
 _MARKERS = "os^vPX*"
-STYLE: Any = {
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.titlesize": 10,
-    "axes.titlelocation": "left",
-    "grid.alpha": 0.25,
-    "legend.frameon": False,
-    "lines.markersize": 4.5,
-    "lines.linewidth": 1.3,
-    "pdf.fonttype": 42,
-    "text.parse_math": False,  # A user's names stay text.
-}
 
 
 def style(number: int) -> dict[str, Any]:
@@ -40,4 +25,4 @@ def logarithmic(axes: Axes, name: str) -> None:
     axes.set(**{f"{name}scale": "log"})
     axis = getattr(axes, f"{name}axis")
     axis.set_major_formatter(lambda value, _: np.format_float_positional(value, 10, trim="-"))
-    axis.set_minor_locator(NullLocator())
+    axis.set_minor_locator(ticker.NullLocator())

@@ -25,7 +25,7 @@ def print_table(labels: pd.DataFrame, figures: Mapping[str, Sequence[str]]) -> N
     )
     for i, row in enumerate(labels.head(MAX_ROWS).itertuples(index=False)):
         table.add_row(*(Text(text(value)) for value in row), *(column[i] for column in figures.values()))
-    Console(width=10_000).print(table)
+    Console(width=10_000, height=1).print(table)  # Without a height, TERM=dumb makes the width 80.
     if len(labels) > MAX_ROWS:
         print(f"... and {len(labels) - MAX_ROWS:,} more cells")
 

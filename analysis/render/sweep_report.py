@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from analysis.folder.names import FIGURE, GAMES, PAGE, REPLAYS, SUMMARY
 from analysis.folder.records import read_catalogue
-from analysis.render.figure import save_figure
+from analysis.folder.writing import write_text
 from analysis.render.labels import text
 from analysis.render.pages import render
 from analysis.render.replay_page import write_page
@@ -37,7 +37,6 @@ def write_report(
     out.mkdir(parents=True, exist_ok=True)
     table, figure, page = out / SUMMARY, out / FIGURE, out / PAGE
     write_csv(summary, table)
-    save_figure(summary, figure)
 
     inside = (pc.field("seed") >= seeds.start) & (pc.field("seed") < seeds.stop)
     firsts, paged = first_seeds(folder / GAMES, inside), set(summary.index[:cells_with_pages])
@@ -68,8 +67,17 @@ def write_report(
         unlinked=any(game and not game["link"] for *_, games in rows for game in games),
         on_request=ON_REQUEST if cells_with_pages < min(len(summary), ON_REQUEST) else None,
     )
-    page.write_text(html, encoding="utf-8")
+    write_text(page, html)
+    _write_figure(summary, figure)
     return f"Table:  {table}\nFigure: {figure}\nPage:   {page}"
+
+
+def _write_figure(summary: pd.DataFrame, path: Path) -> None:
+    """Last, and with its imports, so that a failure to draw costs nothing else."""
+    from analysis.render.figure import win_rate_figure
+    from analysis.render.plotting import save
+
+    save(win_rate_figure(summary), path)
 
 
 def _write_replays(folder: Path, out: Path, games: list[Key]) -> Mapping[Key, str]:

@@ -4,12 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from analysis.render.style import COLOURS, STYLE, logarithmic, percent, style
+from analysis.render.plotting import Axes, Figure, drawing
+from analysis.render.style import COLOURS, logarithmic, percent, style
 from analysis.reports.exhibits import Axis, Entry, FilledTable, Panel
 from analysis.reports.games import Games
 
@@ -22,7 +20,7 @@ def draw(parts: Sequence[FilledTable | Panel], games: Games) -> Figure | None:
         return None
     across = len(panels) if len(panels) < 4 else 2
     down = math.ceil(len(panels) / across)
-    with mpl.rc_context(STYLE):
+    with drawing():
         figure = Figure(figsize=(7.5 if across == 1 else 11.5, 4.4 * down), layout="constrained")
         for number, panel in enumerate(panels, 1):
             shared = figure.axes[0] if figure.axes and not callable(panel) else None

@@ -7,8 +7,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from matplotlib.axes import Axes
-
+from analysis.render.plotting import Axes
 from analysis.reports.estimates import Estimate
 from analysis.reports.games import Games
 from analysis.reports.metrics import Metric

@@ -6,10 +6,10 @@ from functools import partial
 from textwrap import shorten
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from analysis.folder.records import Parameters
 from analysis.render.labels import text
+from analysis.render.plotting import Axes
 from analysis.render.style import COLOURS, logarithmic, percent
 from analysis.reports.estimates import Estimate
 from analysis.reports.exhibits import REBUILT, Exhibit, Report, Table, measures, named

@@ -4,8 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from matplotlib.figure import Figure
-
+from analysis.render.plotting import Figure
 from analysis.reports import charts
 from analysis.reports.exhibits import REBUILT, Check, Claim, Entry, Exhibit, FilledTable, Line, Report, Table
 from analysis.reports.games import Games

@@ -6,13 +6,13 @@ from pathlib import Path
 from string import ascii_lowercase, digits
 from typing import Any
 
-import matplotlib as mpl
 import pandas as pd
 from markdown_it import MarkdownIt
 
 from analysis.folder.records import Parameters
+from analysis.folder.writing import write_text
 from analysis.render.pages import render
-from analysis.render.style import STYLE
+from analysis.render.plotting import save
 from analysis.render.summary_table import write_csv
 from analysis.reports import formats, teams, uct, utility
 from analysis.reports.exhibits import FilledTable
@@ -36,12 +36,13 @@ def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> lis
     for result in pages:
         (out / result.report.name).mkdir(parents=True, exist_ok=True)
         for shown in result.exhibits:
-            _write_exhibit(shown, result.report.credit, out / result.report.name)
-        (out / f"{result.report.name}.html").write_text(
-            render("report.html", result=result, **values), "utf-8"
-        )
-    (out / "index.html").write_text(render("reports.html", results=results, **values), "utf-8")
+            _write_tables(shown, result.report.credit, out / result.report.name)
+        write_text(out / f"{result.report.name}.html", render("report.html", result=result, **values))
+    write_text(out / "index.html", render("reports.html", results=results, **values))
     write_csv(pd.DataFrame(_verdicts(results), dtype=object), out / "verdicts.csv", index=False)
+    for result in pages:  # Last, so that a failure to draw costs no table.
+        for shown in result.exhibits:
+            _write_figure(shown, out / result.report.name)
     return results
 
 
@@ -59,21 +60,23 @@ def _notes(page: str) -> str:
     return str(MarkdownIt("js-default").render(path.read_text("utf-8")))
 
 
-def _write_exhibit(shown: FilledExhibit, credit: str, folder: Path) -> None:
+def _write_tables(shown: FilledExhibit, credit: str, folder: Path) -> None:
     for stem, filled in table_files(shown):
         title = ": ".join(filter(None, [f"{credit}. {shown.exhibit.title}", filled.table.caption]))
-        (folder / f"{stem}.md").write_text(formats.markdown(filled, title, shown.exhibit.note), "utf-8")
-        (folder / f"{stem}.tex").write_text(formats.latex(filled, title, shown.exhibit.note), "utf-8")
+        write_text(folder / f"{stem}.md", formats.markdown(filled, title, shown.exhibit.note))
+        write_text(folder / f"{stem}.tex", formats.latex(filled, title, shown.exhibit.note))
         table = formats.frame(filled)
         write_csv(table, folder / f"{stem}.csv", index=False)
-    # Without a date, the same games give the same files.
-    for suffix, metadata in (("png", None), ("pdf", {"CreationDate": None})):
+
+
+def _write_figure(shown: FilledExhibit, folder: Path) -> None:
+    for suffix in ("png", "pdf"):
         path = folder / f"{shown.exhibit.name}.{suffix}"
-        path.unlink(missing_ok=True)  # It may be left from other games.
         if shown.figure:
-            with mpl.rc_context(STYLE):
-                shown.figure.savefig(path, dpi=130, metadata=metadata)
+            save(shown.figure, path, dpi=130)
             shown.figure.set_layout_engine("none")  # Once is enough, and it is the slow part.
+        else:
+            path.unlink(missing_ok=True)  # It may be left from other games.
 
 
 def _verdicts(results: list[Result]) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """Runs a command: the module of its name, whose `main` takes its words and returns the exit status."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -16,6 +17,8 @@ _HELP = ("-h", "--help")
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A letter that the terminal lacks must not end a run.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _dispatch(words)
     except InputError as error:

@@ -41,6 +41,7 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
         "needed": [row["needed"] for row in rows],
     }
     table = pd.DataFrame(rows).rename(columns={"mean": "difference"}).rename_axis("pair")
+    write_csv(table, sweep.out / COMPARISON)
     print_table(table[["A", "B"]], figures)
     chance = f"{question.power:.0%} of the time"
     print(f"\nneeded: with so many deals, a true difference of {pairs.criteria.gap} is found {chance}.")
@@ -54,5 +55,4 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
     if not question.sequential and any(answer.verdict == "undecided" for answer in answers):
         print("To play on until the answer is known, use sequential=true.")
         print("Raising games again and again until a verdict appears gives false verdicts.")
-    write_csv(table, sweep.out / COMPARISON)
     print(f"\nGames: {sweep.out / GAMES}\nTable: {sweep.out / COMPARISON}")

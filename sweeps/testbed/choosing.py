@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from analysis.folder.names import CANDIDATES
+from analysis.folder.writing import replacing, write_text
 from pandemic.board import CARDS, members
 from pandemic.engine.deal import PLAYER_SHUFFLE
 from pandemic.errors import InputError
@@ -43,7 +44,7 @@ def choose_setups(selection: Selection) -> None:
         text = yaml.safe_dump(deals[number], default_flow_style=None, sort_keys=False, width=1000)
         path = out / f"s{rank:02}.yaml"
         names[number] = path.stem
-        path.write_text(f"# The deal of seed {TUNING_SEEDS + number}: {result} on average.\n{text}", "utf-8")
+        write_text(path, f"# The deal of seed {TUNING_SEEDS + number}: {result} on average.\n{text}")
         print(f"{path}: {result}")
     candidates = {
         "seed": TUNING_SEEDS + np.arange(len(deals)),
@@ -52,7 +53,8 @@ def choose_setups(selection: Selection) -> None:
         "turns": turns,
         "setup": names,
     }
-    pq.write_table(pa.table(candidates), out / CANDIDATES, compression="zstd")
+    with replacing(out / CANDIDATES) as file:
+        pq.write_table(pa.table(candidates), file, compression="zstd")
 
 
 def whole_deal(match: Match, seed: int) -> dict[str, Any]:

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import seaborn as sns
-from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from analysis.folder.names import CURVE, CURVE_FIGURE
+from analysis.render.plotting import Figure, drawing, save, ticker
+from analysis.render.style import COLOURS
+from analysis.render.summary_table import write_csv
 from analysis.stats.intervals import wilson
 
 _POINTS = 30  # a longer run is drawn in steps of several rounds
@@ -21,11 +21,12 @@ def write_curve(curve: list[dict[str, Any]], out: Path) -> Path:
         for number, row in enumerate(curve)
         for result in row["tables"]
     ).set_axis(["round", "games_so_far", "cpu_seconds", "error", "table", "games", "wins"], axis="columns")
-    rows.to_csv(out / CURVE, index=False)
-    _draw(rows).savefig(out / CURVE_FIGURE, dpi=100)
+    write_csv(rows, out / CURVE, index=False)
+    save(_draw(rows), out / CURVE_FIGURE, dpi=100)
     return out / CURVE_FIGURE
 
 
+@drawing()
 def _draw(rows: pd.DataFrame) -> Figure:
     """A panel for each preset."""
     rows = rows.assign(step=(rows["round"] - 1) * _POINTS // rows["round"].max())
@@ -35,17 +36,16 @@ def _draw(rows: pd.DataFrame) -> Figure:
     figure = Figure(figsize=(2 + 3.6 * columns, 0.6 + 3.6 * lines), layout="constrained")
     for number, (preset, own) in enumerate(presets):
         axes = figure.add_subplot(lines, columns, number + 1, title=str(preset), ylim=(0, 1))
-        for (setting, games), colour in zip(own.groupby("table"), cycle(sns.color_palette("colorblind"))):
+        for (setting, games), colour in zip(own.groupby("table"), cycle(COLOURS)):
             steps = games.groupby("step").agg({"games_so_far": "max", "games": "sum", "wins": "sum"})
             played, label = steps["games_so_far"], str(setting).partition(", ")[2]
             low, high = zip(*map(wilson, steps["wins"], steps["games"]), strict=True)
             axes.plot(played, steps["wins"] / steps["games"], ".-", color=colour, label=label, markersize=3)
             axes.fill_between(played, low, high, color=colour, alpha=0.15, linewidth=0)
         axes.set_xlim(left=0)
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.grid(alpha=0.3)
-        axes.legend(loc="lower right", fontsize="x-small")
+        axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
+        axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
+        axes.legend(loc="lower right", fontsize="small")
     figure.supxlabel("Games of self-play, in all game settings", fontsize="medium")
     figure.supylabel("Win rate, with 95% intervals", fontsize="medium")
     return figure

@@ -1,15 +1,14 @@
 """The plots of a search. Only what is marked as confirmed is free of the luck that picked the winner."""
 
 import math
-from collections.abc import Iterator
+from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
+from analysis.folder.names import SEARCH_FIGURES
 from analysis.render.labels import text
+from analysis.render.plotting import Axes, Figure, drawing, save, ticker
 from sweeps.tune.record import SearchRecord
 from sweeps.tune.search import Search
 from sweeps.tune.space import Parameter, Values
@@ -19,12 +18,20 @@ _POINTS = 25
 _COLUMNS = 4
 
 
-def draw(search: Search, record: SearchRecord) -> Iterator[Figure]:
+@drawing()
+def write_figures(search: Search, record: SearchRecord) -> list[Path]:
     """Progress, importance, the objective against each parameter, and the front if there is one."""
     plots = _Plots(search, record)
-    yield from (plots.progress(), plots.importance(), plots.parameters())
-    if search.method.cost:
-        yield plots.front()
+    makers = [
+        plots.progress,
+        plots.importance,
+        plots.parameters,
+        *([plots.front] if search.method.cost else []),
+    ]
+    paths = [search.sweep.out / name for name in SEARCH_FIGURES[: len(makers)]]
+    for make, path in zip(makers, paths, strict=True):
+        save(make(), path)
+    return paths
 
 
 def section(surface: Surface, through: Values, key: str, parameter: Parameter) -> tuple[list, Floats, Floats]:
@@ -65,9 +72,9 @@ class _Plots:
         confirmed = self._record.confirmations[0]
         axes.axhline(fmean(confirmed.winner), color="C3", label="winner, confirmed on fresh deals")
         axes.axhline(fmean(confirmed.start), color="0.2", ls="--", label="starting point, on the same deals")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(integer=True))
         axes.set(xlabel="Generation", ylabel=self._objective)
-        figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
+        figure.legend(loc="outside lower center", ncols=2)
         return figure
 
     def importance(self) -> Figure:
@@ -88,16 +95,14 @@ class _Plots:
         for spare in grid.flat[count:]:
             spare.remove()
         for axes, key in zip(grid.flat, self._sections, strict=False):
-            self._against(_tidied(axes), key)
+            self._against(axes, key)
         figure.supylabel(self._objective, fontsize="medium")
         entries = {
             label: handle
             for axes in figure.axes
             for handle, label in zip(*axes.get_legend_handles_labels(), strict=True)
         }
-        figure.legend(
-            entries.values(), entries, loc="outside lower center", ncols=2, frameon=False, fontsize="small"
-        )
+        figure.legend(entries.values(), entries, loc="outside lower center", ncols=2)
         return figure
 
     def front(self) -> Figure:
@@ -112,7 +117,7 @@ class _Plots:
         if all(one.cost for one in self._record.candidates):
             _logarithmic(axes)
         axes.set(xlabel="Simulations a decision", ylabel=self._objective)
-        figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize="small")
+        figure.legend(loc="outside lower center", ncols=2)
         return figure
 
     def _against(self, axes: Axes, key: str) -> None:
@@ -158,29 +163,22 @@ class _Plots:
             label=label,
         )
         if self._of_wins:
-            axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+            axes.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
 
 
 def _single(width: float, height: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, height), layout="constrained")
-    return figure, _tidied(figure.subplots())
-
-
-def _tidied(axes: Axes) -> Axes:
-    axes.spines[["top", "right"]].set_visible(False)
-    axes.set_axisbelow(True)
-    axes.grid(alpha=0.25)
-    return axes
+    return figure, figure.subplots()
 
 
 def _logarithmic(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     if high < 300 * low:
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1, 3)))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high < 30 * low else (1, 3)))
+    axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,g}"))
+    axes.xaxis.set_minor_formatter(ticker.NullFormatter())
 
 
 def _label(value: object) -> str:
-    return text(value).removeprefix("agent.").replace("$", r"\$")
+    return text(value).removeprefix("agent.")

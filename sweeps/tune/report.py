@@ -20,8 +20,6 @@ PRODUCTS = (TUNED_AGENT, FRONT, SEARCH_CANDIDATES, *SEARCH_FIGURES)
 
 
 def write_report(search: Search, record: SearchRecord) -> None:
-    from sweeps.tune.figures import draw  # Matplotlib is slow to import.
-
     out, winners = search.sweep.out, [record.candidates[place] for place in record.winners]
     best, confirmed = winners[0], record.confirmations[0]
     spent = len(search.sweep.matches) * sum(candidate.deals for candidate in record.candidates)
@@ -44,12 +42,10 @@ def write_report(search: Search, record: SearchRecord) -> None:
     if search.method.cost:
         _report_front(search, winners, record.confirmations)
     write_csv(_candidates(search, record), out / SEARCH_CANDIDATES)
-    paths = []
-    for name, figure in zip(SEARCH_FIGURES, draw(search, record), strict=False):
-        figure.savefig(out / name, dpi=150)
-        paths.append(str(out / name))
     print(f"\nAgent:      agent={out / 'agent.yaml'}\nCandidates: {out / 'candidates.csv'}")
-    print("Figures:    " + "\n            ".join(paths))
+    from sweeps.tune.figures import write_figures  # Last, so that a failure to draw costs nothing else.
+
+    print("Figures:    " + "\n            ".join(map(str, write_figures(search, record))))
 
 
 def _level(search: Search, means: list[float]) -> str:

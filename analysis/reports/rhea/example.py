@@ -4,8 +4,8 @@ import json
 from importlib.resources import files
 
 import numpy as np
-from matplotlib.axes import Axes
 
+from analysis.render.plotting import Axes
 from analysis.render.style import COLOURS
 from analysis.reports.exhibits import Exhibit, numbers
 from analysis.reports.games import Games

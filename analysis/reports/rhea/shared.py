@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
+from analysis.render.plotting import Axes
 from analysis.render.style import COLOURS, percent
 from analysis.reports import charts
 from analysis.reports.estimates import Estimate, combine

@@ -1,14 +1,15 @@
 """The figures of Neill's thesis that are drawn from single games."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from scipy.special import stdtrit
 
+from analysis.render.plotting import Axes
 from analysis.render.style import COLOURS, logarithmic, style
 from analysis.reports.charts import missing
+from analysis.reports.estimates import average
 from analysis.reports.exhibits import Axis, Panel
 from analysis.reports.games import Games
 from pandemic.matches.measures import SAMPLED_DECISIONS
@@ -54,7 +55,15 @@ def trajectories(title: str, overrides: str, agents: Axis, label: int = 0) -> Pa
             )
             x, y = (one.loc[:, one.count() >= max(_FEWEST, len(rows) / 10)] for one in (x, y))
             name = missing(agent.labels[label], rows.empty)
-            axes.errorbar(x.mean(), y.mean(), _half(y), _half(x), label=name, elinewidth=0.4, **style(number))
+            axes.errorbar(
+                x.mean(),
+                y.mean(),
+                _error_bars(y.items()),
+                _error_bars(x.items()),
+                label=name,
+                elinewidth=0.4,
+                **style(number),
+            )
             axes.plot(x.mean()[:1], y.mean()[:1], "o", ms=11, mfc="none", mec="black")
         axes.axline((0, 0), slope=1, color="0.6", lw=0.8, ls="--", zorder=0)
         axes.set(
@@ -92,11 +101,12 @@ def treatments(overrides: str, agents: Axis) -> Panel:
 
 def _means(axes: Axes, x: pd.Series, y: pd.Series, label: str, number: int) -> None:
     groups = y.groupby(x)
-    kept = groups.count() >= _FEWEST
-    means = groups.mean()[kept]
-    axes.errorbar(means.index, means, _half(groups)[kept], label=label, elinewidth=0.6, **style(number))
+    kept = {at: group for at, group in groups if group.count() >= _FEWEST}
+    means = [group.mean() for group in kept.values()]
+    axes.errorbar(list(kept), means, _error_bars(kept.items()), label=label, elinewidth=0.6, **style(number))
 
 
-def _half(samples: Any) -> pd.Series:
-    """Of the 95% interval of each column's or group's mean."""
-    return stdtrit(samples.count() - 1, 0.975) * samples.sem()
+def _error_bars(samples: Iterable[tuple[Any, pd.Series]]) -> list[list[float]]:
+    """The 95% interval of each column's or group's mean."""
+    means = [mean for _, sample in samples if (mean := average(sample))]
+    return [[mean.value - mean.low for mean in means], [mean.high - mean.value for mean in means]]

@@ -1,3 +1,5 @@
+import io
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -5,6 +7,7 @@ import pytest
 
 import analysis
 from analysis.stats import paired
+from sweeps.cli import main
 
 FAST = ("rules=uct", "executor=serial", "out=out")
 UCT = ("agent=heuristic_uct", "agent.N=2,20,150")
@@ -60,8 +63,8 @@ def test_agents_meet_only_within_a_game_setting(pandemic):
 
 def test_a_dry_run_says_how_many_games_a_difference_takes(pandemic):
     _, printed, _ = pandemic("compare", *FAST, "agent.N=2,3", "games=5", "dry_run=true", "difference=0.1")
-    assert paired.games_needed(0.1, 0.5) == 393  # (1.96 + 0.8416)^2 * 0.5 / 0.1^2
-    assert "10 points shows 80% of the time with games=393" in printed
+    assert paired.games_needed(0.1, 0.5) == 413  # (1.96 + 0.8416)^2 * 0.5 / 0.1^2 + 2 / 0.1
+    assert "10 points shows 80% of the time with games=413" in printed
     assert not Path("out").exists()
 
 
@@ -86,3 +89,15 @@ def test_a_dry_run_counts_the_games_that_the_comparison_plays(pandemic):
 def test_a_wrong_question_is_refused_before_any_game(pandemic, words, message):
     status, _, errors = pandemic("compare", *FAST, *words)
     assert (status, message in errors, Path("out").exists()) == (2, True, False), errors
+
+
+def test_a_terminal_that_is_narrow_and_lacks_a_letter_gets_whole_lines(monkeypatch, slow_agent):
+    Path("slow.py").rename("jo\xe3o.py")
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii")
+    monkeypatch.setattr("sys.stdout", terminal)
+    for name, value in {"COLUMNS": "20", "TERM": "dumb", "FORCE_COLOR": "1"}.items():
+        monkeypatch.setenv(name, value)
+    assert main(["compare", *FAST, "agent=jo\xe3o.py:Slow,heuristic_uct", "agent.N=2", "games=2"]) == 0
+    terminal.seek(0)
+    assert re.search(r"jo\\xe3o\.py:Slow .*heuristic_uct .*undecided .*deals", terminal.read())
+    assert "jo\xe3o.py" in table()["A"][0]
