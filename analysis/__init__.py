@@ -2,7 +2,7 @@
 
 import sys
 
-from analysis.folder.datasets import load
+from analysis.folder.loading import load
 from analysis.folder.names import REFERENCE
 from analysis.stats import paired
 from analysis.stats.paired import difference

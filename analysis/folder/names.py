@@ -15,7 +15,7 @@ DATASETS = GAMES, DECISIONS, SUPERSEDED = "games", "decisions", "superseded"
 PART_PREFIX = "part-"
 # pandas takes a dataset's columns from the file that sorts first, so an empty one there lists them all.
 SCHEMA = "0-schema.parquet"
-DAMAGED = "damaged"  # Parts that failed their checksums.
+DAMAGED, COPIES = "damaged", "copies"  # Where a run moves the files that it cannot keep in place.
 
 # Made from the games.
 SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analysis.folder.catalogue import is_result_folder, read_catalogue
 from analysis.folder.names import (
-    CATALOGUE,
     CHECKPOINT,
     CHECKPOINT_FORMAT,
     COMMAND,
@@ -18,7 +18,7 @@ from analysis.folder.names import (
     SEARCH,
     SEARCH_FORMAT,
 )
-from analysis.folder.records import check_format, read_catalogue, read_json, read_run
+from analysis.folder.records import check_format, has_keys, read_json, read_run
 from analysis.folder.status import is_live, read_status
 
 
@@ -36,7 +36,7 @@ def overviews(folder: Path) -> list[Overview]:
 
 
 def _has_results(folder: Path) -> bool:
-    return any((folder / name).exists() for name in (CATALOGUE, CHECKPOINT, COMMAND))
+    return is_result_folder(folder) or any((folder / name).exists() for name in (CHECKPOINT, COMMAND))
 
 
 def _overview(folder: Path) -> Overview:
@@ -60,29 +60,30 @@ def _overview(folder: Path) -> Overview:
 def _of_results(folder: Path) -> Overview:
     run, note = read_run(folder), folder / COMMAND
     if run and not (note.exists() and note.stat().st_mtime > (folder / RUN).stat().st_mtime):
-        read_catalogue(folder)
+        read_catalogue(folder, needed=())
         status, started = read_status(folder, run), datetime.fromisoformat(run["started"]).astimezone()
         progress = f"{status.state}: {status.done:,}/{status.total:,} games"
         return Overview(folder, f"{started:%Y-%m-%d %H:%M}", progress, str(run["command"]))
     if note.exists():
-        return Overview(folder, _changed(note), _progress(folder), note.read_text("utf-8").strip())
+        return Overview(folder, _changed(note), _progress(folder), note.read_text("utf-8", "replace").strip())
     return Overview(folder, _changed(folder), _progress(folder))
 
 
 def _progress(folder: Path) -> str:
     """These runs decide their games as they go, so there is no total."""
-    if not (folder / CATALOGUE).exists():
+    if not is_result_folder(folder):
         rounds = 0
         if (folder / CHECKPOINT).exists():
             with np.load(folder / CHECKPOINT) as stored:
                 check_format(folder / CHECKPOINT, stored["format"].item(), CHECKPOINT_FORMAT)
                 rounds = len(json.loads(str(stored["notes"]))["curve"])
         return f"{'Running' if is_live(folder) else 'Stored'}: training, up to round {rounds:,}"
-    read_catalogue(folder)
+    read_catalogue(folder, needed=())
     status = read_status(folder, None)
     games = f"{status.state}: {status.done:,} game{'' if status.done == 1 else 's'}"
     if (folder / SEARCH).exists():
-        search = read_json(folder / SEARCH)
+        if not has_keys(search := read_json(folder / SEARCH), "format"):
+            return f"{games} of a search, whose {SEARCH} is damaged; run it again"
         check_format(folder / SEARCH, search["format"], SEARCH_FORMAT)
         winner = "a confirmed winner" if search["confirmations"] else "no confirmed winner yet"
         return f"{games} of a search, with {len(search['candidates']):,} candidates and {winner}"

@@ -1,13 +1,13 @@
-"""Reads a result folder's JSON files: its cells, its latest run and its failed games."""
+"""Reads a folder's latest run and its failed games. The games stay readable if these files are damaged."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypedDict
 
-from analysis.folder.names import CATALOGUE, FAILURES, FORMAT, RUN
+from analysis.folder.names import FAILURES, RUN
+from analysis.folder.warning import warn
 from pandemic.errors import InputError
-
-Parameters = dict[str, Any]
 
 
 class Run(TypedDict):
@@ -22,10 +22,11 @@ class Run(TypedDict):
 
 
 def read_json(path: Path) -> Any:
+    """None if the file is missing or damaged."""
     try:
         return json.loads(path.read_bytes())
-    except ValueError as error:
-        raise InputError(f"{path} is damaged: {error}") from None
+    except (FileNotFoundError, ValueError):
+        return None
 
 
 def check_format(path: Path, stored: object, newest: int) -> None:
@@ -33,42 +34,40 @@ def check_format(path: Path, stored: object, newest: int) -> None:
         raise InputError(f"{path} has format {stored}: upgrade pandemic-ai to read it")
 
 
-def is_result_folder(folder: Path) -> bool:
-    return (folder / CATALOGUE).exists()
-
-
-def result_folders(folder: Path) -> list[Path]:
-    """The folder itself if it is a result folder, or else those directly inside it."""
-    inside = (path.parent for path in folder.glob(f"[!.]*/{CATALOGUE}"))
-    return [folder] if is_result_folder(folder) else sorted(inside)
-
-
-def read_catalogue(folder: Path) -> dict[str, dict[str, Any]]:
-    """The `parameters`, `setting` and `versions` of each cell, by the cell's id."""
-    path = folder / CATALOGUE
-    if not path.is_file():
-        cause = (
-            f"it has no {CATALOGUE}"
-            if folder.is_dir()
-            else "there is no such folder; see `pandemic list runs`"
-        )
-        raise InputError(f"{folder} is not a result folder: {cause}")
-    catalogue = read_json(path)
-    if not isinstance(catalogue, dict) or not {"format", "cells"} <= catalogue.keys():
-        raise InputError(f"{path} is not the catalogue of a result folder")
-    check_format(folder, catalogue["format"], FORMAT)
-    return dict(catalogue["cells"])
-
-
-def read_parameters(folder: Path) -> dict[str, Parameters]:
-    return {cell: entry["parameters"] for cell, entry in read_catalogue(folder).items()}
-
-
 def read_run(folder: Path) -> Run | None:
     """The latest sweep into the folder. Merged folders and those of other commands have none."""
-    return read_json(folder / RUN) if (folder / RUN).is_file() else None
+    run: Run | None = _read_or_warn(
+        folder / RUN,
+        lambda run: has_keys(run, *Run.__annotations__),
+        "what the latest run was to play is unknown. Running the sweep again writes it anew.",
+    )
+    return run
 
 
 def read_failures(folder: Path) -> list[dict[str, Any]]:
-    """The games that were neither won nor lost."""
-    return list(read_json(folder / FAILURES)) if (folder / FAILURES).exists() else []
+    """The games that could not be played or, with `trace`, not traced."""
+    failures = _read_or_warn(
+        folder / FAILURES,
+        are_failures,
+        "it is unknown which games failed. Running the sweep again tries all that are missing.",
+    )
+    return failures or []
+
+
+def are_failures(content: object) -> bool:
+    return isinstance(content, list) and all(
+        has_keys(one, "cell", "seed", "error", "command") for one in content
+    )
+
+
+def has_keys(content: object, *keys: str) -> bool:
+    return isinstance(content, dict) and all(key in content for key in keys)
+
+
+def _read_or_warn(path: Path, is_whole: Callable[[Any], bool], consequence: str) -> Any:
+    if not path.exists():
+        return None
+    if is_whole(content := read_json(path)):
+        return content
+    warn(f"{path} is damaged, so {consequence}")
+    return None

@@ -43,6 +43,6 @@ def is_live(folder: Path) -> bool:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
-    except FileNotFoundError:
+    except OSError:  # There is no lock, or the file system has none to give, and then nobody writes.
         pass
     return False

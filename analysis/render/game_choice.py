@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pyarrow.compute as pc
 
+from analysis.folder.catalogue import Parameters
+from analysis.folder.index import Key
 from analysis.folder.names import GAMES, SUPERSEDED
-from analysis.folder.records import Parameters
 from analysis.render.labels import text
-from analysis.replay.finding import Key, first_seeds
+from analysis.replay.finding import first_seeds
 from analysis.stats.varying import varying_parameters
 from pandemic.errors import InputError, quote, unknown
 from pandemic.schema.meaning import meaning

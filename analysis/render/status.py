@@ -2,30 +2,31 @@
 
 from pathlib import Path
 
-from analysis.folder.records import read_parameters, read_run
-from analysis.folder.status import planned_seeds, read_status
+from analysis.folder.catalogue import read_parameters
+from analysis.folder.records import read_run
+from analysis.folder.status import Status, is_live, planned_seeds
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import read_totals, summarize, summary_of
 
 
 def print_status(folder: Path) -> None:
-    run, cells = read_run(folder), read_parameters(folder)
-    status = read_status(folder, run)
+    run, live = read_run(folder), is_live(folder)  # First, or a run that ends meanwhile would look stopped.
     if run is None:  # Merged shards, or the games of a server.
+        summary = summarize(folder)
+        status = Status(live, summary["games"].sum(), None)
         print(f"{status.state}: {status.done:,} game{'' if status.done == 1 else 's'}.\n")
-        return print_summary(summarize(folder))
-    summary = summary_of(
-        {cell: cells[cell] for cell in run["cells"]}, read_totals(folder, planned_seeds(run))
-    )
-    games = list(run["cells"].values())
-    done, total = status.done, sum(games)
-    print(f"{status.state}: {done:,}/{total:,} games ({100 * done // total}%).", end=" ")
+        return print_summary(summary)
+    counts = read_totals(folder, planned_seeds(run))
+    cells = read_parameters(folder, counts)
+    summary = summary_of({cell: cells[cell] for cell in run["cells"] if cell in cells}, counts)
+    done, total = summary["games"].sum(), sum(run["cells"].values())
+    print(f"{Status(live, done, total).state}: {done:,}/{total:,} games ({100 * done // total}%).", end=" ")
     print(f"Started {run['started']} on {run['machine']['host']}.")
     if done < total:
-        if summary["games"].all():
-            seconds = ((games - summary["games"]) * summary["cpu_seconds"]).sum()
-            print(f"About {seconds / 3600:.2g} core-hours are left.")
-        if not status.live:
+        if counts.keys() == run["cells"].keys():
+            left = [run["cells"][cell] for cell in summary.index] - summary["games"]
+            print(f"About {(left * summary['cpu_seconds']).sum() / 3600:.2g} core-hours are left.")
+        if not live:
             print(f"To resume, in {run['launch_folder']}:\n  {run['command']}")
     print()
     print_summary(summary)

@@ -1,7 +1,6 @@
-"""A summary as a table on the terminal and as a CSV file."""
+"""A summary as a table on the terminal."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -56,15 +55,3 @@ def _published(rate: float, games: float) -> str:
     if pd.isna(rate):
         return ""
     return f"{rate * 100:.3g}%" + (f" of {games:,.0f}" if games > 0 else "")
-
-
-def write_csv(table: pd.DataFrame, path: Path, *, index: bool = True) -> None:
-    """Write a table so that no spreadsheet takes a text in it for a formula."""
-
-    def defused(value: Any) -> Any:
-        is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
-        return f"'{value}" if is_formula else value
-
-    table.astype(object).apply(lambda column: pd.Series(map(defused, column), column.index, object)).to_csv(
-        path, index=index
-    )

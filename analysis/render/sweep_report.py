@@ -7,14 +7,16 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
+from analysis.folder.catalogue import read_catalogue
+from analysis.folder.index import Key
 from analysis.folder.names import FIGURE, GAMES, PAGE, REPLAYS, SUMMARY
-from analysis.folder.records import read_catalogue
 from analysis.folder.writing import write_text
+from analysis.render.csv_file import write_csv
 from analysis.render.labels import text
 from analysis.render.pages import render
 from analysis.render.replay_page import write_page
-from analysis.render.summary_table import summary_figures, write_csv
-from analysis.replay.finding import Key, first_seeds, read_games, read_values
+from analysis.render.summary_table import summary_figures
+from analysis.replay.finding import first_seeds, read_games, read_values
 from analysis.replay.rebuilding import rebuild
 from analysis.stats.summary import label_columns
 from pandemic.errors import InputError
@@ -82,9 +84,10 @@ def _write_figure(summary: pd.DataFrame, path: Path) -> None:
 
 def _write_replays(folder: Path, out: Path, games: list[Key]) -> Mapping[Key, str]:
     """Returns the reason for each game that got no page."""
-    catalogue, values, faults = read_catalogue(folder), read_values(folder, games), {}
+    catalogue, rows = read_catalogue(folder, (cell for cell, _ in games)), read_games(folder / GAMES, games)
+    values, faults = read_values(folder, rows), {}
     patience = _PLAYING_SECONDS / max(1, len(games))
-    for game, row in read_games(folder / GAMES, games).items():
+    for game, row in rows.items():
         if row.get("actions") is None and (row.get("cpu_seconds") or 0) > patience:
             continue
         try:

@@ -1,16 +1,19 @@
 """Finds single games in a result folder, a file at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder.datasets import parts, read_part, scan
+from analysis.folder.datasets import scan
+from analysis.folder.index import Key
 from analysis.folder.names import DECISIONS
+from analysis.folder.parts import parts, read_part
+from analysis.folder.warning import warn
+from pandemic.interface.actions import Action
 
-Key = tuple[str, int]  # a cell and a seed
 Row = dict[str, Any]
 
 
@@ -29,12 +32,17 @@ def read_games(dataset: Path, keys: Collection[Key]) -> dict[Key, Row]:
     return {key: rows[0] for key, rows in _rows(dataset, keys)}
 
 
-def read_values(folder: Path, keys: Collection[Key]) -> dict[Key, list[float | None]]:
+def read_values(folder: Path, games: Mapping[Key, Row]) -> dict[Key, list[float | None]]:
     """The agents' value for each decision, of those games that were traced."""
-    return {
-        key: [row["value"] for row in sorted(rows, key=lambda row: row["decision"])]
-        for key, rows in _rows(folder / DECISIONS, keys)
-    }
+    values = {}
+    for (cell, seed), rows in _rows(folder / DECISIONS, games):
+        rows.sort(key=lambda row: row["decision"])
+        actions = games[cell, seed].get("actions")
+        if actions is None or [str(Action(code)) for code in actions] == [row["action"] for row in rows]:
+            values[cell, seed] = [row["value"] for row in rows]
+        else:  # Release 0.1.0 stored these for an agent with chance of its own.
+            warn(f"the decisions of cell {cell}, seed {seed} in {folder} are of another game than its row.")
+    return values
 
 
 def _rows(dataset: Path, keys: Collection[Key]) -> Iterator[tuple[Key, list[Row]]]:

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from analysis.folder.records import Parameters, read_run
+from analysis.folder.catalogue import Parameters, is_rebuilt
+from analysis.folder.records import read_run
 from analysis.replay.finding import Row
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
@@ -53,7 +54,8 @@ def rebuild(
     parameters, actions, remark = entry["parameters"], row.get("actions"), ""
     setups = _find_setups(folder, entry, setups)
     setting = setting_from(parameters, setups)
-    _check_versions(setting, entry["versions"])
+    if not is_rebuilt(entry):
+        _check_versions(setting, entry["versions"])
     if actions is None:
         actions, found = _play_again(parameters, setups, row)
         values = found if values is None else values
@@ -80,9 +82,9 @@ def _find_setups(folder: Path, entry: Mapping[str, Any], given: str | None) -> s
         return source
     places = [given or source]
     if not given and (run := read_run(folder)):
-        # The authors' set-ups are stored under that name, without their path.
-        typed = str(run["config"].get("setups")) if source == AUTHORS else source
-        places.append(str(Path(run["launch_folder"], Path(typed).expanduser())))
+        # The files may have been renamed since, and the authors' are stored without their path.
+        typed = (source, str(run["config"].get("setups")))
+        places += [str(Path(run["launch_folder"], Path(name).expanduser())) for name in typed]
     cause = f"there is nothing at {places[0]!r}"
     for place in places:
         if place in ("testbed", AUTHORS) or Path(place).expanduser().exists():

@@ -8,9 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder.datasets import concatenate, read_part, scan
+from analysis.folder.catalogue import Parameters, read_parameters, result_folders
+from analysis.folder.columns import concatenate
+from analysis.folder.datasets import check_alike
 from analysis.folder.names import CANDIDATES, GAMES
-from analysis.folder.records import Parameters, read_parameters, result_folders
+from analysis.folder.parts import read_table
+from analysis.folder.setups import scan_folder
 from analysis.stats.named_cells import playing_parameters, resolve
 from pandemic.board import COLOURS, EVENTS
 from pandemic.interface.actions import KINDS
@@ -85,7 +88,7 @@ class Games:
         """The set-ups among which `pandemic testbed` chose, if its record lies in the folder."""
         path = self.folder / CANDIDATES
         self.asked.append((CANDIDATES, path.is_file()))
-        return read_part(path).to_pandas() if path.is_file() else pd.DataFrame()
+        return read_table(path).to_pandas() if path.is_file() else pd.DataFrame()
 
     def _fullest(self, cells: list[str], catalogues: Mapping[Path, Container[str]]) -> pd.DataFrame:
         """Cells with the same parameters may be of different versions, so their games are never mixed."""
@@ -93,6 +96,8 @@ class Games:
         return max(found, key=len, default=_NO_GAMES)
 
     def _rows(self, cell: str, folders: list[Path]) -> pd.DataFrame:
+        if len(folders) > 1:
+            check_alike([folder / GAMES for folder in folders], cell)
         tables = map(self._all_rows, folders)
         rows = concatenate([table.filter(pc.field("cell") == cell) for table in tables if table.num_rows])
         if not rows.num_rows:
@@ -102,7 +107,7 @@ class Games:
 
     def _all_rows(self, folder: Path) -> pa.Table:
         if folder not in self._read:
-            self._read[folder] = concatenate(list(scan(folder / GAMES, [*_LABELS, *_NUMBERS])))
+            self._read[folder] = concatenate(list(scan_folder(folder, GAMES, [*_LABELS, *_NUMBERS])))
         return self._read[folder]
 
 

@@ -7,7 +7,7 @@ from textwrap import shorten
 
 import numpy as np
 
-from analysis.folder.records import Parameters
+from analysis.folder.catalogue import Parameters
 from analysis.render.labels import text
 from analysis.render.plotting import Axes
 from analysis.render.style import COLOURS, logarithmic, percent

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 from markdown_it import MarkdownIt
 
-from analysis.folder.records import Parameters
+from analysis.folder.catalogue import Parameters
 from analysis.folder.writing import write_text
+from analysis.render.csv_file import write_csv
 from analysis.render.pages import render
 from analysis.render.plotting import save
-from analysis.render.summary_table import write_csv
 from analysis.reports import formats, teams, uct, utility
 from analysis.reports.exhibits import FilledTable
 from analysis.reports.games import Games

@@ -9,9 +9,10 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from analysis.folder.datasets import Seeds, scan, within
+from analysis.folder.catalogue import Parameters, read_parameters
+from analysis.folder.datasets import Seeds, within
 from analysis.folder.names import GAMES
-from analysis.folder.records import Parameters, read_parameters
+from analysis.folder.setups import scan_folder
 from analysis.stats.intervals import clustered
 from analysis.stats.published import published_win_rate
 from analysis.stats.varying import varying_parameters
@@ -28,15 +29,15 @@ def summarize(folder: str | os.PathLike[str]) -> pd.DataFrame:
     `win_rate`; `cures`, `depth` (decisions) and `cpu_seconds` are means per game.
     """
     folder = Path(folder).expanduser()
-    counts = read_totals(folder)  # Before the catalogue, which a live run writes ahead of the games.
-    cells = read_parameters(folder)
+    counts = read_totals(folder)
+    cells = read_parameters(folder, counts)
     return summary_of({cell: parameters for cell, parameters in cells.items() if cell in counts}, counts)
 
 
 def read_totals(folder: Path, seeds: Seeds | None = None) -> dict[str, list[list[float]]]:
     """For each cell and each of its set-ups: the number of games, then their sums. Reads a file at a time."""
     sums: dict[tuple[str, object], list[float]] = defaultdict(lambda: [0] * (1 + len(_SUMMED)))
-    for rows in scan(folder / GAMES, ["cell", "seed", "setup", *_SUMMED]):
+    for rows in scan_folder(folder, GAMES, ["setup", *_SUMMED]):
         if seeds is not None:
             rows = within(rows, seeds)
         rows = rows.set_column(rows.column_names.index("won"), "won", rows["won"].cast(pa.int64()))

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 
-from analysis.folder.datasets import parts
 from analysis.folder.names import GAMES
+from analysis.folder.parts import parts
 from sweeps.planning.plan import plan
 from sweeps.planning.run_options import RunOptions
 from sweeps.running.compiling import compile_matches

@@ -4,7 +4,10 @@ import importlib
 import io
 import os
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
 
 from pandemic.errors import InputError, unknown
 from sweeps import check_platform
@@ -20,7 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A letter that the terminal lacks must not end a run.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return _dispatch(words)
+        with _plain_warnings():
+            return _dispatch(words)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
@@ -32,6 +36,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Ours are printed once each, without the line of code that raised them."""
+    shown: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if category.__name__ != "FolderWarning":  # By name, since importing `analysis` takes a second.
+            usual(message, category, *place, **more)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            print(f"warning: {message}", file=sys.stderr)
+
+    with warnings.catch_warnings():
+        usual, warnings.showwarning = warnings.showwarning, show
+        yield
 
 
 def _dispatch(words: list[str]) -> int:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from analysis.folder.catalogue import read_catalogue
 from analysis.folder.names import GAMES
-from analysis.folder.records import read_catalogue
 from pandemic.schema.params import build
 from sweeps.cli.keys import MergeKeys
 from sweeps.cli.words import UsageError, split_folders
@@ -19,7 +19,7 @@ def main(words: list[str]) -> int:
         raise UsageError("name the folders to join, and out=")
     out = Path(keys.out).expanduser()
     for folder in folders:
-        read_catalogue(folder)
+        read_catalogue(folder, needed=())
     with Store(out) as store:
         for folder in folders:
             print(f"{folder}: {counted(merge(folder, store), 'new game')}")

@@ -4,7 +4,7 @@ import math
 from dataclasses import fields
 from pathlib import Path
 
-from analysis.folder.records import read_catalogue
+from analysis.folder.catalogue import read_catalogue
 from analysis.render.game_choice import choose_cells, choose_game
 from analysis.render.replay_page import title, write_page
 from analysis.replay.finding import read_games, read_values
@@ -40,7 +40,7 @@ def main(words: list[str]) -> int:
     if row.get("actions") is None:
         say(f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s.")
     with compiling.announced():
-        values = () if keys.values is False else read_values(folder, [game]).get(game)
+        values = () if keys.values is False else read_values(folder, {game: row}).get(game)
         replay = rebuild(folder, catalogue[game[0]], row, values, patience=patience, setups=keys.setups)
         if keys.out:
             write_page(replay, path := Path(keys.out).expanduser())

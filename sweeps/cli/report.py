@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.folder.catalogue import Parameters, is_result_folder
 from analysis.folder.names import REFERENCE, REPORTS
-from analysis.folder.records import Parameters, is_result_folder, read_failures
+from analysis.folder.records import read_failures
 from analysis.render.summary_table import print_summary, print_table
 from analysis.render.sweep_report import write_report
 from analysis.reports.formats import points

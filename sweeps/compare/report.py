@@ -7,7 +7,8 @@ from typing import Any
 import pandas as pd
 
 from analysis.folder.names import COMPARISON, GAMES
-from analysis.render.summary_table import print_table, write_csv
+from analysis.render.csv_file import write_csv
+from analysis.render.summary_table import print_table
 from analysis.stats.comparison import Answer
 from sweeps.compare.pairs import Pairs
 from sweeps.planning.plan import Plan

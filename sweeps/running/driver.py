@@ -8,24 +8,26 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from analysis.folder.datasets import Seeds, seeds_of
-from analysis.folder.names import GAMES
-from pandemic.matches.fingerprint import fingerprint
+from analysis.folder.names import DECISIONS, GAMES
+from analysis.folder.seed_sets import SeedSet
 from pandemic.matches.match import Match
 from sweeps.planning.run_options import RunOptions
 from sweeps.progress import Progress, say
-from sweeps.running.compiling import compile_matches
 from sweeps.running.executors import start_executor
+from sweeps.running.fingerprints import Fingerprints
 from sweeps.running.pool import Job, Pool
 from sweeps.running.queue import Queue, Task
 from sweeps.running.signals import Signals
-from sweeps.running.worker import Batch, Played, WarmUp, kind_of, unpack
-from sweeps.storage.provenance import release
-from sweeps.storage.seed_sets import SeedSet
+from sweeps.running.worker import Batch, Played, unpack
 from sweeps.storage.store import Store
 
 GIVE_UP_AFTER = 10  # Failed games of a cell, if they also outnumber its stored ones.
 _POLL_SECONDS = 0.1
 _UPKEEP_SECONDS = 0.5
+_ANOTHER_GAME = (
+    "Played again, this game had other actions than the stored one, so its decisions were not kept. "
+    "An agent must take all chance from its rng."
+)
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,8 @@ class Driver:
         self._options, self._reproduce = options, reproduce
         self._queue = Queue(options.batch)
         self._pool: Pool | None = None
-        self._matches: dict[str, tuple[Match, WarmUp, str]] = {}
-        self._warm_ups: dict[str, tuple[WarmUp, str]] = {}
+        self._matches: dict[str, Match] = {}
+        self._fingerprints = Fingerprints(store)
         self._requested: dict[str, SeedSet] = defaultdict(SeedSet)
         self._failed: dict[str, int] = defaultdict(int)
         self._abandoned: set[str] = set()
@@ -103,21 +105,9 @@ class Driver:
                 self._queue.add(match.id, gaps, stored=sum(map(len, asked)) - sum(map(len, gaps)), turn=turn)
                 if match.id not in self._matches:
                     new.append(match)
-        kinds = {match.id: kind_of(match) for match in new}
-        fingerprinted = [match for match in matches if "fingerprint" in self.store.cells[match.id]]
-        self._take_fingerprints({kinds[match.id]: match for match in new}, fingerprinted)
-        for match in new:
-            self._matches[match.id] = match, *self._warm_ups[kinds[match.id]]
+        self._fingerprints.prepare(new, matches)
+        self._matches |= {match.id: match for match in new}
         self._next_upkeep = 0
-
-    def _take_fingerprints(self, kinds: dict[str, Match], fingerprinted: list[Match]) -> None:
-        """Take the fingerprint of each new kind, from a cell whose fingerprint is stored if there is one."""
-        kinds = {kind: match for kind, match in kinds.items() if kind not in self._warm_ups}
-        kinds |= {kind: match for match in fingerprinted if (kind := kind_of(match)) in kinds}
-        compile_matches(kinds.values())
-        for kind, match in kinds.items():
-            self._warm_ups[kind] = WarmUp(match, kind), fingerprint(match)
-            self.store.record_fingerprint(match.id, [release("pandemic-ai"), self._warm_ups[kind][1]])
 
     @property
     def unfinished(self) -> int:
@@ -174,17 +164,18 @@ class Driver:
 
     def _hand_out(self, pool: Pool) -> None:
         while pool.has_idle and (task := self._queue.take(pool.size)):
-            match, warm_up, expected = self._matches[task.lane.cell]
+            match = self._matches[task.lane.cell]
             seconds = self._queue.batch_seconds(pool.size)
             batch = Batch(match, task.seeds, seconds, self._options.trace, self._options.time_limit)
-            pool.start(Job(task, batch, warm_up, expected))
+            pool.start(Job(task, batch, *self._fingerprints.warm_up(match)))
 
     def _record(self, job: Job, played: Played) -> None:
         lane, seeds, attempts = job.task.lane, job.task.seeds, job.task.attempts
         if played.count:
-            self.store.add(
-                lane.cell, unpack(played.games), unpack(played.decisions) if played.decisions else None
-            )
+            decisions = unpack(played.decisions) if played.decisions else None
+            for seed in self.store.add(lane.cell, unpack(played.games), decisions)[:GIVE_UP_AFTER]:
+                self._fail(Failure(self._matches[lane.cell], seed, attempts + 1, _ANOTHER_GAME))
+                self._give_up(lane.cell, "its games do not follow from their seeds")
             self._queue.played(lane, played.count, played.seconds)
             self.played += played.count
             self.seconds_playing += played.seconds
@@ -196,7 +187,7 @@ class Driver:
             unloadable = self._unloadable(job.warm_up.kind) if played.starting else []
             if len(suspects) == 1 and (attempts >= self._options.retries or unloadable):
                 self._queue.settle(lane, 1)
-                self._fail(Failure(self._matches[lane.cell][0], suspects[0], attempts + 1, played.fault))
+                self._fail(Failure(self._matches[lane.cell], suspects[0], attempts + 1, played.fault))
             else:
                 self._queue.retry(Task(lane, suspects, attempts))
             for cell in unloadable:
@@ -221,11 +212,12 @@ class Driver:
         record: dict[str, Any] = {"cell": cell, "seed": failure.seed, "attempts": failure.attempts}
         record |= {"error": failure.traceback.splitlines()[-1], "traceback": failure.traceback}
         record["command"] = self._reproduce(failure.match, failure.seed) if self._reproduce else None
+        if not self.store.missing(cell, range(failure.seed, failure.seed + 1)):
+            record["trace"] = True  # The game is stored, and was played again for its decisions.
         self.store.add_failure(record)
         self._failed[cell] += 1
-        stored = len(self.store.datasets[GAMES].seeds[cell])
-        hopeless = self._failed[cell] >= GIVE_UP_AFTER and self._failed[cell] > max(
+        stored = len(self.store.datasets[DECISIONS if self._options.trace else GAMES].seeds[cell])
+        if self._failed[cell] >= GIVE_UP_AFTER and self._failed[cell] > max(
             stored, self._queue.lanes[cell].games
-        )
-        if hopeless:
+        ):
             self._give_up(cell, "most of its games fail")

@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Sequence
 
-from analysis.folder.records import is_result_folder
+from analysis.folder.catalogue import is_result_folder
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table
 from analysis.stats.summary import label_columns, read_totals, summary_of

@@ -13,7 +13,10 @@ _SHOWN = 5
 
 def print_failures(folder: Path, failures: Sequence[Mapping[str, Any]]) -> None:
     if failures:
-        say(f"\n{counted(len(failures), 'game')} failed, neither won nor lost. See {folder / FAILURES}")
+        how = (
+            " to be traced" if all(failure.get("trace") for failure in failures) else ", neither won nor lost"
+        )
+        say(f"\n{counted(len(failures), 'game')} failed{how}. See {folder / FAILURES}")
     for failure in failures[:_SHOWN]:
         say(f"cell {failure['cell']}, seed {failure['seed']}: {text(failure['error'])}")
         if failure["command"]:

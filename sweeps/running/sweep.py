@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pyarrow as pa
 
+from analysis.folder.columns import as_frame
 from analysis.folder.names import GAMES
 from analysis.folder.records import Run, read_failures
 from analysis.render.summary_table import print_summary
@@ -66,8 +67,7 @@ def run_for_frame(
                 f"{counted(len(failures), 'game')} failed, and the others are in {sweep.out}. The first:\n"
                 f"{failures[0]['traceback']}\nTo reproduce it: {failures[0]['command']}"
             )
-        games: pd.DataFrame = store.games(sweep.points, sweep.seeds).to_pandas()
-    return games
+        return as_frame(store.games(sweep.points, sweep.seeds))
 
 
 def _play(sweep: Plan, store: Store) -> None:
@@ -105,4 +105,5 @@ def _print_table(sweep: Plan) -> pd.DataFrame:
 
 def _failures(sweep: Plan) -> list[dict[str, object]]:
     failures = read_failures(sweep.out)
-    return [f for f in failures if f["seed"] in sweep.seeds.get(f["cell"], ())]
+    ours = (failure for failure in failures if failure["seed"] in sweep.seeds.get(failure["cell"], ()))
+    return [failure for failure in ours if sweep.options.trace or not failure.get("trace")]

@@ -8,6 +8,7 @@ import time
 import traceback
 from dataclasses import dataclass, field
 from types import FrameType
+from typing import Any
 
 import pyarrow as pa
 
@@ -21,9 +22,13 @@ _GLANCE_SECONDS = 0.05
 
 
 def kind_of(match: Match) -> str:
-    """Matches that differ only in numbers run the same code: one compilation and fingerprint serve all."""
-    words = [value for value in match.parameters().values() if isinstance(value, str | bool)]
-    return hashlib.sha256(repr([match.versions(), words]).encode()).hexdigest()[:16]
+    """Matches that differ only in numbers run the same code: one compilation and warm-up serve all."""
+    return kind_of_parameters(match.parameters(), match.versions())
+
+
+def kind_of_parameters(parameters: dict[str, Any], versions: dict[str, int]) -> str:
+    words = [value for value in parameters.values() if isinstance(value, str | bool)]
+    return hashlib.sha256(repr([versions, words]).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import fcntl
 import json
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -19,13 +18,27 @@ def lock_folder(folder: Path) -> TextIO:
         lock = (folder / LOCK).open("a")
     except OSError as error:
         raise InputError(f"out: cannot write to {folder}: {error.strerror}") from None
+    problem = f"another run is writing to {folder}; wait for it, or choose another out="
     for _ in range(10):  # `is_live` takes the lock for an instant.
-        with suppress(BlockingIOError):
+        try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             return lock
-        time.sleep(0.05)
+        except BlockingIOError:
+            time.sleep(0.05)
+        except OSError as error:
+            problem = (
+                f"out: the file system of {folder} cannot lock files ({error.strerror}), so two runs could "
+                "spoil it; choose an out= on another disk, or have Lustre mounted with its flock option"
+            )
     lock.close()
-    raise InputError(f"another run is writing to {folder}; wait for it, or choose another out=")
+    raise InputError(problem)
+
+
+def set_aside(path: Path, folder: Path) -> Path:
+    """Moves a file into a folder, under a name that tells where it was."""
+    folder.mkdir(exist_ok=True)
+    place = "" if path.parent == folder.parent else f"{path.parent.name}-"
+    return path.rename(folder / f"{place}{path.stem[:100]}-{time.time_ns()}{path.suffix}")
 
 
 def write_json(path: Path, content: object, indent: int | None = None) -> None:

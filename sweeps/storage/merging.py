@@ -2,26 +2,35 @@
 
 from pathlib import Path
 
+from analysis.folder.catalogue import read_catalogue
 from analysis.folder.datasets import scan
+from analysis.folder.index import PLAY, DifferentGames, Index
 from analysis.folder.names import DATASETS, DECISIONS, GAMES, SUPERSEDED
-from analysis.folder.records import read_catalogue, read_failures
-from pandemic.errors import InputError
+from analysis.folder.records import read_failures
 from sweeps.storage.store import Store
 
 
 def merge(folder: Path, store: Store) -> int:
-    """Returns the number of new games."""
-    store.describe(catalogue := read_catalogue(folder))
-    for cell, entry in catalogue.items():
-        if "fingerprint" in entry:
-            store.record_fingerprint(cell, entry["fingerprint"])
+    """Returns the number of new games. A folder that disagrees with the store is refused whole."""
+    catalogue, theirs = read_catalogue(folder), Index()
+    for name in DATASETS:
+        for rows in scan(folder / name, PLAY):
+            if differences := store.datasets[name].index.differences(rows):
+                raise DifferentGames(folder, differences, f"nothing of {folder} was merged")
+            if name != DECISIONS:
+                theirs.add(folder, rows)
+    fingerprints = {cell: entry["fingerprint"] for cell, entry in catalogue.items() if "fingerprint" in entry}
+    for cell in fingerprints.keys() & store.cells.keys():
+        store.check_fingerprint(cell, fingerprints[cell][1])
+    store.describe(catalogue)
+    for cell, fingerprint in fingerprints.items():
+        store.record_fingerprint(cell, fingerprint)
     store.flush()
     added = dict.fromkeys(DATASETS, 0)
     for name in (DECISIONS, GAMES, SUPERSEDED):
         for rows in scan(folder / name):
-            if not store.cells.keys() >= set(rows["cell"].unique().to_pylist()):
-                raise InputError(f"{folder} has games of cells that its catalogue lacks")
-            added[name] += store.datasets[name].append(rows)
+            # Decisions without their game may be of another game than ours.
+            added[name] += store.append(name, rows.filter(theirs.holds(rows)))
     for failure in read_failures(folder):
         store.add_failure(failure)
     return added[GAMES]

@@ -4,79 +4,89 @@ New rows go into the last file, which is replaced in one step until it is full. 
 run, so a reader needs no lock, and there is never anything to compact.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from numpy.typing import NDArray
 
-from analysis.folder.datasets import concatenate, parts, read_part, unify
-from analysis.folder.names import PART_PREFIX, SCHEMA
+from analysis.folder.columns import concatenate, too_large_for_floats, unify
+from analysis.folder.index import Index, among
+from analysis.folder.names import COPIES, DAMAGED, SCHEMA
+from analysis.folder.parts import part_name, part_number, parts, read_part
+from analysis.folder.seed_sets import SeedSet
 from analysis.folder.writing import PARTIAL, replacing
 from pandemic.errors import InputError
-from sweeps.storage.seed_sets import SeedSet, ranges_of
+from sweeps.progress import say
+from sweeps.storage.files import set_aside
 
 FULL_ROWS = 10_000
 
 
-def by_cell(rows: pa.Table) -> Iterator[tuple[str, NDArray[np.intp], NDArray[np.int64]]]:
-    """Each cell among the rows, with the positions and seeds of its rows."""
-    if len(rows):
-        cells = rows["cell"].combine_chunks().dictionary_encode()
-        codes, seeds = cells.indices.to_numpy(), rows["seed"].to_numpy()
-        groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
-        for cell, positions in zip(cells.dictionary.to_pylist(), groups, strict=True):
-            yield cell, positions, seeds[positions]
-
-
 class DatasetWriter:
-    def __init__(self, path: Path, on_damage: Callable[[Path], None]) -> None:
-        """Index the folder, checking every file. `on_damage` must take a damaged one out of it."""
+    def __init__(self, path: Path) -> None:
+        """Checks every file, and moves away those that are damaged or that repeat others."""
         self.path = path
-        self.seeds: dict[str, SeedSet] = defaultdict(SeedSet)
-        self._files: dict[str, set[Path]] = defaultdict(set)
+        self.index = Index()
         self._schema = pa.schema([("cell", pa.string()), ("seed", pa.int64())])
+        self._no_floats: set[str] = set()
         self._schema_is_written = False
-        self._number = 0
         self._last: pa.Table | None = None  # The rows of the last file, while it has room.
-        for leftover in path.glob(f".*{PARTIAL}"):
+        self._drafts = path.resolve().parent  # Outside the dataset, where other programs would read them.
+        for leftover in (*path.glob(f".*{PARTIAL}"), *self._drafts.glob(f".*.parquet.*{PARTIAL}")):
             leftover.unlink()
-        for part in parts(path):
-            number = part.stem.removeprefix(PART_PREFIX)
-            self._number = max(self._number, int(number) if number.isdigit() else 0)
-            try:
-                rows = read_part(part)
-            except InputError:
-                on_damage(part)
-                continue
-            fresh = self._unstored(rows)
-            if len(fresh) < len(rows):  # Someone copied a file in.
-                self._rewrite(part, fresh)
-            self._schema = unify([self._schema, rows.schema])
-            self._index(part, fresh)
-            if part == self._part() and 0 < len(fresh) < FULL_ROWS:
-                self._last = fresh
+        files = parts(path)
+        self._number = max(filter(None, map(part_number, files)), default=0)
+        strays = [part for part in files if not self._take_in(part)]
         if self._last is None:
             self._number += 1
+        for part in strays:
+            self._absorb(part)
         if path.is_dir():
             self._write_schema()
 
+    def _take_in(self, part: Path) -> bool:
+        """False for a file that is whole, but is not ours by its name or repeats games."""
+        try:
+            rows = read_part(part)
+        except InputError:
+            target = set_aside(part, self.path.parent / DAMAGED)
+            say(f"{part} is damaged. It was moved to {target}, and its games count as unplayed.")
+            return True
+        if not part_number(part) or self.index.holds(rows).any():
+            return False
+        self._widen(rows)
+        self.index.add(part, rows)
+        if part == self._part() and 0 < len(rows) < FULL_ROWS:
+            self._last = rows
+        return True
+
+    def _absorb(self, part: Path) -> None:
+        rows = read_part(part)
+        if differences := self.index.differences(rows):
+            cell, seed, kept = differences[0]
+            outcome = f"It has another game than {kept} for cell {cell}, seed {seed}, so none of it is kept."
+        else:
+            outcome = f"The {self.append(rows):,} rows that only it had are kept."
+        target = set_aside(part, self.path.parent / COPIES)
+        say(f"{part} was copied or renamed. It was moved to {target}. {outcome}")
+
+    @property
+    def seeds(self) -> dict[str, SeedSet]:
+        return self.index.seeds
+
     def append(self, rows: pa.Table) -> int:
         """Store the rows of the games that the folder lacks, and return their number."""
-        rows = self._unstored(rows)
+        if (stored := self.index.holds(rows)).any():
+            rows = rows.filter(~stored)
         if not len(rows):
             return 0
-        schema = unify([self._schema, rows.schema])
-        if schema != self._schema or not self._schema_is_written:
-            self._schema = schema
+        if self._widen(rows) or not self._schema_is_written:
             self._write_schema()
         last = rows if self._last is None else concatenate([self._last, rows])
-        self._rewrite(self._part(), last)
-        self._index(self._part(), rows)
+        self._write(self._part(), last)
+        self.index.add(self._part(), rows)
         self._last = last.combine_chunks() if len(last) < FULL_ROWS else None
         self._number += self._last is None
         return len(rows)
@@ -87,45 +97,39 @@ class DatasetWriter:
         self._last = None
 
     def read(self, cells: Collection[str], columns: list[str] | None = None) -> Iterator[pa.Table]:
-        for part in self._parts_of(cells):
+        for part in self.index.parts_of(cells):
             rows = read_part(part, columns)
             yield rows.filter(pc.is_in(rows["cell"], pa.array(list(cells), pa.string())))
 
-    def drop(self, cells: Collection[str]) -> None:
-        for part in self._parts_of(cells):
-            rows = read_part(part)
-            rows = rows.filter(pc.invert(pc.is_in(rows["cell"], pa.array(list(cells), pa.string()))))
-            self._rewrite(part, rows)
-            if part == self._part():
-                self._last = rows
-        for cell in cells:
-            self.seeds.pop(cell, None)
-            self._files.pop(cell, None)
+    def drop(self, games: Mapping[str, SeedSet]) -> None:
+        self.rewrite(games, lambda rows: rows.filter(~among(rows, games)))
+        for cell, seeds in games.items():
+            for run in list(seeds):
+                self.seeds[cell].remove(run)
+
+    def rewrite(self, cells: Collection[str], change: Callable[[pa.Table], pa.Table]) -> None:
+        """Change the rows of each file that has games of these cells."""
+        for part in self.index.parts_of(cells):
+            if not (changed := change(rows := read_part(part))).equals(rows):
+                self._write(part, changed)
+                if part == self._part():
+                    self._last = changed
 
     def _part(self) -> Path:
-        return self.path / f"{PART_PREFIX}{self._number:06}.parquet"
+        return self.path / part_name(self._number)
 
-    def _parts_of(self, cells: Collection[str]) -> list[Path]:
-        return sorted({part for cell in cells for part in self._files.get(cell, ())})
-
-    def _unstored(self, rows: pa.Table) -> pa.Table:
-        stored = np.zeros(len(rows), bool)
-        for cell, positions, seeds in by_cell(rows):
-            stored[positions] = self.seeds[cell].holds(seeds)
-        return rows.filter(~stored) if stored.any() else rows
-
-    def _index(self, part: Path, rows: pa.Table) -> None:
-        for cell, _, seeds in by_cell(rows):
-            self._files[cell].add(part)
-            for run in ranges_of(seeds):
-                self.seeds[cell].add(run)
+    def _widen(self, rows: pa.Table) -> bool:
+        """Make the schema fit these rows too, and tell whether it had to change."""
+        self._no_floats |= too_large_for_floats(rows)
+        before, self._schema = self._schema, unify([self._schema, rows.schema], self._no_floats)
+        return bool(before != self._schema)
 
     def _write_schema(self) -> None:
+        self._schema_is_written = False
         self.path.mkdir(exist_ok=True)
-        self._rewrite(self.path / SCHEMA, self._schema.empty_table())
+        self._write(self.path / SCHEMA, self._schema.empty_table())
         self._schema_is_written = True
 
-    @staticmethod
-    def _rewrite(part: Path, rows: pa.Table) -> None:
-        with replacing(part) as file:
+    def _write(self, part: Path, rows: pa.Table) -> None:
+        with replacing(part, self._drafts) as file:
             pq.write_table(rows, file, compression="zstd", write_page_checksum=True)

@@ -8,7 +8,6 @@ from typing import Any
 from analysis.folder.names import SEARCH, SEARCH_FORMAT
 from analysis.folder.records import check_format, read_json
 from analysis.stats.paired import Difference
-from pandemic.errors import InputError
 from sweeps.storage.files import write_json
 from sweeps.tune.surface import Candidate
 
@@ -38,10 +37,8 @@ class SearchRecord:
 
 
 def read_record(folder: Path) -> SearchRecord | None:
-    path = folder / SEARCH
-    if not path.exists():
-        return None
-    stored = read_json(path)
+    """None if it is missing or damaged."""
+    stored = read_json(path := folder / SEARCH)
     try:
         check_format(path, stored["format"], SEARCH_FORMAT)
         candidates = [Candidate(**candidate) for candidate in stored["candidates"]]
@@ -53,6 +50,4 @@ def read_record(folder: Path) -> SearchRecord | None:
             stored["search"], stored["software"], candidates, stored["winners"], confirmations
         )
     except (KeyError, TypeError):
-        raise InputError(
-            f"{path} is not the record of a search; remove it, and the search is made anew"
-        ) from None
+        return None

@@ -8,8 +8,9 @@ import pandas as pd
 
 from analysis.folder.names import FRONT, SEARCH_CANDIDATES, SEARCH_FIGURES, TUNED_AGENT
 from analysis.folder.writing import replacing
+from analysis.render.csv_file import write_csv
 from analysis.render.labels import text
-from analysis.render.summary_table import print_table, write_csv
+from analysis.render.summary_table import print_table
 from pandemic.schema.yamlfile import as_yaml
 from sweeps.running.steps import cell_names
 from sweeps.tune.record import Confirmation, SearchRecord

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from analysis.folder.records import read_catalogue, result_folders
+from analysis.folder.catalogue import read_catalogue, result_folders
 from analysis.folder.status import read_status
 from sweeps.storage.files import lock_folder
 from tests.paths import RELEASED, ROOT

@@ -3,7 +3,7 @@ import re
 import pandas as pd
 import pytest
 
-from analysis.folder.datasets import load
+from analysis.folder.loading import load
 from analysis.reports import formats
 from analysis.reports.exhibits import Exhibit, Report, Table, labels, measures
 from analysis.reports.games import Games

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import analysis
+from analysis.folder.catalogue import read_catalogue
 from analysis.folder.names import CANDIDATES, REFERENCE
-from analysis.folder.records import read_catalogue
 from pandemic.matches.match import Match
 from pandemic.matches.stored import match_from
 from pandemic.positions.setup_files import AUTHORS, TESTBED, read_setups

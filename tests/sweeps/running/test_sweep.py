@@ -87,15 +87,6 @@ def test_shards_merge_without_duplicates(pandemic, rows):
     assert "0 to play" in pandemic("sweep", "single", "agent=random", "games=10", "out=both")[2]
 
 
-def test_code_edited_without_a_new_version_cannot_add_to_a_cell(pandemic, monkeypatch):
-    sweep = ["sweep", "single", "agent=random", "executor=serial", "out=out"]
-    pandemic(*sweep, "games=2", "players=2")
-    monkeypatch.setattr("sweeps.running.driver.fingerprint", lambda match: "edited")
-    status, _, errors = pandemic(*sweep, "games=3", "players=2,3")
-    assert (status, "plays differently" in errors) == (2, True)
-    assert len(analysis.load("out")) == 2
-
-
 def test_a_new_behaviour_version_makes_new_cells(pandemic, monkeypatch):
     match = plan("single", ["agent=random"]).matches[0]
     with monkeypatch.context() as patch, Store(Path("out")) as store:

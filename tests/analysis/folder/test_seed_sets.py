@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sweeps.storage.seed_sets import SeedSet, ranges_of
+from analysis.folder.seed_sets import SeedSet
 
 ranges = st.builds(range, st.integers(0, 20), st.integers(0, 20))
 
@@ -14,6 +14,8 @@ def test_a_seed_set_behaves_as_a_set(steps, asked):
     for adding, span in steps:
         (seeds.add if adding else seeds.remove)(span)
         model = model | set(span) if adding else model - set(span)
-    assert list(seeds) == ranges_of(np.array(sorted(model), np.int64))
+    assert [seed for run in seeds for seed in run] == sorted(model)
+    assert not any(run.stop in model for run in seeds)
+    assert seeds.overlaps(asked) == (not model.isdisjoint(asked))
     assert [seed for gap in seeds.missing(asked) for seed in gap] == sorted(set(asked) - model)
     assert list(seeds.holds(np.arange(21))) == [seed in model for seed in range(21)]

@@ -34,6 +34,10 @@ class SeedSet:
             range(a, b) for a, b in zip(edges[low % 2 :: 2], edges[low % 2 + 1 :: 2], strict=False) if a < b
         ]
 
+    def overlaps(self, seeds: range) -> bool:
+        low = bisect_right(self._edges, seeds.start)
+        return bool(seeds) and (low % 2 == 1 or low < bisect_left(self._edges, seeds.stop))
+
     def count(self, seeds: range) -> int:
         return len(seeds) - sum(map(len, self.missing(seeds)))
 
@@ -49,10 +53,3 @@ class SeedSet:
 
     def __bool__(self) -> bool:
         return bool(self._edges)
-
-
-def ranges_of(seeds: NDArray[np.int64]) -> list[range]:
-    """The runs of consecutive numbers among some seeds."""
-    seeds = np.unique(seeds)
-    runs = np.split(seeds, np.flatnonzero(np.diff(seeds) > 1) + 1)
-    return [range(int(run[0]), int(run[-1]) + 1) for run in runs if len(run)]

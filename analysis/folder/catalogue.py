@@ -1,0 +1,101 @@
+"""Reads cells.json, which describes a folder's cells. What it has lost is rebuilt from the games."""
+
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow.compute as pc
+
+from analysis.folder.datasets import scan
+from analysis.folder.index import by_cell
+from analysis.folder.names import CATALOGUE, FORMAT, GAMES, SCHEMA, SUPERSEDED
+from analysis.folder.parts import part_number, parts, read_part
+from analysis.folder.records import check_format, has_keys, read_json
+from analysis.folder.warning import warn
+from pandemic.errors import InputError
+from pandemic.schema.dotted import head
+
+Parameters = dict[str, Any]
+# A cell's `parameters`, `setting` and `versions`, and perhaps `setups`, `setup_names` and `fingerprint`.
+Entry = dict[str, Any]
+
+_KEYS = {"rules", "players", "epidemics", "roles", "setups", "reshuffle", "suggestions", "agent", "team"}
+
+
+def is_result_folder(folder: Path) -> bool:
+    return (folder / CATALOGUE).exists() or _has_our_files(folder / GAMES)
+
+
+def _has_our_files(dataset: Path) -> bool:
+    return (dataset / SCHEMA).exists() or any(map(part_number, parts(dataset)))
+
+
+def result_folders(folder: Path) -> list[Path]:
+    """The folder itself if it is a result folder, or else those directly inside it."""
+    return [folder] if is_result_folder(folder) else sorted(filter(is_result_folder, folder.glob("[!.]*/")))
+
+
+def read_catalogue(folder: Path, needed: Iterable[str] | None = None) -> dict[str, Entry]:
+    """Each cell by its id. It has at least the `needed` ones that have games; by default, all that have."""
+    if not is_result_folder(folder):
+        cause = (
+            f"it has no {CATALOGUE}"
+            if folder.is_dir()
+            else "there is no such folder; see `pandemic list runs`"
+        )
+        raise InputError(f"{folder} is not a result folder: {cause}")
+    # The games first, since a live run describes a cell before it stores any.
+    needed = _cells_with_games(folder) if needed is None else set(needed)
+    stored = stored_entries(folder)
+    rebuilt = rebuilt_entries(folder, needed - (stored or {}).keys())
+    if stored is None or rebuilt:
+        fault = "is missing or damaged" if stored is None else f"lacks cell {next(iter(rebuilt))}"
+        warn(
+            f"{folder / CATALOGUE} {fault}, so the parameters are taken from the games. "
+            "Running the sweep again mends the file."
+        )
+    return (stored or {}) | rebuilt
+
+
+def read_parameters(folder: Path, needed: Iterable[str] | None = None) -> dict[str, Parameters]:
+    return {cell: entry["parameters"] for cell, entry in read_catalogue(folder, needed).items()}
+
+
+def stored_entries(folder: Path) -> dict[str, Entry] | None:
+    """Those that are whole, or None if the file is missing or damaged."""
+    catalogue = read_json(folder / CATALOGUE)
+    if not has_keys(catalogue, "format", "cells"):
+        if catalogue is not None and not _has_our_files(folder / GAMES):
+            raise InputError(f"{folder / CATALOGUE} is not the catalogue of a result folder")
+        return None
+    check_format(folder, catalogue["format"], FORMAT)
+    if not has_keys(cells := catalogue["cells"]):
+        return None
+    return {
+        cell: entry
+        for cell, entry in cells.items()
+        if has_keys(entry, "setting", "versions") and has_keys(entry.get("parameters"))
+    }
+
+
+def rebuilt_entries(folder: Path, cells: Collection[str]) -> dict[str, Entry]:
+    """A game's row has its cell's parameters, but neither its setting's id nor its versions."""
+    entries: dict[str, Entry] = {}
+    for part in (*parts(folder / GAMES), *parts(folder / SUPERSEDED)) if cells else ():
+        for cell, positions in by_cell(rows := read_part(part)):
+            if cell in cells and cell not in entries:
+                row = rows.slice(positions[0], 1).to_pylist()[0]
+                parameters = {
+                    key: value for key, value in row.items() if head(key) in _KEYS and value is not None
+                }
+                entries[cell] = {"setting": None, "parameters": parameters, "versions": None}
+    return entries
+
+
+def is_rebuilt(entry: Mapping[str, Any]) -> bool:
+    return entry["versions"] is None
+
+
+def _cells_with_games(folder: Path) -> set[str]:
+    tables = (rows for name in (GAMES, SUPERSEDED) for rows in scan(folder / name, []))
+    return {cell for rows in tables for cell in pc.unique(rows["cell"]).to_pylist()}

@@ -1,0 +1,67 @@
+"""One type for each column, where cells give one name to values of different types."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+_EXACT = 2**53  # Up to here, a float holds every whole number.
+
+
+def parameter_column(values: list[Any]) -> pa.Array:
+    """Two agents may give one name to a number and to a word. Then it is text."""
+    kinds = {type(value) for value in values if value is not None}
+    fit = kinds == {int, float} and all(abs(value) <= _EXACT for value in values if type(value) is int)
+    if len(kinds) > 1 and not fit:
+        return pa.array([pa.scalar(value).cast(pa.string()).as_py() for value in values], pa.string())
+    return pa.array(values)
+
+
+def too_large_for_floats(rows: pa.Table) -> set[str]:
+    """The agents' parameters with a whole number that a float would round."""
+    whole = [field.name for field in rows.schema if field.type == pa.int64() and "." in field.name]
+    extremes = {name: pc.min_max(rows[name]).as_py().values() for name in whole}
+    return {name for name in whole if any(abs(extreme or 0) > _EXACT for extreme in extremes[name])}
+
+
+def unify(schemas: Iterable[pa.Schema], no_floats: Collection[str] = ()) -> pa.Schema:
+    """A schema for the rows of all. Where a column's types share no wider one, it becomes text."""
+    fields: dict[str, pa.Field] = {}
+    for schema in schemas:
+        for field in schema:
+            known = fields.setdefault(field.name, field)
+            if known.type != field.type:
+                try:
+                    pair = [pa.schema([known]), pa.schema([field])]
+                    fields[field.name] = pa.unify_schemas(pair, promote_options="permissive").field(0)
+                except pa.ArrowException:
+                    fields[field.name] = pa.field(field.name, pa.string())
+    for name in no_floats:
+        if pa.types.is_floating(fields[name].type):
+            fields[name] = pa.field(name, pa.string())
+    return pa.schema(fields.values())
+
+
+def concatenate(tables: Sequence[pa.Table]) -> pa.Table:
+    """Stack tables whose columns may differ."""
+    if not tables:
+        return pa.table({})
+    alike = all(table.schema == tables[0].schema for table in tables)
+    try:
+        return pa.concat_tables(tables, promote_options="none" if alike else "permissive")
+    except pa.ArrowException:
+        schema = unify((table.schema for table in tables), set().union(*map(too_large_for_floats, tables)))
+        cast = [table.cast(pa.schema(map(schema.field, table.column_names))) for table in tables]
+        return pa.concat_tables(cast, promote_options="permissive")
+
+
+def as_frame(rows: pa.Table) -> pd.DataFrame:
+    """pandas makes floats of whole numbers with gaps. Those that this would round keep their type."""
+    frame: pd.DataFrame = rows.to_pandas()
+    for name in too_large_for_floats(
+        rows.select([i for i, column in enumerate(rows.columns) if column.null_count])
+    ):
+        frame[name] = pd.array(rows[name].to_pylist(), "Int64")
+    return frame

@@ -1,0 +1,30 @@
+"""`analysis.load`: a whole dataset as a DataFrame."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from analysis.folder.columns import as_frame, concatenate, unify
+from analysis.folder.names import DATASETS, GAMES
+from analysis.folder.parts import KEY, parts
+from analysis.folder.setups import scan_folder
+from pandemic.errors import unknown
+
+
+def load(
+    folder: str | os.PathLike[str], table: str = GAMES, *, columns: Sequence[str] | None = None
+) -> pd.DataFrame:
+    """The rows of a result folder of any release: `games`, `decisions` or `superseded` games."""
+    if table not in DATASETS:
+        raise unknown("table", table, DATASETS)
+    folder = Path(folder).expanduser()
+    rows = concatenate(list(scan_folder(folder, table, columns, ahead=2 * pa.cpu_count())))
+    if not rows.num_columns:
+        return pd.DataFrame(columns=list(columns or KEY))
+    for column in set(columns or ()).difference(rows.column_names):
+        raise unknown("column", column, unify(map(pq.read_schema, parts(folder / table))).names)
+    return as_frame(rows if columns is None else rows.select(list(dict.fromkeys(columns))))

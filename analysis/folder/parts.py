@@ -1,0 +1,63 @@
+"""The Parquet files of a dataset: which they are, and the rows of one."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from analysis.folder.names import DECISIONS, PART_PREFIX, SCHEMA
+from pandemic.errors import InputError
+
+KEY = ("cell", "seed")  # The columns that name a game.
+
+_NAME = re.compile(rf"{PART_PREFIX}([0-9]{{6,}})\.parquet")
+
+
+def part_name(number: int) -> str:
+    return f"{PART_PREFIX}{number:06}.parquet"
+
+
+def part_number(path: Path) -> int | None:
+    """None for a name that we did not give, as that of a copy."""
+    found = _NAME.fullmatch(path.name)
+    return int(found[1]) if found else None
+
+
+def parts(dataset: Path) -> list[Path]:
+    """The files that hold a dataset's rows: ours from the oldest on, then any that were copied or renamed."""
+    files = (path for path in dataset.glob("[!._]*") if ".parquet" in path.name and path.name != SCHEMA)
+    return sorted(files, key=lambda path: (part_number(path) is None, path))
+
+
+def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+    """The key and these columns of a dataset's file, less the columns that it lacks."""
+    # A file of games that was moved in among the decisions, or the reverse, is known by this column.
+    rows = read_table(path, None if columns is None else list(dict.fromkeys([*KEY, *columns, "decision"])))
+    names = set(rows.column_names)
+    if not set(KEY) <= names or (len(rows) and ("decision" in names) != (path.parent.name == DECISIONS)):
+        raise _damaged(path, f"it is no file of {path.parent.name}")
+    by_another_program = part_number(path) is None or rows.schema.metadata
+    key = [name for name in (*KEY, "decision") if name in names]
+    if by_another_program and len(rows.group_by(key, use_threads=False).aggregate([])) < len(rows):
+        raise _damaged(path, "it holds a game twice")
+    return rows
+
+
+def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
+    """Checks what it reads against the file's checksums."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return file.read(columns, use_threads=False)
+    except (pa.ArrowException, OSError, ValueError) as error:
+        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            raise  # The machine is at fault, not the file.
+        raise _damaged(path, str(error).partition("\n")[0]) from None
+
+
+def _damaged(path: Path, cause: str) -> InputError:
+    return InputError(
+        f"{path} is damaged ({cause}); run its sweep again to replay its games, "
+        "or move it out of the folder to read the others"
+    )

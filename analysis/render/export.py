@@ -1,0 +1,42 @@
+"""A folder's games as one CSV file, written a part at a time."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from analysis.folder.columns import unify
+from analysis.folder.names import GAMES
+from analysis.folder.parts import parts
+from analysis.folder.setups import scan_folder
+from analysis.render.csv_file import stream_csv
+from pandemic.errors import InputError
+from pandemic.interface.actions import Action
+
+
+def export(folder: Path, out: Path) -> int:
+    """Returns the number of games."""
+    if not sum(map(len, scan_folder(folder, GAMES, []))):
+        raise InputError(f"{folder} has no games yet")
+    columns = unify(map(pq.read_schema, parts(folder / GAMES))).names
+
+    def tables() -> Iterator[pa.Table]:
+        for rows in scan_folder(folder, GAMES, ahead=1):
+            if not set(columns).issuperset(rows.column_names):
+                raise InputError(f"a run is adding columns to {folder}; export it again")
+            yield rows.set_column(rows.column_names.index("actions"), "actions", _in_words(rows["actions"]))
+
+    out.parent.mkdir(parents=True, exist_ok=True)
+    return stream_csv(tables(), columns, out)
+
+
+def _in_words(actions: pa.ChunkedArray) -> pa.Array:
+    """Null where a game has none, as most reference games do."""
+    games = actions.combine_chunks()
+    codes = games.values.dictionary_encode()
+    words = pa.array([str(Action(code)) for code in codes.dictionary.to_pylist()], pa.string())
+    return pc.binary_join(
+        pa.ListArray.from_arrays(games.offsets, words.take(codes.indices), mask=games.is_null()), ", "
+    )

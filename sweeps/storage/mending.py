@@ -1,0 +1,65 @@
+"""What a store puts right when it opens a folder. No file is deleted: what cannot stay is moved aside."""
+
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow.parquet as pq
+
+from analysis.folder.catalogue import Entry, rebuilt_entries
+from analysis.folder.columns import concatenate
+from analysis.folder.index import among
+from analysis.folder.names import CATALOGUE, DAMAGED, DECISIONS, FAILURES, GAMES, SUPERSEDED
+from analysis.folder.records import are_failures, read_json
+from analysis.folder.seed_sets import SeedSet
+from analysis.folder.writing import replacing
+from sweeps.progress import counted, say
+from sweeps.storage.files import set_aside
+from sweeps.storage.parquet import DatasetWriter
+
+Datasets = Mapping[str, DatasetWriter]
+
+
+def mend_catalogue(
+    folder: Path, stored: dict[str, Entry] | None, datasets: Datasets
+) -> tuple[dict[str, Entry], bool]:
+    """An entry for each cell with games, and whether the file must be written."""
+    played = {cell for name in (GAMES, SUPERSEDED) for cell, seeds in datasets[name].seeds.items() if seeds}
+    rebuilt = rebuilt_entries(folder, played - (stored or {}).keys())
+    if stored is None and (folder / CATALOGUE).exists():
+        _move_damaged(folder / CATALOGUE)
+    if rebuilt:
+        say(f"{folder / CATALOGUE} lacked {counted(len(rebuilt), 'cell')}. It is rebuilt from the games.")
+    return (stored or {}) | rebuilt, stored is None or bool(rebuilt)
+
+
+def mend_failures(folder: Path) -> list[dict[str, Any]]:
+    if are_failures(failures := read_json(folder / FAILURES)):
+        return list(failures)
+    if (folder / FAILURES).exists():
+        _move_damaged(folder / FAILURES)
+    return []
+
+
+def drop_decisions_without_games(folder: Path, datasets: Datasets) -> None:
+    """An agent that is no function of its seed will play another game than the one that they tell of."""
+    decisions, orphans = datasets[DECISIONS], {}
+    for cell, traced in decisions.seeds.items():
+        gaps = (gap for run in traced for gap in datasets[GAMES].seeds[cell].missing(run))
+        if seeds := SeedSet(rest for gap in gaps for rest in datasets[SUPERSEDED].seeds[cell].missing(gap)):
+            orphans[cell] = seeds
+    if orphans:
+        target = folder / DAMAGED / f"{DECISIONS}-{time.time_ns()}.parquet"
+        target.parent.mkdir(exist_ok=True)
+        with replacing(target) as file:
+            pq.write_table(
+                concatenate([rows.filter(among(rows, orphans)) for rows in decisions.read(orphans)]), file
+            )
+        decisions.drop(orphans)
+        games = counted(sum(map(len, orphans.values())), "missing game")
+        say(f"The decisions of {games} were moved to {target}. With trace=true they are stored again.")
+
+
+def _move_damaged(path: Path) -> None:
+    say(f"{path} is damaged. It was moved to {set_aside(path, path.parent / DAMAGED)}.")
