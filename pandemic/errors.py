@@ -1,6 +1,7 @@
 """The errors that a user can cause. They read well without a traceback."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import SequenceMatcher, get_close_matches
@@ -21,6 +22,14 @@ class InputError(ValueError):
 
 class IllegalAction(InputError):
     """The rules do not allow this action in this position."""
+
+
+class FolderWarning(UserWarning):
+    """A result folder has a fault that its reader can work around."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, FolderWarning, stacklevel=2)
 
 
 @contextmanager

@@ -11,8 +11,7 @@ from analysis.folder.index import by_cell
 from analysis.folder.names import CATALOGUE, FORMAT, GAMES, SCHEMA, SUPERSEDED
 from analysis.folder.parts import part_number, parts, read_part
 from analysis.folder.records import check_format, has_keys, read_json
-from analysis.folder.warning import warn
-from pandemic.errors import InputError
+from pandemic.errors import InputError, warn
 from pandemic.schema.dotted import head
 
 Parameters = dict[str, Any]

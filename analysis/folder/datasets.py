@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from analysis.folder.index import PLAY, DifferentGames, Index
 from analysis.folder.parts import parts, read_part
-from analysis.folder.warning import warn
+from pandemic.errors import warn
 
 Seeds = range | Mapping[str, range]  # For all cells, or for each by its id.
 

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from analysis.folder.names import FAILURES, RUN
-from analysis.folder.warning import warn
-from pandemic.errors import InputError
+from pandemic.errors import InputError, warn
 
 
 class Run(TypedDict):

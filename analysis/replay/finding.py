@@ -11,7 +11,7 @@ from analysis.folder.datasets import scan
 from analysis.folder.index import Key
 from analysis.folder.names import DECISIONS
 from analysis.folder.parts import parts, read_part
-from analysis.folder.warning import warn
+from pandemic.errors import warn
 from pandemic.interface.actions import Action
 
 Row = dict[str, Any]

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,6 +70,8 @@ class Setting:
         else:
             with about("setups"):
                 scenarios = read_setups(convert(str, source, "setups"))
+            # Published numbers are shown for this name, so only their content gets it.
+            source = f"./{source}" if source == AUTHORS else source
             source = AUTHORS if are_the_authors(scenarios.values()) else source
         if reshuffle == "all":
             players, roles = _seats(preset, rules, players, given or "random")
@@ -106,9 +109,15 @@ class Setting:
             setups["role_pool"] = mask(ROLES.index(seat.role) for seat in scenario.players)
         return setups
 
-    @property
+    @cached_property
     def setup_names(self) -> list[str | None]:
-        return [path.stem for path, _ in self.scenarios] or [None]
+        """Files with the same content share a name, and no others do: the intervals count on that."""
+        stems = Counter(path.stem for path, _ in self.scenarios)
+        names: dict[str, str] = {}
+        return [
+            names.setdefault(repr(scenario), path.stem if stems[path.stem] == 1 else path.name)
+            for path, scenario in self.scenarios
+        ] or [None]
 
     def parameters(self) -> dict[str, Scalar]:
         dealt = "setups" if self.scenarios and self.reshuffle != "all" else "random"

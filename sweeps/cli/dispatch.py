@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from pandemic.errors import InputError, unknown
+from pandemic.errors import FolderWarning, InputError, unknown
 from sweeps import check_platform
 from sweeps.cli.commands import COMMANDS
 from sweeps.cli.help import help_of, overview, usage
@@ -44,7 +44,7 @@ def _plain_warnings() -> Iterator[None]:
     shown: set[str] = set()
 
     def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
-        if category.__name__ != "FolderWarning":  # By name, since importing `analysis` takes a second.
+        if category is not FolderWarning:
             usual(message, category, *place, **more)
         elif str(message) not in shown:
             shown.add(str(message))

@@ -18,7 +18,7 @@ from sweeps.running.fingerprints import Fingerprints
 from sweeps.running.pool import Job, Pool
 from sweeps.running.queue import Queue, Task
 from sweeps.running.signals import Signals
-from sweeps.running.worker import Batch, Played, unpack
+from sweeps.running.worker import Batch, Played, WarmUp, unpack
 from sweeps.storage.store import Store
 
 GIVE_UP_AFTER = 10  # Failed games of a cell, if they also outnumber its stored ones.
@@ -65,7 +65,7 @@ class Driver:
         self._options, self._reproduce = options, reproduce
         self._queue = Queue(options.batch)
         self._pool: Pool | None = None
-        self._matches: dict[str, Match] = {}
+        self._matches: dict[str, tuple[Match, WarmUp, str]] = {}
         self._fingerprints = Fingerprints(store)
         self._requested: dict[str, SeedSet] = defaultdict(SeedSet)
         self._failed: dict[str, int] = defaultdict(int)
@@ -105,8 +105,8 @@ class Driver:
                 self._queue.add(match.id, gaps, stored=sum(map(len, asked)) - sum(map(len, gaps)), turn=turn)
                 if match.id not in self._matches:
                     new.append(match)
-        self._fingerprints.prepare(new, matches)
-        self._matches |= {match.id: match for match in new}
+        for match, warm_up in zip(new, self._fingerprints.prepare(new, matches), strict=True):
+            self._matches[match.id] = match, *warm_up
         self._next_upkeep = 0
 
     @property
@@ -164,17 +164,20 @@ class Driver:
 
     def _hand_out(self, pool: Pool) -> None:
         while pool.has_idle and (task := self._queue.take(pool.size)):
-            match = self._matches[task.lane.cell]
+            match, warm_up, expected = self._matches[task.lane.cell]
             seconds = self._queue.batch_seconds(pool.size)
-            batch = Batch(match, task.seeds, seconds, self._options.trace, self._options.time_limit)
-            pool.start(Job(task, batch, *self._fingerprints.warm_up(match)))
+            asking = self._fingerprints.wanted_with_next_batch(match.id)
+            batch = Batch(match, task.seeds, seconds, self._options.trace, self._options.time_limit, asking)
+            pool.start(Job(task, batch, warm_up, expected))
 
     def _record(self, job: Job, played: Played) -> None:
         lane, seeds, attempts = job.task.lane, job.task.seeds, job.task.attempts
+        if played.fingerprint:
+            self._fingerprints.record(lane.cell, played.fingerprint)
         if played.count:
             decisions = unpack(played.decisions) if played.decisions else None
             for seed in self.store.add(lane.cell, unpack(played.games), decisions)[:GIVE_UP_AFTER]:
-                self._fail(Failure(self._matches[lane.cell], seed, attempts + 1, _ANOTHER_GAME))
+                self._fail(Failure(self._matches[lane.cell][0], seed, attempts + 1, _ANOTHER_GAME))
                 self._give_up(lane.cell, "its games do not follow from their seeds")
             self._queue.played(lane, played.count, played.seconds)
             self.played += played.count
@@ -187,7 +190,7 @@ class Driver:
             unloadable = self._unloadable(job.warm_up.kind) if played.starting else []
             if len(suspects) == 1 and (attempts >= self._options.retries or unloadable):
                 self._queue.settle(lane, 1)
-                self._fail(Failure(self._matches[lane.cell], suspects[0], attempts + 1, played.fault))
+                self._fail(Failure(self._matches[lane.cell][0], suspects[0], attempts + 1, played.fault))
             else:
                 self._queue.retry(Task(lane, suspects, attempts))
             for cell in unloadable:

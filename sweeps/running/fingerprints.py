@@ -18,36 +18,41 @@ from sweeps.storage.store import Store
 
 
 class Fingerprints:
-    """Each cell's is taken just before its first game, so that a large grid starts at once."""
+    """The driver takes one for each kind of match, before any game. The workers take each cell's own."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._asked: set[str] = set()
         self._taken: dict[str, str] = {}
-        self._of_kinds: dict[str, Match] = {}
-        self._warm_ups: dict[str, tuple[WarmUp, str]] = {}
+        self._of_kinds: dict[str, tuple[WarmUp, str]] = {}
 
-    def prepare(self, playing: Sequence[Match], requested: Sequence[Match]) -> None:
-        """Compiles each new kind of match, and checks a stored cell like it, even one that is not to play."""
-        kinds = {kind: match for match in playing if (kind := kind_of(match)) not in self._of_kinds}
-        compile_matches(kinds.values())
+    def prepare(self, playing: Sequence[Match], requested: Sequence[Match]) -> list[tuple[WarmUp, str]]:
+        """For each match that is to play: what a worker must do first, and the answer that it must give.
+
+        A stored cell like it is checked too, even one that is not to play.
+        """
+        kinds = list(map(kind_of, playing))
+        new = {kind: match for kind, match in zip(kinds, playing, strict=True) if kind not in self._of_kinds}
+        compile_matches(new.values())
         by_id = {match.id: match for match in requested}
-        for kind, match in kinds.items():
+        for kind, match in new.items():
             self._take(next(self._stored_like(match, by_id), match))
-            self._of_kinds[kind] = match
+            self._of_kinds[kind] = WarmUp(match, kind), self._take(match)
+        return [self._of_kinds[kind] for kind in kinds]
 
-    def warm_up(self, match: Match) -> tuple[WarmUp, str]:
-        """What a worker must do before it plays this cell, and the answer that it must give."""
-        if match.id not in self._warm_ups:
-            self._take(match)
-            example = self._of_kinds[kind := kind_of(match)]
-            self._warm_ups[match.id] = WarmUp(example, kind), self._take(example)
-        return self._warm_ups[match.id]
+    def wanted_with_next_batch(self, cell: str) -> bool:
+        """One batch brings that of a new cell. Each brings it while stored games wait for the check."""
+        first, unchecked = cell not in self._asked, "fingerprint" in self._store.cells[cell]
+        self._asked.add(cell)
+        return cell not in self._taken and (first or unchecked)
+
+    def record(self, cell: str, found: str) -> None:
+        self._store.record_fingerprint(cell, [release("pandemic-ai"), found])
+        self._taken[cell] = found
 
     def _take(self, match: Match) -> str:
         if match.id not in self._taken:
-            found = fingerprint(match)
-            self._store.record_fingerprint(match.id, [release("pandemic-ai"), found])
-            self._taken[match.id] = found
+            self.record(match.id, fingerprint(match))
         return self._taken[match.id]
 
     def _stored_like(self, match: Match, requested: Mapping[str, Match]) -> Iterator[Match]:

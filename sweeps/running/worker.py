@@ -55,6 +55,7 @@ class Played:
     fault: str = ""
     hung: bool = False  # The worker is still stuck in that game, and must be ended.
     starting: bool = False  # It hung in an import or in compiling, which is no fault of one game.
+    fingerprint: str = ""  # The match's, if the batch asked for it.
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,10 @@ class Batch:
     seconds: float
     trace: bool
     time_limit: float
+    with_fingerprint: bool = False
 
     def run(self) -> Played:
+        found = fingerprint(self.match) if self.with_fingerprint else ""
         # Compiled code cannot be interrupted, so the games run in a thread that can be left behind.
         player = _Player(self)
         thread = threading.Thread(target=player.play, daemon=True)
@@ -90,7 +93,7 @@ class Batch:
         decisions = [chunk[1] for chunk in done if self.trace]
         suspects = player.playing if fault else 0
         count = sum(map(len, games))
-        return Played(count, seconds, pack(games), pack(decisions), suspects, fault, hung, starting)
+        return Played(count, seconds, pack(games), pack(decisions), suspects, fault, hung, starting, found)
 
 
 def _is_starting_up(frame: FrameType | None) -> bool:

@@ -2,11 +2,13 @@
 
 import os
 import platform
+from functools import cache
 from importlib import metadata
 
 _PACKAGES = ("pandemic-ai", "numba", "llvmlite", "numpy", "pyarrow", "pandas", "ray", "hydra-core")
 
 
+@cache
 def release(package: str) -> str:
     try:
         return metadata.version(package)

@@ -23,6 +23,8 @@ from analysis.folder.names import (
     FAILURES,
     FORMAT,
     GAMES,
+    LOCK,
+    MADE_BY_A_RUN,
     RUN,
     SUPERSEDED,
 )
@@ -54,8 +56,12 @@ class Store:
         self.folder = folder
         if folder.exists() and not folder.is_dir():
             raise InputError(f"out: {folder} is a file, not a folder")
-        if not is_result_folder(folder) and any((folder / name).exists() for name in DATASETS):
-            raise InputError(f"out: {folder} holds other things than results; choose another")
+        if not is_result_folder(folder):
+            ours = (*DATASETS, *(() if (folder / LOCK).exists() else MADE_BY_A_RUN))
+            for name in filter(lambda name: (folder / name).exists(), ours):
+                raise InputError(
+                    f"out: {folder} is no result folder, and has a {name} of its own; choose another"
+                )
         self._lock = lock_folder(folder)
         try:
             entries = stored_entries(folder)  # First, as it refuses a later format.

@@ -6,13 +6,15 @@ from statistics import fmean
 
 import pandas as pd
 
-from analysis.folder.names import FRONT, SEARCH_CANDIDATES, SEARCH_FIGURES, TUNED_AGENT
+from analysis.folder.names import EARLIER_SEARCHES, FRONT, SEARCH_CANDIDATES, SEARCH_FIGURES, TUNED_AGENT
 from analysis.folder.writing import replacing
 from analysis.render.csv_file import write_csv
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table
 from pandemic.schema.yamlfile import as_yaml
+from sweeps.progress import say
 from sweeps.running.steps import cell_names
+from sweeps.storage.files import set_aside
 from sweeps.tune.record import Confirmation, SearchRecord
 from sweeps.tune.search import Search
 from sweeps.tune.surface import Candidate
@@ -80,9 +82,11 @@ def _write_agent(path: Path, search: Search, candidate: Candidate, confirmed: Co
     outcome = _claim(search, confirmed) if candidate.values else "It is the starting point."
     about = f"Found by `pandemic tune {text(search.sweep.config.path.stem)}`. {outcome}"
     comment = textwrap.fill(about, 110, initial_indent="# ", subsequent_indent="# ")
-    config = as_yaml(search.agent(candidate.values))
+    content = f"{comment}\n{as_yaml(search.agent(candidate.values))}".encode()
+    if path.exists() and path.read_bytes() != content:  # The user may have edited it.
+        say(f"The earlier {path} is kept as {set_aside(path, search.sweep.out / EARLIER_SEARCHES)}.")
     with replacing(path) as file:
-        file.write(f"{comment}\n{config}".encode())
+        file.write(content)
 
 
 def _report_front(search: Search, winners: list[Candidate], confirmations: list[Confirmation]) -> None:

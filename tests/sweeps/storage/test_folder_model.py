@@ -209,7 +209,7 @@ class Folder:
         return self.games
 
 
-@pytest.mark.filterwarnings("ignore::analysis.folder.warning.FolderWarning")
+@pytest.mark.filterwarnings("ignore::pandemic.errors.FolderWarning")
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FOLDER_HISTORIES", 3))))
 def test_a_folder_keeps_to_its_model(monkeypatch, seed):
     monkeypatch.setattr(parquet, "FULL_ROWS", 3)

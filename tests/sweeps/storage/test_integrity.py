@@ -15,11 +15,11 @@ import pytest
 
 import analysis
 import sweeps
-from analysis.folder.warning import FolderWarning
 from analysis.render.sweep_report import write_report
 from pandemic import InputError
-from pandemic.matches import fingerprint
+from pandemic.errors import FolderWarning
 from pandemic.positions.setup_files import TESTBED
+from tests.full_disk import files_of_at_most
 from tests.paths import ROOT
 
 PART = Path("out/games/part-000001.parquet")
@@ -112,33 +112,44 @@ def test_a_replay_shows_no_values_of_another_game(pandemic, fickle):
     assert status == 0 and "seed 1 in out are of another game" in errors
 
 
-def edit_the_agent(monkeypatch, players=(2, 3, 4)):
-    """The fingerprint then sees another behaviour, as after an edit to built-in code."""
-    real = fingerprint.fingerprint
-    edited = lambda match: real(match)[::-1] if match.setting.players in players else real(match)  # noqa: E731
-    monkeypatch.setattr("sweeps.running.fingerprints.fingerprint", edited)
+def played_by_other_code(entry, release="0.1.0"):
+    entry["fingerprint"] = [release, entry["fingerprint"][1][::-1]]
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
-@pytest.mark.parametrize("kept", [None, 0, 1])
-def test_edited_code_adds_to_no_cell(monkeypatch, players, kept):
+@pytest.mark.parametrize("holder", [0, 1])
+def test_edited_code_adds_to_no_cell(players, holder):
     """Release 0.1.0 kept the fingerprint of one cell only."""
     cells = sweep("players=2,3")["cell"].unique()
-    if kept is not None:
-        edit_catalogue(lambda entries: entries[cells[1 - kept]].pop("fingerprint"))
-        edit_catalogue(lambda entries: entries[cells[kept]]["fingerprint"].__setitem__(0, "0.1.0"))
-    edit_the_agent(monkeypatch)
+    edit_catalogue(lambda entries: entries[cells[1 - holder]].pop("fingerprint"))
+    edit_catalogue(lambda entries: played_by_other_code(entries[cells[holder]]))
     with pytest.raises(InputError, match="plays differently"):
         sweep(f"players={players}", "games=5")
     assert len(analysis.load("out")) == 8
 
 
-def test_an_edit_that_changes_one_cell_only_is_seen(monkeypatch):
-    cell = sweep("players=3,2,4").query("players == 2")["cell"].iloc[0]
-    edit_the_agent(monkeypatch, players=[2])
+@pytest.mark.parametrize("edited", [0, 1, 2])
+def test_an_edit_that_changes_one_cell_only_is_seen(edited):
+    cell = sweep("epidemics=4,5,6")["cell"].unique()[edited]
+    edit_catalogue(lambda entries: played_by_other_code(entries[cell]))
     with pytest.raises(InputError, match=f"cell {cell} in out come from code that plays differently"):
-        sweep("players=3,2,4", "games=5")
-    assert len(analysis.load("out").query("players == 2")) == 4
+        sweep("epidemics=4,5,6", "games=5")
+    assert (analysis.load("out")["cell"] == cell).sum() == 4
+
+
+def test_setups_are_named_by_their_content():
+    setups = copy_setups("setups", a=0, b=1, c=0)
+    shutil.copy(sorted(TESTBED.glob("*.yaml"))[2], "setups/b.yml")
+    assert sweep("rules=rhea", setups)["setup"].tolist() == ["a", "b.yaml", "b.yml", "a"]
+    Path("setups").rename("authors")
+    assert set(sweep("rules=rhea", "setups=authors", "out=other")["setups"]) == {"./authors"}
+
+
+def test_a_users_own_file_is_not_replaced():
+    Path("summary.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"has a summary\.csv of its own"):
+        sweep("out=.")
+    assert Path("summary.csv").read_text() == "mine"
 
 
 def copy_setups(folder, **names):
@@ -241,7 +252,7 @@ def test_an_export_that_finds_no_room_leaves_the_old_file(pandemic):
     pandemic("export", "out")
     before = Path("out/games.csv").read_bytes()
     sweep("games=40")
-    with no_room_beyond(len(before)):
+    with files_of_at_most(len(before)):
         status, _, errors = pandemic("export", "out")
     assert status == 1 and "games.csv" in errors
     assert Path("out/games.csv").read_bytes() == before and not list(Path("out").glob(".*.partial"))

@@ -1,6 +1,4 @@
-import resource
 import shutil
-import signal
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,6 +12,7 @@ from analysis.folder.status import is_live
 from pandemic import InputError
 from sweeps.storage import parquet
 from sweeps.storage.store import Store
+from tests.full_disk import files_of_at_most
 from tests.patience import PATIENCE
 
 OUT = Path("out")
@@ -142,17 +141,8 @@ def test_a_write_that_finds_no_room_loses_nothing_stored():
         add(store, cell("a"), range(3))
         store.flush()
         add(store, cell("a"), range(3, 9000))
-        limits, handler = (
-            resource.getrlimit(resource.RLIMIT_FSIZE),
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN),
-        )
-        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, limits[1]))
-        try:
-            with pytest.raises(OSError, match=r"part-000001\.parquet"):
-                store.flush()
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-            signal.signal(signal.SIGXFSZ, handler)
+        with files_of_at_most(2000), pytest.raises(OSError, match=r"part-000001\.parquet"):
+            store.flush()
         assert len(stored()) == 3
     assert len(stored()) == 9000
 

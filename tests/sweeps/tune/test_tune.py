@@ -61,6 +61,21 @@ def test_the_example_is_confirmed_on_fresh_seeds_and_its_agent_plays_in_a_sweep(
     assert pd.read_csv(out / "candidates.csv")["deals"].sum() == len(games) - len(fresh)
 
 
+def test_a_cut_record_is_made_again_and_an_edited_agent_is_kept(pandemic, no_figures):
+    words = ("tune", EXAMPLE, *SMALL, "out=out")
+    pandemic(*words)
+    whole, games = outcome("out"), len(analysis.load("out"))
+    Path("out/search.json").write_text('{"format": 1, "sea')
+    status, _, errors = pandemic(*words)
+    assert status == 0 and "search.json is missing or damaged" in errors
+    assert outcome("out") == whole and len(analysis.load("out")) == games
+
+    Path("out/agent.yaml").write_text("edited")
+    pandemic(*words)
+    assert outcome("out") == whole
+    assert [path.read_text() for path in Path("out/earlier_searches").glob("agent-*.yaml")] == ["edited"]
+
+
 def test_a_killed_search_resumes_with_the_same_candidates_and_budget(pandemic, launch, rows, no_figures):
     words = ("tune", str(EXAMPLE), *SMALL)
     process = launch(*words, "out=broken", "batch=2", first=DIE_AFTER_SEVEN_CANDIDATES)
