@@ -1,10 +1,8 @@
 """The user's settings and our files leave each other alone, and no file is ever half written."""
 
 import os
-import resource
 import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import matplotlib as mpl
@@ -16,6 +14,7 @@ from analysis.render import figure
 from analysis.render.plotting import save
 from analysis.render.sweep_report import write_report
 from sweeps.train.curve import write_curve
+from tests.full_disk import files_of_at_most
 from tests.paths import RELEASED, ROOT
 
 FOLDER = RELEASED / "sweep_1"
@@ -81,16 +80,6 @@ assert str(mpl.rcParams._get_backend_or_none()) == {kept!r} and mpl.rcParams["fo
     assert contents(tmp_path / "out") == {
         name: plain[name] for name in ("summary.csv", "report.html", "win_rate.png")
     }
-
-
-@contextmanager
-def files_of_at_most(size):
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 @pytest.mark.parametrize("name", ["report.html", "win_rate.png", "curve.png"])
