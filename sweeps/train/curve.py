@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from analysis.folder.names import CURVE, CURVE_FIGURE
+from analysis.render.csv_file import write_csv
 from analysis.render.plotting import Figure, drawing, save, ticker
 from analysis.render.style import COLOURS
-from analysis.render.summary_table import write_csv
 from analysis.stats.intervals import wilson
 
 _POINTS = 30  # a longer run is drawn in steps of several rounds
