@@ -80,6 +80,7 @@ class Index:
             _, low, high = self._contents[part]
             if low <= seeds.max() and seeds.min() <= high:
                 stored = read_part(part, PLAY)
+                stored = stored.filter(pc.is_in(stored["cell"], pa.array(list(wanted))))
                 stored = stored.filter(among(stored, wanted))
                 again = rows.filter(among(rows, games_in(stored)))
                 found += [Difference(*key, part) for key in _differing(stored, again)]

@@ -27,11 +27,6 @@ TUNED_AGENT, FRONT, SEARCH_CANDIDATES = "agent.yaml", "front", "candidates.csv"
 SEARCH_FIGURES = ("progress.png", "importance.png", "parameters.png", "front.png")
 CHECKPOINT, WEIGHTS, CURVE, CURVE_FIGURE = "checkpoint.npz", "weights.npz", "curve.csv", "curve.png"
 
-MADE_BY_A_RUN = (
-    *(RUN, COMMAND, FAILURES, SUMMARY, FIGURE, PAGE, COMPARISON),
-    *(SEARCH, TUNED_AGENT, SEARCH_CANDIDATES, *SEARCH_FIGURES),
-)
-
 _HERE = Path(__file__).resolve().parents[1]
 # The games behind the reports, a result folder for each: in a wheel, or in a checkout.
 REFERENCE = _HERE / "reference" if (_HERE / "reference").is_dir() else _HERE.parent / "results" / "reference"

@@ -1,9 +1,12 @@
 """The Parquet files of a dataset: which they are, and the rows of one."""
 
+import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -12,6 +15,7 @@ from pandemic.errors import InputError
 
 KEY = ("cell", "seed")  # The columns that name a game.
 
+_LAST_BYTES = b"PAR1"
 _NAME = re.compile(rf"{PART_PREFIX}([0-9]{{6,}})\.parquet")
 
 
@@ -27,8 +31,18 @@ def part_number(path: Path) -> int | None:
 
 def parts(dataset: Path) -> list[Path]:
     """The files that hold a dataset's rows: ours from the oldest on, then any that were copied or renamed."""
-    files = (path for path in dataset.glob("[!._]*") if ".parquet" in path.name and path.name != SCHEMA)
+    files = (path for path in dataset.glob("[!._]*") if path.name != SCHEMA and _is_parquet(path))
     return sorted(files, key=lambda path: (part_number(path) is None, path))
+
+
+def _is_parquet(path: Path) -> bool:
+    """Other programs leave notes beside a file, as in part-000001.parquet:Zone.Identifier."""
+    if path.suffix == ".parquet":
+        return True
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(-len(_LAST_BYTES), os.SEEK_END)
+        return file.read() == _LAST_BYTES
+    return False
 
 
 def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
@@ -38,9 +52,9 @@ def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     names = set(rows.column_names)
     if not set(KEY) <= names or (len(rows) and ("decision" in names) != (path.parent.name == DECISIONS)):
         raise _damaged(path, f"it is no file of {path.parent.name}")
-    by_another_program = part_number(path) is None or rows.schema.metadata
     key = [name for name in (*KEY, "decision") if name in names]
-    if by_another_program and len(rows.group_by(key, use_threads=False).aggregate([])) < len(rows):
+    in_order = (np.diff(rows["seed"].to_numpy()) > 0).all()  # Then no game can come twice.
+    if not in_order and len(rows.group_by(key, use_threads=False).aggregate([])) < len(rows):
         raise _damaged(path, "it holds a game twice")
     return rows
 

@@ -4,16 +4,17 @@ A cell knows its set-ups by their content, and the intervals tell them apart by 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate, chain
 from pathlib import Path
 from statistics import median_low
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder.catalogue import read_catalogue
+from analysis.folder.catalogue import Entry, read_catalogue
 from analysis.folder.datasets import READ_AHEAD, scan
-from analysis.folder.index import by_cell
 from analysis.folder.names import DECISIONS, GAMES
 
 Names = Mapping[str, Sequence[str]]  # By cell. Seed s plays number s mod n.
@@ -23,29 +24,37 @@ def scan_folder(
     folder: Path, dataset: str = GAMES, columns: Sequence[str] | None = None, ahead: int = READ_AHEAD
 ) -> Iterator[pa.Table]:
     """`scan`, for readers that use `setup`."""
-    # A store keeps to the `setup_names` of a cell. Release 0.1.0 recorded none.
-    cells = [
+    catalogue = read_catalogue(folder, needed=())
+    if dataset == DECISIONS or (columns is not None and "setup" not in columns):
+        return scan(folder / dataset, columns, ahead)
+    names = recorded_names(catalogue, catalogue)
+    unnamed = [  # Release 0.1.0 recorded no names.
         cell
-        for cell, entry in read_catalogue(folder, needed=()).items()
-        if "setup_names" not in entry and entry["parameters"].get("setups", "random") != "random"
+        for cell, entry in catalogue.items()
+        if cell not in names and entry["parameters"].get("setups", "random") != "random"
     ]
-    named = cells and dataset != DECISIONS and (columns is None or "setup" in columns)
-    names = _first_names(folder / dataset, cells) if named else {}
+    names |= _first_names(folder / dataset, unnamed) if unnamed else {}
     return (renamed(rows, names) for rows in scan(folder / dataset, columns, ahead))
 
 
+def recorded_names(catalogue: Mapping[str, Entry], cells: Iterable[str]) -> dict[str, Sequence[str]]:
+    return {cell: catalogue[cell]["setup_names"] for cell in cells if "setup_names" in catalogue[cell]}
+
+
 def renamed(rows: pa.Table, names: Names) -> pa.Table:
-    if not names or "setup" not in rows.column_names:
+    if not names or not len(rows) or "setup" not in rows.column_names:
         return rows
-    setups, seeds = rows["setup"].to_pylist(), rows["seed"].to_pylist()
-    for cell, positions in by_cell(rows):
-        if own := names.get(cell):
-            for position in positions.tolist():
-                setups[position] = own[seeds[position] % len(own)]
-    return rows.set_column(rows.column_names.index("setup"), "setup", pa.array(setups, pa.string()))
+    cells = rows["cell"].combine_chunks().dictionary_encode()
+    own = [tuple(names.get(cell, ())) for cell in cells.dictionary.to_pylist()]
+    lists = list(dict.fromkeys(own))  # Most cells have the same.
+    starts = dict(zip(lists, accumulate(map(len, lists), initial=0), strict=False))
+    start, count = np.array([(starts[one], len(one)) for one in own])[cells.indices.to_numpy()].T
+    places = pa.array(start + rows["seed"].to_numpy() % np.maximum(count, 1), mask=count == 0)
+    setups = pc.coalesce(pa.array(chain.from_iterable(lists), pa.string()).take(places), rows["setup"])
+    return rows.set_column(rows.column_names.index("setup"), "setup", setups)
 
 
-def _first_names(dataset: Path, cells: list[str]) -> Names:
+def _first_names(dataset: Path, cells: list[str]) -> dict[str, Sequence[str]]:
     """For the cells that have more names than set-ups. With n set-ups, a name comes every n seeds."""
     measures = [("seed", "min"), ("seed", "max"), ("seed", "count")]
     spans: dict[str, dict[str, tuple[int, int, int]]] = defaultdict(dict)
@@ -55,7 +64,7 @@ def _first_names(dataset: Path, cells: list[str]) -> Names:
             first, last, count = spans[group["cell"]].get(group["setup"], (group["seed_min"], 0, 0))
             span = min(first, group["seed_min"]), max(last, group["seed_max"]), count + group["seed_count"]
             spans[group["cell"]][group["setup"]] = span
-    names = {}
+    names: dict[str, Sequence[str]] = {}
     for cell, own in spans.items():
         steps = [(last - first) / (count - 1) for first, last, count in own.values() if count > 1]
         if steps and (n := round(median_low(steps))) < len(own):

@@ -1,5 +1,6 @@
 """Keeps built-in code that was edited, without a new version, from adding games to older ones."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain
@@ -9,12 +10,14 @@ from analysis.folder.names import GAMES
 from pandemic.errors import InputError
 from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
-from pandemic.matches.stored import match_from
+from pandemic.matches.stored import is_built_in, match_from
 from pandemic.schema.dotted import head
 from sweeps.running.compiling import compile_matches
 from sweeps.running.worker import WarmUp, kind_of, kind_of_parameters
 from sweeps.storage.provenance import release
 from sweeps.storage.store import Store
+
+Holders = Mapping[str, list[str]]  # The cells with games and a fingerprint, by kind and by agents.
 
 
 class Fingerprints:
@@ -34,9 +37,14 @@ class Fingerprints:
         kinds = list(map(kind_of, playing))
         new = {kind: match for kind, match in zip(kinds, playing, strict=True) if kind not in self._of_kinds}
         compile_matches(new.values())
-        by_id = {match.id: match for match in requested}
+        by_id, holders = {match.id: match for match in requested}, self._holders() if new else {}
+        games = self._store.datasets[GAMES].seeds
+        resumed = {kind: match for kind, match in zip(kinds, playing, strict=True) if games.get(match.id)}
         for kind, match in new.items():
-            self._take(next(self._stored_like(match, by_id), match))
+            if stored := next(self._stored_like(match, holders, by_id), None):
+                self._take(stored)
+            elif kind in resumed and is_built_in(match.parameters()):
+                self._play_one_again(resumed[kind])
             self._of_kinds[kind] = WarmUp(match, kind), self._take(match)
         return [self._of_kinds[kind] for kind in kinds]
 
@@ -55,24 +63,33 @@ class Fingerprints:
             self.record(match.id, fingerprint(match))
         return self._taken[match.id]
 
-    def _stored_like(self, match: Match, requested: Mapping[str, Match]) -> Iterator[Match]:
-        """The cells with its agents that have games and a fingerprint, those of its kind first.
+    def _play_one_again(self, match: Match) -> None:
+        """For a folder that has lost its fingerprints."""
+        first = next(iter(self._store.datasets[GAMES].seeds[match.id]))[0]
+        if self._store.add(match.id, match.play([first])):
+            raise self._store.played_by_other_code(match.id)
 
-        Release 0.1.0 gave a fingerprint to only one cell of each kind.
-        """
-        cells, games = self._store.cells, self._store.datasets[GAMES].seeds
-        agents, kind = _agents(cells[match.id]), _kind(cells[match.id])
-        checkable = (cell for cell, entry in cells.items() if "fingerprint" in entry and games.get(cell))
-        alike = [cell for cell in checkable if _agents(cells[cell]) == agents]
-        for cell in chain((cell for cell in alike if _kind(cells[cell]) == kind), alike):
+    def _holders(self) -> Holders:
+        """Release 0.1.0 gave a fingerprint to only one cell of each kind."""
+        holders, games = defaultdict(list), self._store.datasets[GAMES].seeds
+        for cell, entry in self._store.cells.items():
+            if "fingerprint" in entry and games.get(cell):
+                holders[_kind(entry)].append(cell)
+                holders[_agents(entry)].append(cell)
+        return holders
+
+    def _stored_like(self, match: Match, holders: Holders, requested: Mapping[str, Match]) -> Iterator[Match]:
+        """Those of its kind, and then the others with its agents."""
+        cells = self._store.cells
+        for cell in chain(holders[_kind(cells[match.id])], holders[_agents(cells[match.id])]):
             with suppress(InputError):  # It has a user's code, or its files are gone.
                 other = requested.get(cell) or match_from(cells[cell]["parameters"])
                 if other.id == cell:
                     yield other
 
 
-def _agents(entry: Entry) -> set[str]:
-    return {part for part in entry["versions"] or () if head(part) == "agent"}
+def _agents(entry: Entry) -> str:
+    return " ".join(sorted(part for part in entry["versions"] or () if head(part) == "agent"))
 
 
 def _kind(entry: Entry) -> str:

@@ -94,9 +94,15 @@ class Pool:
         # Those that wait for a core at most double the pool, so that it grows fast but not on paper only.
         while len(self._workers) < wanted and len(self._pending) < max(MIN_PENDING, self.size):
             self._spawn()
-        while len(self._workers) > wanted and self._pending:
+        # An idle worker is of no use to a job that waits for a new one.
+        while len(self._pending) < len(self._for_new_workers):
+            if self._idle:
+                self._remove(self._idle[0])
+            self._spawn()
+        while len(self._workers) > wanted and len(self._pending) > len(self._for_new_workers):
             self._remove(self._pending[-1])
-        while self.size > 1 and self._idle and time.monotonic() - self._idle[0].since > IDLE_SECONDS:
+        kept = 0 if self._for_new_workers else 1
+        while self.size > kept and self._idle and time.monotonic() - self._idle[0].since > IDLE_SECONDS:
             self._remove(self._idle[0])
 
     def start(self, job: Job) -> None:

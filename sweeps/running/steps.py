@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
+from analysis.folder.names import COMMAND, COMPARISON
 from analysis.folder.records import read_failures
 from analysis.render.labels import text
 from analysis.stats.paired import numbers
@@ -27,7 +28,7 @@ class GameFailed(Exception):
 def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
     """Give `work` a driver on the sweep's folder, and return the exit status. `command` resumes it."""
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
-    with Store(sweep.out) as store:
+    with Store(sweep.out, writing=(COMMAND, COMPARISON)) as store:
         try:
             record_command(sweep.out, command)
             with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:

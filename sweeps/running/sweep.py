@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from analysis.folder.columns import as_frame
-from analysis.folder.names import GAMES
+from analysis.folder.names import FIGURE, GAMES, PAGE, SUMMARY
 from analysis.folder.records import Run, read_failures
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import read_totals, summary_of
@@ -31,7 +31,7 @@ def run_and_report(sweep: Plan) -> int:
         dry_run(sweep)
         return 0
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
-    with Store(sweep.out) as store:
+    with Store(sweep.out, writing=(SUMMARY, FIGURE, PAGE)) as store:
         try:
             _play(sweep, store)
         except (KeyboardInterrupt, OSError) as stop:

@@ -12,13 +12,14 @@ from sweeps.storage.store import Store
 
 def merge(folder: Path, store: Store) -> int:
     """Returns the number of new games. A folder that disagrees with the store is refused whole."""
-    catalogue, theirs = read_catalogue(folder), Index()
+    theirs = Index()
     for name in DATASETS:
         for rows in scan(folder / name, PLAY):
             if differences := store.datasets[name].index.differences(rows):
                 raise DifferentGames(folder, differences, f"nothing of {folder} was merged")
             if name != DECISIONS:
                 theirs.add(folder, rows)
+    catalogue = read_catalogue(folder, theirs.seeds)  # After the games, as a live run may add cells.
     fingerprints = {cell: entry["fingerprint"] for cell, entry in catalogue.items() if "fingerprint" in entry}
     for cell in fingerprints.keys() & store.cells.keys():
         store.check_fingerprint(cell, fingerprints[cell][1])

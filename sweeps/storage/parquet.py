@@ -18,7 +18,7 @@ from analysis.folder.parts import part_name, part_number, parts, read_part
 from analysis.folder.seed_sets import SeedSet
 from analysis.folder.writing import PARTIAL, replacing
 from pandemic.errors import InputError
-from sweeps.progress import say
+from sweeps.progress import counted, say
 from sweeps.storage.files import set_aside
 
 FULL_ROWS = 10_000
@@ -64,13 +64,13 @@ class DatasetWriter:
 
     def _absorb(self, part: Path) -> None:
         rows = read_part(part)
-        if differences := self.index.differences(rows):
-            cell, seed, kept = differences[0]
-            outcome = f"It has another game than {kept} for cell {cell}, seed {seed}, so none of it is kept."
-        else:
-            outcome = f"The {self.append(rows):,} rows that only it had are kept."
+        differences = self.index.differences(rows)
+        doubtful = pa.array({difference.cell for difference in differences}, pa.string())
+        kept = self.append(rows.filter(pc.invert(pc.is_in(rows["cell"], doubtful))))
         target = set_aside(part, self.path.parent / COPIES)
-        say(f"{part} was copied or renamed. It was moved to {target}. {outcome}")
+        say(f"{part} was copied or renamed. It was moved to {target}, and {counted(kept, 'new row')} kept.")
+        for cell, seed, other in differences[:1]:
+            say(f"It differs from {other} at cell {cell}, seed {seed}. No game of such a cell was kept.")
 
     @property
     def seeds(self) -> dict[str, SeedSet]:

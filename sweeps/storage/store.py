@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -24,13 +24,12 @@ from analysis.folder.names import (
     FORMAT,
     GAMES,
     LOCK,
-    MADE_BY_A_RUN,
     RUN,
     SUPERSEDED,
 )
 from analysis.folder.records import Run
 from analysis.folder.seed_sets import SeedSet
-from analysis.folder.setups import renamed
+from analysis.folder.setups import recorded_names, renamed
 from analysis.folder.writing import replacing
 from pandemic.errors import InputError
 from sweeps.progress import say
@@ -52,16 +51,15 @@ class Store:
     Added games wait in memory until `flush`, `flush_if_due` or the end of the `with` block.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, writing: Sequence[str] = ()) -> None:
+        """`writing` names the other files that the caller will put there, which must not be a user's own."""
         self.folder = folder
         if folder.exists() and not folder.is_dir():
             raise InputError(f"out: {folder} is a file, not a folder")
         if not is_result_folder(folder):
-            ours = (*DATASETS, *(() if (folder / LOCK).exists() else MADE_BY_A_RUN))
+            ours = (*DATASETS, *(() if (folder / LOCK).exists() else writing))
             for name in filter(lambda name: (folder / name).exists(), ours):
-                raise InputError(
-                    f"out: {folder} is no result folder, and has a {name} of its own; choose another"
-                )
+                raise InputError(f"out: {folder} is no result folder, and has its own {name}; choose another")
         self._lock = lock_folder(folder)
         try:
             entries = stored_entries(folder)  # First, as it refuses a later format.
@@ -140,10 +138,13 @@ class Store:
         _, known = self.cells[cell].get("fingerprint", (None, fingerprint))
         parts = zip(known.split("-"), fingerprint.split("-"), strict=False)
         if any(ours != theirs for ours, theirs in parts) and self.datasets[GAMES].seeds[cell]:
-            raise InputError(
-                f"the games of cell {cell} in {self.folder} come from code that plays differently; "
-                "raise the version of the rule or agent that changed, or choose another out="
-            )
+            raise self.played_by_other_code(cell)
+
+    def played_by_other_code(self, cell: str) -> InputError:
+        return InputError(
+            f"the games of cell {cell} in {self.folder} come from code that plays differently; "
+            "raise the version of the rule or agent that changed, or choose another out="
+        )
 
     def record_fingerprint(self, cell: str, fingerprint: list[str]) -> None:
         """Checks and notes a cell's [release, fingerprint]."""
@@ -186,8 +187,7 @@ class Store:
 
     def append(self, dataset: str, rows: pa.Table) -> int:
         """Stores at once the rows that the dataset lacks, and returns their number."""
-        entries = ((cell, self.cells[cell]) for cell in pc.unique(rows["cell"]).to_pylist())
-        names = {cell: entry["setup_names"] for cell, entry in entries if "setup_names" in entry}
+        names = recorded_names(self.cells, pc.unique(rows["cell"]).to_pylist())
         return self.datasets[dataset].append(renamed(rows, names))
 
     def add_failure(self, failure: dict[str, Any]) -> None:
@@ -227,5 +227,6 @@ class Store:
         rows = concatenate([within(rows, seeds) for rows in self.datasets[GAMES].read(cells, wanted)])
         if not len(rows):
             return rows
+        rows = renamed(rows, recorded_names(self.cells, cells))
         order = pc.index_in(rows["cell"], pa.array(list(cells)))
         return rows.take(np.lexsort((rows["seed"].to_numpy(), order.to_numpy())))

@@ -3,7 +3,7 @@
 import statistics
 from pathlib import Path
 
-from analysis.folder.names import EARLIER_SEARCHES, FRONT, SEARCH, TUNED_AGENT
+from analysis.folder.names import EARLIER_SEARCHES, SEARCH
 from pandemic.errors import InputError
 from sweeps.progress import counted, say
 from sweeps.running.driver import Driver
@@ -24,7 +24,7 @@ def tune(search: Search, driver: Driver) -> None:
     if record and not record.is_of(search.identity()):
         say(f"{out} held another search. Its files are now in {_set_aside(out)}, and its games are reused.")
         record = None
-    elif not record and any((out / name).exists() for name in (SEARCH, TUNED_AGENT, FRONT)):
+    elif not record and any((out / name).exists() for name in (*PRODUCTS, SEARCH)):
         say(
             f"{out / SEARCH} is missing or damaged, so the search is made again from the stored games. "
             f"Its earlier files are now in {_set_aside(out)}."

@@ -3,6 +3,7 @@
 import pickle
 from concurrent.futures import Future
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -12,7 +13,9 @@ from sweeps.planning.plan import plan
 from sweeps.planning.run_options import RunOptions
 from sweeps.running.driver import Driver
 from sweeps.running.executors.base import Host
-from sweeps.running.worker import Played, WarmUp, pack
+from sweeps.running.pool import Job, Pool
+from sweeps.running.queue import Lane, Task
+from sweeps.running.worker import Batch, Played, WarmUp, pack
 from sweeps.storage.store import Store
 
 LEAKS = """
@@ -118,3 +121,28 @@ def test_an_agent_that_fails_every_game_costs_few_workers(play):
 def test_a_known_bug_costs_one_worker_for_each_game(play):
     failed, workers = play(lambda seed, before: seed % 4 == 1)
     assert len(failed) == 10 and len(workers) <= 15
+
+
+def test_a_last_retry_keeps_its_new_worker_while_another_is_idle():
+    starts = []
+
+    class SlowToStart(Worker):
+        def started(self):
+            starts.append(Future())
+            return starts[-1]
+
+    def start_all():
+        for start in (start for start in starts if not start.done()):
+            start.set_result(Host("here", "here"))
+        return [played.count for _ in range(4) for _, played in pool.outcomes(0)]
+
+    (match,) = plan("single", ["agent=random"]).matches
+    pool = Pool(SimpleNamespace(limit=2, spawn=lambda avoiding: SlowToStart(lambda *_: False)))
+    pool.resize(2)
+    start_all()
+    for attempts in (0, 1):  # The first wears a worker, which may then not take a retry.
+        task, batch = Task(Lane(match.id), range(1), attempts), Batch(match, range(1), 1, False, 100)
+        pool.start(Job(task, batch, WarmUp(match, "kind"), fingerprint(match)))
+        pool.resize(0)
+        assert start_all() == [1]
+    assert len(starts) == 3

@@ -94,7 +94,7 @@ class Folder:
         for path in (self.out / dataset).glob("[!.]*"):
             found = games_in(path.read_bytes(), dataset)
             games |= found or set()
-            if found is None and ".parquet" in path.name and path.name != "0-schema.parquet":
+            if found is None and path.suffix == ".parquet" and path.name != "0-schema.parquet":
                 broken.append(path)
         return games, broken
 

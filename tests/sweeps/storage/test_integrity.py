@@ -11,6 +11,7 @@ import duckdb
 import pandas as pd
 import polars
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import analysis
@@ -69,7 +70,7 @@ def test_a_copied_file_counts_once_and_the_repair_keeps_the_original(pandemic, n
 
 def test_a_file_that_holds_a_game_twice_is_named():
     sweep()
-    pd.concat([pd.read_parquet(PART)] * 2).to_parquet(PART)
+    pq.write_table(pa.concat_tables([pq.read_table(PART)] * 2), PART)
     with pytest.raises(InputError, match=f"{PART} is damaged .it holds a game twice"):
         analysis.load("out")
 
@@ -145,11 +146,28 @@ def test_setups_are_named_by_their_content():
     assert set(sweep("rules=rhea", "setups=authors", "out=other")["setups"]) == {"./authors"}
 
 
-def test_a_users_own_file_is_not_replaced():
+def test_a_users_own_file_is_not_replaced(pandemic):
     Path("summary.csv").write_text("mine")
-    with pytest.raises(InputError, match=r"has a summary\.csv of its own"):
-        sweep("out=.")
+    status, _, errors = pandemic("sweep", "single", "agent=random", "executor=serial", "out=.")
+    assert status == 2 and "has its own summary.csv" in errors
+    assert len(sweep("out=.")) == 4  # From Python, no table is written.
     assert Path("summary.csv").read_text() == "mine"
+
+
+def test_a_note_beside_a_file_is_no_file_of_games():
+    sweep()
+    (note := Path(f"{PART}:Zone.Identifier")).write_text("[ZoneTransfer]")
+    assert len(analysis.load("out")) == len(sweep()) == 4 and note.exists()
+
+
+def test_edited_code_is_seen_though_the_fingerprints_are_lost():
+    sweep()
+    games = pq.read_table(PART)
+    place = games.column_names.index("actions")
+    pq.write_table(games.set_column(place, "actions", games["actions"].take([1, 2, 3, 0])), PART)
+    Path("out/cells.json").write_text("")
+    with pytest.raises(InputError, match="plays differently"):
+        sweep("games=5")
 
 
 def copy_setups(folder, **names):
@@ -159,7 +177,9 @@ def copy_setups(folder, **names):
     return f"setups={folder}" if len(names) > 1 else f"setups={folder}/{next(iter(names))}.yaml"
 
 
-@pytest.mark.parametrize("how", ["resumed", "merged", "by release 0.1.0", "resumed after release 0.1.0"])
+@pytest.mark.parametrize(
+    "how", ["resumed", "merged", "copied in", "by release 0.1.0", "resumed after release 0.1.0"]
+)
 @pytest.mark.parametrize(("first", "second"), [({"a": 0}, {"b": 0}), ({"a": 0, "b": 1}, {"b": 0, "c": 1})])
 def test_a_renamed_setup_is_the_same_setup(pandemic, first, second, how):
     first, second = copy_setups("first", **first), copy_setups("second", **second)
@@ -167,8 +187,9 @@ def test_a_renamed_setup_is_the_same_setup(pandemic, first, second, how):
     sweep("rules=rhea", first, "games=10")
     if how != "resumed":
         sweep("rules=rhea", second, "games=10", "seed=10", "out=other")
-    if "0.1.0" in how:
+    if how not in ("resumed", "merged"):
         shutil.copy("other/games/part-000001.parquet", "out/games/part-000002.parquet")
+    if "0.1.0" in how:
         edit_catalogue(lambda entries: [entry.pop("setup_names") for entry in entries.values()])
     if how == "merged":
         assert pandemic("merge", "other", "out=out")[0] == 0
