@@ -1,7 +1,6 @@
 """The parameters of a user's function or class, read from its source, as a config schema."""
 
 import ast
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -42,7 +41,8 @@ class Parameter:
             return guess(value, key)
         if value is None and not self.optional:
             raise InputError(f"{key} has no value")
-        if value is None or (self.optional and means_none(value) and not self._takes_the_word(value)):
+        is_choice = isinstance(value, str) and value in get_args(self.kind)  # A `Literal` may offer "none".
+        if self.optional and means_none(value) and not is_choice:
             return None
         try:
             return convert(str if self.kind is Path else self.kind, value, key)
@@ -50,10 +50,6 @@ class Parameter:
             if self.kind is int and isinstance(guess(value, key), float):
                 raise InputError(f"{error}; for fractions, declare it as `{self.name}: float`") from None
             raise
-
-    def _takes_the_word(self, word: Any) -> bool:
-        """`none` is a value like any other for a text, among a parameter's choices, or as a file's name."""
-        return self.kind is str or word in get_args(self.kind) or (self.kind is Path and os.path.isfile(word))
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from sweeps.tune.search import read_search
 KINDS = {
     "Text": "str",
     "Maybe": "str | None",
+    "Choice": "Literal['none', 'some'] | None",
     "Whole": "int | None",
     "Real": "float",
     "Flag": "bool",
@@ -54,7 +55,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=4).map("".join) | st.text(max
 WHOLES = st.integers(-(2**64), 2**64) | st.sampled_from([2**53 + 1, 2**63 - 1, -(2**63), 2**63])
 VALUES = {
     "Text": TEXTS,
-    "Maybe": st.none() | TEXTS,
+    "Maybe": st.none() | TEXTS.filter(lambda text: text.casefold() not in ("none", "null")),
     "Whole": st.none() | WHOLES,
     "Real": st.floats(),
     "Flag": st.booleans(),
@@ -127,7 +128,7 @@ def received(matches):
 
 @for_any(
     10,
-    [("Maybe", text) for text in AWKWARD],
+    [("Text", text) for text in AWKWARD],
     [("Texts", tuple(AWKWARD)), ("Real", 5e-324), ("Real", 1e300), ("Whole", 12345678901234567890)],
 )
 def test_a_value_comes_back_from_a_printed_command_and_a_tuned_agents_file(agents):
@@ -164,7 +165,8 @@ def from_csv(field):
 
 @for_any(
     25,
-    [("Maybe", text) for text in AWKWARD],
+    [("Text", text) for text in AWKWARD],
+    [("Maybe", ""), ("Maybe", None)],
     [("Whole", 2**53 + 1), ("Real", 0.1)],
     [("Whole", 2**63 - 1), ("Whole", None)],
     [("Whole", -5), ("Text", "a"), ("Flag", True), ("Real", 1e-300), ("Texts", ("a,b", ""))],
@@ -199,7 +201,7 @@ def test_a_value_comes_back_from_parquet_load_and_the_csv(pandemic, agents):
 @pytest.mark.parametrize(
     ("name", "given", "meant"),
     [
-        *(("Maybe", text, text) for text in (" pad ", "", "null", "none", "it's", "a\\b")),
+        *(("Text", text, text) for text in (" pad ", "", "null", "none", "it's", "a\\b")),
         ("Maybe", "'a,b'", "a,b"),
         ("Text", Path("a,b"), "a,b"),
         ("Texts", np.array(["1.10", "a,b", "null", "\\", "é"]), ("1.10", "a,b", "null", "\\", "é")),
@@ -211,6 +213,16 @@ def test_a_value_comes_back_from_parquet_load_and_the_csv(pandemic, agents):
 def test_a_value_from_python(name, given, meant):
     words = as_words({"agent": f"bots.py:{name}", "agent.x": given})
     assert received(plan("single", words).matches) == meant
+
+
+@pytest.mark.parametrize("word", ["none", "None", "null", "NULL", "Null"])
+def test_a_word_for_none_is_none_where_the_type_allows_it_and_it_is_no_choice(word):
+    for name, meant in [("Maybe", None), ("Choice", "none" if word == "none" else None)]:
+        agent = f"bots.py:{name}"
+        write_sweep(name, word)
+        assert received(plan("mine.yaml").matches) == meant
+        assert received(plan("single", [f"agent={agent}", f"agent.x={word}"]).matches) == meant
+        assert received(plan("single", as_words({"agent": agent, "agent.x": word})).matches) == meant
 
 
 def test_from_python_a_set_needs_a_list_without_order_and_a_number_must_be_finite():
