@@ -11,7 +11,7 @@ from typing import Annotated, Any
 from pandemic.errors import InputError, quote
 from pandemic.schema.dotted import flatten
 from pandemic.schema.notation import parse_value, split_commas
-from pandemic.schema.params import Between, convert
+from pandemic.schema.params import Between, convert, means_none
 from sweeps.planning.run_options import Games
 
 MAX_CELLS = 50_000
@@ -22,16 +22,9 @@ Point = dict[str, Any]  # Values under dotted keys, such as {"agent.K": "3"}.
 Exclusions = list[dict[str, list[Any]]]  # For each rule, the values of the points that it leaves out.
 
 _CALL = re.compile(r"(range|choice|teams|seatings)\((.*)\)", re.DOTALL)
-_LISTS = (
-    "roles",
-    "team",
-    "cost",
-    "rules.events",
-    "rules.role_pool",
-    "rules.eradicable",
-    "rules.infection_rates",
-)
-_ITEM = re.compile(r"(?!(?:random|setups|none|null)$)[^,\[($]+", re.IGNORECASE)  # And not a whole list.
+# The lists that need several items, each with the words that stand for a whole list.
+_LISTS = {"roles": ("random", "setups"), "team": (), "rules.role_pool": (), "rules.infection_rates": ()}
+_ITEM = re.compile(r"[^,\[($]+")
 
 
 @dataclass(frozen=True)
@@ -106,8 +99,12 @@ def listed(values: list[Any]) -> Lazy:
 
 def _is_one_list(key: str, values: list[Any]) -> bool:
     """`roles=medic,scientist` is one list, since neither word is a value of `roles`."""
-    are_items = all(isinstance(value, str) and _ITEM.fullmatch(value) for value in values)
-    return key in _LISTS and len(values) > 1 and are_items
+
+    def is_item(value: Any) -> bool:
+        is_word = isinstance(value, str) and _ITEM.fullmatch(value)
+        return bool(is_word) and not means_none(value) and value.casefold() not in _LISTS[key]
+
+    return key in _LISTS and len(values) > 1 and all(map(is_item, values))
 
 
 def exclusions(value: object) -> Exclusions:

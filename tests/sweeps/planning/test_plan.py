@@ -61,11 +61,23 @@ grid:
         ("roles=medic,scientist", ["[medic,scientist]"]),
         ("roles=random,[medic,scientist]", ["random", "[medic,scientist]"]),
         ("team=hpa,rpa", ["[hpa,rpa]"]),
-        ("rules.events=Quiet Night,airlift", ["[airlift,one_quiet_night]"]),
+        ("team=hpa,random", ["[hpa,random]"]),
+        ("team=random,random", ["[random,random]"]),
+        ("rules.infection_rates=1,2,2,3,3,4,4", ["[1,2,2,3,3,4,4]"]),
+        (
+            "rules.role_pool=dispatcher,medic,researcher,scientist",
+            ["[dispatcher,medic,researcher,scientist]"],
+        ),
+        ("rules.events=Quiet Night,airlift", ["[one_quiet_night]", "[airlift]"]),
     ],
 )
 def test_axes_on_the_command_line(word, expected):
     assert values(plan("single", [word]), word.partition("=")[0]) == expected
+
+
+def test_a_list_in_a_grid_is_an_axis_where_one_item_is_a_value():
+    assert values(planned("grid: {rules.eradicable: [blue, red]}"), "rules.eradicable") == ["[blue]", "[red]"]
+    assert values(planned("grid: {team: [random, hpa]}"), "team") == ["[random,hpa]"]
 
 
 def test_the_case_of_a_key_does_not_matter():
