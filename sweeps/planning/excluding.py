@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from pandemic.agents.user import declared_parameters
-from pandemic.errors import InputError, unknown
+from pandemic.errors import InputError, quote, unknown
 from pandemic.rules import Rules
 from pandemic.schema.dotted import flatten, head
 from pandemic.schema.meaning import meaning
 from pandemic.schema.notation import items_of
-from pandemic.schema.params import build, means_none
+from pandemic.schema.params import build, means_none, plain
 from pandemic.user.signature import Parameter
 from sweeps.planning.files import SHIPPED
 from sweeps.planning.grid import Exclusions, Point
@@ -24,6 +24,8 @@ def included(points: list[Point], rules: Exclusions, groups: Groups) -> list[int
     for key in {key for rule in rules for key in rule} - named:
         raise InputError(f"exclude: {unknown('axis', key, sorted(named))}", key="grid")
     reader = _Reader(groups)
+    for key in sorted({key for rule in rules for key in rule}):
+        _refuse_near_misses(key, [value for rule in rules for value in rule.get(key, ())], points, reader)
 
     @cache
     def excluded(number: int, key: str, agents: tuple[str, ...]) -> set[object]:
@@ -39,6 +41,28 @@ def included(points: list[Point], rules: Exclusions, groups: Groups) -> list[int
     if kept := [number for number, point in enumerate(points) if not is_excluded(point)]:
         return kept
     raise InputError("exclude leaves no cell", key="grid")
+
+
+def _refuse_near_misses(key: str, values: list[Any], points: list[Point], reader: "_Reader") -> None:
+    """A value that is in no cell, but resembles one that is, was surely meant to leave that cell out."""
+    found = [(point[key], reader.agents(key, point)) for point in points if key in point]
+    exact = {(reader.read(key, own, agents), agents) for own, agents in found}
+    teams = {agents for _, agents in found}
+    alike = {_roughly(meaning(own)): own for own, _ in found}
+    for value in values:
+        rough = _roughly(meaning(value))
+        if rough in alike and not any((reader.read(key, value, agents), agents) in exact for agents in teams):
+            raise InputError(
+                f"exclude: no cell has {key} {quote(value)}; did you mean {quote(alike[rough])}? "
+                "Paths and your own agent's texts must match exactly",
+                key="grid",
+            )
+
+
+def _roughly(meant: object) -> object:
+    if isinstance(meant, tuple | frozenset):
+        return type(meant)(map(_roughly, meant))
+    return plain(meant) if isinstance(meant, str) else meant
 
 
 class _Reader:

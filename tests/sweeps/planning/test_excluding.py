@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from pandemic import InputError
 from tests.paths import RELEASED, ROOT
 from tests.sweeps.planning.test_plan import planned, values
 
@@ -58,3 +59,18 @@ def test_agents_files_with_like_names():
     assert values(planned("grid: {agent: [a_b, ab], exclude: {agent: ab}}"), "agent.K") == [3]
     teams = "grid: {team: [[a_b, hpa], [ab, hpa]], exclude: {team: [[ab, HPA]]}}"
     assert values(planned(teams), "team.0.K") == [3]
+
+
+@pytest.mark.parametrize(
+    ("key", "there", "other", "typed"),
+    [
+        ("agent.label", "Fast", "slow", "fast"),
+        ("agent.label", "1.10", "2", "1.1"),
+        ("setups", "a_b", "lr01", "./AB"),
+    ],
+)
+def test_a_value_that_matches_only_loosely_is_refused(key, there, other, typed):
+    grid = f"grid: {{{key}: [{there}, {other}], exclude: {{{key}: {typed}}}}}"
+    with pytest.raises(InputError, match=f"did you mean '{there}'.*must match exactly"):
+        planned(grid, "agent=bot.py:Bot")
+    assert values(planned(grid, "agent=bot.py:Bot", f"{key}={other}"), key) == [other]
