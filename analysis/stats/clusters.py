@@ -20,7 +20,6 @@ class Clusters:
 
         Wins on the best set-up add more to the variance than to the mean, so they would lower a lower bound.
         Among worse results with a given mean, those cut off at one height vary least, so only they are tried.
-        For Student's bound, this is Owen's Euclidean likelihood without its negative weights.
         """
         from scipy.optimize import (
             minimize_scalar,  # Late: it is slow to import, and most sweeps can spare it.

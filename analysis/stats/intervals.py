@@ -32,21 +32,22 @@ def clustered(wins: Sequence[int], games: Sequence[int]) -> tuple[float, float]:
 
     Games on one set-up resemble each other, so they are worth fewer independent games. This is Wilson's
     interval at that effective number, shrunk for the few degrees of freedom as Korn and Graubard propose.
-    Few wins or losses cannot show how alike those games are, so a likeness is assumed, which fades with more.
+    The rest is our own, checked only by simulation. Few wins or losses cannot show how alike those games are,
+    so a likeness is assumed, which fades with more. And the set-up alone may decide a game, so the rate is
+    never shown to be above the share of set-ups that can be won, nor below the share that cannot be lost.
     With a single set-up, the interval speaks of that set-up alone.
     """
-    low, high = wilson(sum(wins), sum(games))
     if len(games) == 1:
-        return low, high
+        return wilson(wins[0], games[0])
     losses = [played - won for won, played in zip(wins, games, strict=True)]
-    return min(low, _lowest(Clusters(wins, games))), max(high, 1 - _lowest(Clusters(losses, games)))
+    return _lowest(wins, games), 1 - _lowest(losses, games)
 
 
-def _lowest(setups: Clusters) -> float:
+def _lowest(wins: Sequence[int], games: Sequence[int]) -> float:
+    setups = Clusters(wins, games)
     t = float(stdtrit(setups.count - 1, 0.975))
-    weight = (
-        t**2 * LIKENESS / 2
-    )  # With less, the first wins would narrow the interval more than they raise it.
+    # With less weight, the first wins would narrow the interval more than they raise it.
+    weight = t**2 * LIKENESS / 2
 
     def bound(rate: float, variance: float) -> float:
         of_one_game = max(rate * (1 - rate), 0)
@@ -54,7 +55,9 @@ def _lowest(setups: Clusters) -> float:
         assumed = LIKENESS * weight / (weight + setups.worth * of_one_game)
         return _score_bound(rate, setups.worth * max((Z / t) ** 2 / (seen + assumed), 1))
 
-    return setups.best(bound)
+    if_independent = wilson(sum(wins), sum(games))[0]
+    if_setups_decide = wilson(sum(won > 0 for won in wins), setups.count)[0]
+    return min(setups.best(bound), if_independent, if_setups_decide)
 
 
 def _score_bound(rate: float, games: float) -> float:

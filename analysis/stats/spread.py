@@ -12,6 +12,7 @@ def unseen_squares(results: ArrayLike, step: float | None = None) -> float:
     The spread then rests on the few others, or on none. A result that n games never gave may still come 3.7
     times in n, so four more of the others are counted, like Agresti and Coull's four more trials. They fade
     out as enough are seen. With none to go by, they lie `step` off, or as far as the value is from 0, or 1.
+    This is our own rule, checked only by simulation, and the 1 assumes a unit of about that size.
     """
     values = np.asarray(results, float)
     usual = float(np.median(values))

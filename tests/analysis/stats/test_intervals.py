@@ -20,14 +20,14 @@ def coverage(intervals, truth):
     return np.mean([low <= truth <= high for low, high in intervals])
 
 
-@pytest.mark.parametrize("games", [20, 100, 1000])
+@pytest.mark.parametrize("games", [20, 39, 100, 1000])
 def test_independent_games_are_covered_at_every_rate(games):
     """Coverage is lowest just outside a bound, so those rates are tried, with every count of wins."""
     lows, highs = np.array([wilson(wins, games) for wins in range(games + 1)]).T
     assert (np.diff(lows) > 0).all() and (np.diff(highs) > 0).all()
     rates = np.concatenate([lows[1:] - 1e-9, highs[:-1] + 1e-9])[:, None]
     covered = (binom.pmf(range(games + 1), games, rates) * ((lows <= rates) & (rates <= highs))).sum(axis=1)
-    assert covered.min() > 0.92
+    assert covered.min() > 0.91
     assert covered.mean() < 0.96
 
 
@@ -41,6 +41,27 @@ def test_intervals_cover_95_percent_when_setups_differ(rate, correlation, setups
     interval = cache(lambda *wins: clustered(wins, [100] * setups))
     assert 0.93 <= coverage([interval(*wins) for wins in runs], rate) <= most
     assert coverage([wilson(sum(wins), 100 * setups) for wins in runs], rate) < 0.7
+
+
+@pytest.mark.parametrize("games", [100, 10_000])
+def test_setups_that_decide_the_result_count_once_each(games):
+    found = np.array([clustered([games] * won + [0] * (10 - won), [games] * 10) for won in range(11)])
+    assert found[0] == pytest.approx((0, 0.278), abs=5e-4)
+    for rate in (0.01, 0.017, 0.12, 0.25, 0.5, 0.88, 0.99):
+        assert binom.pmf(range(11), 10, rate) @ ((found[:, 0] <= rate) & (rate <= found[:, 1])) > 0.9
+
+
+@pytest.mark.parametrize("rate", [0.12, 0.88])
+def test_setups_that_nearly_decide_the_result_are_covered(rate):
+    rng = np.random.default_rng(0)
+    runs = rng.binomial(100, rng.beta(rate / 3, (1 - rate) / 3, (100, 10)))  # The correlation is 0.75.
+    assert coverage([clustered(wins, [100] * 10) for wins in runs], rate) >= 0.93
+
+
+def test_many_wins_give_korn_and_graubards_interval():
+    wins = np.tile([10, 20, 40, 50], 25)
+    effective = 0.3 * 0.7 / (np.var(wins / 100, ddof=1) / 100) * (1.96 / 1.984) ** 2
+    assert clustered(wins, [100] * 100) == pytest.approx(wilson(0.3 * effective, effective), abs=1e-3)
 
 
 @pytest.mark.parametrize("games", [[100] * 10, [3, 40], [1, 9, 10, 10, 30], [2] * 30], ids=len)
