@@ -1,5 +1,6 @@
 """A summary as a table on the terminal."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -40,15 +41,20 @@ def summary_figures(summary: pd.DataFrame) -> dict[str, list[str]]:
     figures = {
         "games": [f"{row.games:,}" for row in rows],
         "win rate": [f"{row.win_rate:.{places}%}" if row.games else "" for row in rows],
-        "95% interval": [
-            f"{row.low * 100:.{places}f}-{row.high:.{places}%}" if row.games else "" for row in rows
-        ],
+        "95% interval": [_interval(row.low, row.high, places) if row.games else "" for row in rows],
         "cures": [f"{row.cures:.2f}" if row.games else "" for row in rows],
         "depth": [f"{row.depth:.1f}" if row.games else "" for row in rows],
     }
     if summary["published"].notna().any():
         figures["published"] = [_published(row.published, row.published_games) for row in rows]
     return figures
+
+
+def _interval(low: float, high: float, places: int) -> str:
+    """Rounded outwards, so that it never looks narrower than it is."""
+    steps = 10 ** (places + 2)
+    low, high = math.floor(low * steps) / steps, math.ceil(high * steps) / steps
+    return f"{low * 100:.{places}f}-{high:.{places}%}"
 
 
 def _published(rate: float, games: float) -> str:

@@ -1,0 +1,21 @@
+import pandas as pd
+import pytest
+
+from analysis.render.summary_table import summary_figures
+from analysis.stats.intervals import wilson
+
+
+@pytest.mark.parametrize(
+    ("wins", "games", "text"),
+    [
+        (0, 10**6, "0.000-0.001%"),
+        (10**6, 10**6, "99.999-100.000%"),
+        (0, 9000, "0.0-0.1%"),
+        (5, 100, "2.1-11.2%"),
+    ],
+)
+def test_a_printed_interval_is_rounded_outwards(wins, games, text):
+    low, high = wilson(wins, games)
+    row = {"games": games, "win_rate": wins / games, "low": low, "high": high}
+    summary = pd.DataFrame([row | {"cures": 0, "depth": 0, "published": None}])
+    assert summary_figures(summary)["95% interval"] == [text]
