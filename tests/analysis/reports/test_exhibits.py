@@ -38,11 +38,11 @@ TEN = np.arange(1000) % 10
 def store(folder, cells):
     """A result folder with the given columns for each cell, named by its overrides."""
     (folder / "games").mkdir(parents=True)
-    catalogue = {overrides: {"parameters": dict(resolve(overrides))} for overrides in cells}
+    catalogue = {cell: {"parameters": dict(resolve(cell)), "setting": cell, "versions": {}} for cell in cells}
     (folder / "cells.json").write_text(json.dumps({"format": 1, "cells": catalogue}))
     for number, (cell, columns) in enumerate(cells.items()):
         games = pd.DataFrame(columns).assign(cell=cell, seed=lambda games: games.index)
-        games.to_parquet(folder / "games" / f"part-{number}.parquet")
+        games.to_parquet(folder / "games" / f"part-{number + 1:06}.parquet")
     return Games(folder)
 
 

@@ -7,7 +7,10 @@ from analysis.stats.intervals import clustered, wilson
 
 
 def test_games_on_one_setup_are_a_cluster(tmp_path):
-    cells = {name: {"parameters": {"agent": "mine", "setups": name}} for name in ("fixed", "random")}
+    cells = {
+        name: {"parameters": {"agent": "mine", "setups": name}, "setting": name, "versions": {}}
+        for name in ("fixed", "random")
+    }
     (tmp_path / "cells.json").write_text(json.dumps({"format": 1, "cells": cells}))
     (tmp_path / "games").mkdir()
     games = [

@@ -6,6 +6,7 @@ import pytest
 from pandemic import Game, InputError
 from pandemic.interface.game import Player
 from pandemic.matches.match import Match
+from pandemic.positions.setup_files import TESTBED
 from tests.pandemic.situations import BLUE, end_turn, seat
 from tests.paths import RELEASED
 
@@ -55,9 +56,13 @@ def test_the_seed_shuffles_what_the_file_leaves_open():
 
 
 def test_seeds_go_round_a_folder_of_set_ups(tmp_path):
-    for name in ("b.yaml", "a.yml"):
-        shutil.copy(SAMPLE, tmp_path / name)
-    assert Match.from_config({"setups": tmp_path}).play([0, 1, 2])["setup"].to_pylist() == ["a", "b", "a"]
+    for name, file in zip(("b.yaml", "a.yml"), TESTBED.glob("*.yaml"), strict=False):
+        shutil.copy(file, tmp_path / name)
+    assert Match.from_config({"rules": "rhea", "setups": tmp_path}).play([0, 1, 2])["setup"].to_pylist() == [
+        "a",
+        "b",
+        "a",
+    ]
 
 
 def test_seats_and_decks_can_be_reshuffled():

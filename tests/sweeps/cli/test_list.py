@@ -106,7 +106,7 @@ def test_runs_of_every_kind_are_listed_and_a_damaged_one_hides_none(pandemic, li
         assert pandemic(*command.split(), "executor=serial")[0] == 0
     runs = folder / "results" / "runs"
     (runs / "photos\x1b[2J").mkdir()
-    for name, file, content in [("a", "cells.json", "{"), ("b", "checkpoint.npz", "x")]:
+    for name, file, content in [("a", "cells.json", "[]"), ("b", "checkpoint.npz", "x")]:
         (runs / name).mkdir()
         (runs / name / file).write_text(content)
     out = listed("runs")

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from analysis import load
+from analysis.folder.records import Run
 from analysis.render.game_choice import choose_cells
 from pandemic import Action, InputError
 from pandemic.matches.match import Match
@@ -184,20 +185,27 @@ def test_other_rules_are_refused(pandemic, monkeypatch):
     assert "of rules.medic, and this release has 1000" in refusal(pandemic, "out")
 
 
+def record_launch(folder):
+    run = dict.fromkeys(Run.__annotations__) | {
+        "launch_folder": str(folder),
+        "config": {"setups": "start.yaml"},
+    }
+    Path("out/run.json").write_text(json.dumps(run))
+
+
 def test_the_authors_set_ups_are_found_where_the_sweep_had_them(pandemic, monkeypatch, folder):
     monkeypatch.setattr("pandemic.positions.setting.are_the_authors", lambda scenarios: True)
     Path("start.yaml").write_text(SCENARIO)
     assert set(store(Match.from_config({"setups": "start.yaml"}))["setups"]) == {"authors"}
     assert "the authors' ten are not shipped" in refusal(pandemic, "out")
-    run = {"launch_folder": str(folder), "config": {"setups": "start.yaml"}}
-    Path("out/run.json").write_text(json.dumps(run))
+    record_launch(folder)
     assert "Paris 2 blue" in pandemic("replay", "out")[1]
 
 
 def test_set_ups_that_moved_or_changed(pandemic, monkeypatch, folder):
     Path("start.yaml").write_text(SCENARIO)
     store(Match.from_config({"setups": "start.yaml"}))
-    Path("out/run.json").write_text(json.dumps({"launch_folder": str(folder)}))
+    record_launch(folder)
     text = pandemic("replay", "out")[1]
     assert "seed 0, set-up start" in text and "Paris 2 blue" in text
 

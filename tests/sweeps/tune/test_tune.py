@@ -31,7 +31,7 @@ sys.addaudithook(die)
 
 @pytest.fixture
 def no_figures(monkeypatch):
-    monkeypatch.setattr(figures, "draw", lambda search, record: [])
+    monkeypatch.setattr(figures, "write_figures", lambda search, record: [])
 
 
 def outcome(out):
