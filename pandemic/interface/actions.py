@@ -8,9 +8,10 @@ from itertools import product
 from string import Formatter
 from typing import SupportsIndex
 
-from pandemic.board import CARDS, CITIES, COLOURS, FIRST_EVENT, MAX_PLAYERS, NOWHERE
+from pandemic.board import CARDS, CITIES, COLOURS, EVENTS, FIRST_EVENT, MAX_PLAYERS, NOWHERE, title_of
 from pandemic.engine.codes import CARD_SHIFT, KIND_SHIFT, SEAT_SHIFT
 from pandemic.errors import IllegalAction, closest, quote
+from pandemic.interface.numba_type import numba_type
 from pandemic.schema.params import loosely, plain
 
 # The forms of each kind, in the order of `codes`.
@@ -49,6 +50,8 @@ _BLANKS: dict[str, list[tuple[int, str]]] = {
     "other": [(city << CARD_SHIFT, name) for city, name in enumerate(CITIES)],
     "seat": [((seat + 1) << SEAT_SHIFT, str(seat)) for seat in range(MAX_PLAYERS)],
 }
+_CARD_BLANKS = dict.fromkeys(["direct_flight", "give", "take", "keep", "put_back"], "city")
+_CARD_BLANKS |= {"operations_flight": "other", "retrieve": "event", "discard": "card"}
 _CARDS = set(map(plain, CARDS))
 _LONGEST_NAME = 4  # words
 _NO_STATION_MOVES = {"build": NOWHERE, "government grant {city}": NOWHERE << CARD_SHIFT}
@@ -58,7 +61,13 @@ class Action(int):
     """An action's number, which prints as its text: `Action("drive to Chicago")` or `Action(32769)`."""
 
     kind: str
+    city: str | None  # the first that its text names
+    card: str | None  # that it spends, passes on or picks, unless that depends on the position
+    colour: str | None
+    seat: int | None
     _text: str
+
+    _numba_type_ = numba_type("ACTION")
 
     def __new__(cls, action: SupportsIndex | str) -> "Action":
         if isinstance(action, str):
@@ -97,7 +106,11 @@ def all_actions() -> dict[int, Action]:
             for filling in product(*(_BLANKS[blank] for blank in blanks)):
                 action = int.__new__(Action, head + sum(bits for bits, _ in filling))
                 action.kind = kind
-                action._text = form.format_map(dict(zip(blanks, (word for _, word in filling), strict=True)))
+                words = dict(zip(blanks, (word for _, word in filling), strict=True))
+                action._text = form.format_map(words)
+                action.city, action.colour = words.get("city"), words.get("colour")
+                action.card = title_of(kind) if kind in EVENTS else words.get(_CARD_BLANKS.get(kind, ""))
+                action.seat = int(words["seat"]) if "seat" in words else None
                 actions[int(action)] = action
     return actions
 

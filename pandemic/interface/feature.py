@@ -57,6 +57,15 @@ class _Feature(Kernel):
         parameters = self._signature.parameters
         return tuple(given.get(name, parameter.default) for name, parameter in parameters.items())
 
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """A `State` in a user's compiled code is passed as the record that it holds."""
+
+        def sealed(kind: Any) -> Any:
+            return getattr(kind, "sealed", kind)
+
+        named = {name: sealed(kind) for name, kind in keywords.items()}
+        return super().get_call_template(list(map(sealed, arguments)), named)
+
     def check_call(self, kinds: Any, keywords: Any) -> None:
         for name, kind in self._bind(kinds, keywords, TypingError).items():
             if not (kind == SEALED_TYPE if name == "state" else isinstance(kind, numba.types.Integer)):

@@ -7,31 +7,40 @@ The functions after them are for this project's own code: they reach what a play
 import random
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
+from numbers import Integral
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 import numpy as np
 
 from pandemic.board import CARDS, CITIES, COLOURS, ROLES, members
-from pandemic.engine.deal import DEAL, sample_future
-from pandemic.engine.effects import apply
-from pandemic.engine.flow import advance
-from pandemic.engine.legal import fill_menu
-from pandemic.engine.loop import step
-from pandemic.engine.menu import MAX_ACTIONS, MENU, list_actions, offers
-from pandemic.engine.position import OUTCOMES, OVER, POSITION, WAITING, WON, view_from
-from pandemic.engine.start import start_game
-from pandemic.errors import IllegalAction, quote
+from pandemic.engine.deal import DEAL
+from pandemic.engine.key import key_of
+from pandemic.engine.menu import MAX_ACTIONS
+from pandemic.engine.position import OUTCOMES, OVER, POSITION, WAITING, WON
+from pandemic.engine.start import DEAL_STREAM
+from pandemic.errors import IllegalAction, InputError, quote
 from pandemic.interface.actions import Action, all_actions, find_action, flights_meant, unknown_action
-from pandemic.kernels.jit import kernel
-from pandemic.kernels.native import Array, duplicate, on_stack, single
-from pandemic.kernels.rng import RNG, stream
+from pandemic.interface.numba_type import numba_type
+from pandemic.interface.rule_switches import unpack
+from pandemic.interface.steps import (
+    DECIDER,
+    FUTURE_STREAM,
+    LOW_63_BITS,
+    apply_to,
+    draw_cards,
+    list_into,
+    sample_into,
+    start_into,
+    step_in,
+    view_into,
+)
+from pandemic.kernels.native import Array, duplicate, single
 from pandemic.positions.scenario import parse_scenario
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between, convert
 from pandemic.schema.seed_range import Seed
-
-_DECIDER = -1
 
 
 @dataclass(frozen=True)
@@ -55,28 +64,45 @@ def _names(cards: int) -> tuple[str, ...]:
 class State:
     """What a player may know. It holds no order of any deck."""
 
+    _numba_type_ = numba_type("STATE")
+
     def __init__(self, packed: Array) -> None:
         self._packed = packed
 
     def legal_actions(self) -> list[Action]:
         """Empty when the game is over or waits for a card."""
         codes, actions = np.empty(MAX_ACTIONS, np.int32), all_actions()
-        return [actions[code] for code in codes[: _list(self._packed, codes)].tolist()]
+        return [actions[code] for code in codes[: list_into(self._packed, codes)].tolist()]
 
     def apply(self, action: int | str) -> None:
         """Plays a legal action in place. A state has no cards to draw: for those, see `sample_future`."""
         action = action_in(self, action) if isinstance(action, str) else Action(action)
-        if not _apply(self._packed, int(action)):
+        if not apply_to(self._packed, int(action)):
             raise refusal(self, action)
 
     def copy(self) -> "State":
         return State(duplicate(self._packed))
 
-    def sample_future(self, rng: random.Random) -> "Game":
-        """A game that goes on from here, with decks and hidden hands shuffled to fit all that is known."""
+    def sample_future(self, rng: random.Random | int) -> "Game":
+        """A game that goes on from here, with decks and hidden hands shuffled to fit all that is known.
+
+        The shuffle comes from a `random.Random`, or from a whole number as its seed.
+        """
         packed, deal = duplicate(self._packed), single(DEAL)
-        _sample(packed, deal, rng.getrandbits(63))
+        if isinstance(rng, Integral):
+            sample_into(packed, deal, int(rng) & LOW_63_BITS, FUTURE_STREAM)
+        else:
+            sample_into(packed, deal, cast(random.Random, rng).getrandbits(63), DEAL_STREAM)
         return resume_game(packed, deal)
+
+    def key(self) -> int:
+        """A hash that is equal for equal positions, in every process and in compiled code."""
+        return key_of(self._packed)
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """The switches that matter after the set-up, under their keys."""
+        return unpack(self._packed[0]["rules"])
 
     @property
     def players(self) -> tuple[Player, ...]:
@@ -115,6 +141,25 @@ class State:
     @property
     def actions_left(self) -> int:
         return self._number("actions_left")
+
+    @property
+    def draws_left(self) -> int:
+        """Player cards, in this turn."""
+        return self._number("draws_left")
+
+    @property
+    def infections_done(self) -> int:
+        """Infection cards, in this turn."""
+        return self._number("infections_done")
+
+    @property
+    def operations_flight_used(self) -> bool:
+        return bool(self._number("operations_flight_used"))
+
+    @property
+    def cure_cards(self) -> tuple[str, ...]:
+        """The cards that a cure is choosing from."""
+        return _names(self._number("cure_cards"))
 
     @property
     def stations(self) -> tuple[str, ...]:
@@ -183,6 +228,13 @@ class State:
         return tuple(map(_names, self._packed[0]["stacks"][: self._number("stack_count")]))[::-1]
 
     @property
+    def infection_nearness(self) -> dict[str, float]:
+        """For each city in the infection deck: 1 / n, if its card must come within n draws."""
+        stacks = self.infection_stacks
+        depths = accumulate(map(len, stacks))
+        return {city: 1 / depth for stack, depth in zip(stacks, depths, strict=True) for city in stack}
+
+    @property
     def forecast(self) -> tuple[str, ...]:
         """The infection cards that a Forecast has yet to put back."""
         return _names(self._number("forecast"))
@@ -229,8 +281,10 @@ class Game:
     """The same arguments and seed always deal the same game.
 
     `rules` is a preset's name, or a mapping with `name` and switches. `scenario` is a scenario file, or a
-    mapping with such a file's keys.
+    mapping with such a file's keys. `setups` and `reshuffle` are as in a sweep.
     """
+
+    _numba_type_ = numba_type("GAME")
 
     def __init__(
         self,
@@ -240,22 +294,26 @@ class Game:
         epidemics: int | None = None,
         roles: Iterable[str] | str | None = None,
         scenario: str | Path | Mapping[str, Any] | None = None,
+        setups: str | Path | None = None,
+        reshuffle: str | None = None,
         seed: int = 0,
     ) -> None:
-        setups = parse_scenario(scenario) if isinstance(scenario, Mapping) else scenario
+        if scenario is not None and setups is not None:
+            raise InputError("give scenario or setups, not both")
         config = {
             "rules": rules,
             "players": players,
             "epidemics": epidemics,
             "roles": roles,
-            "setups": setups,
+            "setups": parse_scenario(scenario) if isinstance(scenario, Mapping) else scenario or setups,
+            "reshuffle": reshuffle,
         }
         self._packed, self._deal = _dealt(Setting.from_config(config), convert(Seed, seed, "seed"))
 
     @property
     def state(self) -> State:
         """A copy of the position, as the seat that must decide sees it."""
-        return self._seen_from(_DECIDER)
+        return self._seen_from(DECIDER)
 
     def view(self, seat: int) -> State:
         """A copy of the position as one seat sees it. Views differ only where hands are hidden."""
@@ -272,7 +330,7 @@ class Game:
     def apply(self, action: int | str) -> None:
         """Plays a legal action, then draws cards until someone has a decision or the game is over."""
         action = action_in(State(self._packed), action) if isinstance(action, str) else Action(action)
-        if not _step(self._packed, self._deal, int(action)):
+        if not step_in(self._packed, self._deal, int(action)):
             raise refusal(State(self._packed), action)
 
     def copy(self) -> "Game":
@@ -284,7 +342,7 @@ class Game:
 
     def _seen_from(self, seat: int) -> State:
         view = single(POSITION)
-        _view(self._packed, seat, view)
+        view_into(self._packed, seat, view)
         return State(view)
 
 
@@ -298,7 +356,7 @@ def resume_game(packed: Array, deal: Array) -> Game:
     """The game that goes on in this record, with cards drawn up to its next decision."""
     game = Game.__new__(Game)
     game._packed, game._deal = packed, deal
-    _advance(packed, deal)
+    draw_cards(packed, deal)
     return game
 
 
@@ -345,51 +403,5 @@ def _what_is_legal(state: State, kind: str) -> str:
 
 def _dealt(setting: Setting, seed: int) -> tuple[Array, Array]:
     packed, deal = single(POSITION), single(DEAL)
-    _start(setting.setups, seed, packed, deal)
+    start_into(setting.setups, seed, packed, deal)
     return packed, deal
-
-
-@kernel
-def _list(states: Array, actions: Array) -> int:
-    menu = on_stack(MENU)
-    fill_menu(states[0], menu)
-    return list_actions(menu, actions)
-
-
-@kernel
-def _apply(states: Array, action: int) -> bool:
-    menu = on_stack(MENU)
-    fill_menu(states[0], menu)
-    legal = offers(menu, action)
-    if legal:
-        apply(states[0], action)
-    return legal
-
-
-@kernel
-def _sample(states: Array, deals: Array, seed: int) -> None:
-    rng = on_stack(RNG)
-    rng.position = stream(seed, 0)
-    sample_future(states[0], deals[0], rng)
-
-
-@kernel
-def _start(setups: Array, seed: int, states: Array, deals: Array) -> None:
-    start_game(setups, seed, states[0], deals[0])
-
-
-@kernel
-def _advance(states: Array, deals: Array) -> None:
-    advance(states[0], deals[0])
-
-
-@kernel
-def _step(states: Array, deals: Array, action: int) -> bool:
-    menu = on_stack(MENU)
-    fill_menu(states[0], menu)
-    return step(states[0], deals[0], menu, action)
-
-
-@kernel
-def _view(states: Array, seat: int, views: Array) -> None:
-    view_from(states[0], states[0].decider if seat == _DECIDER else seat, views[0])

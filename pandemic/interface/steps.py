@@ -1,0 +1,66 @@
+"""The kernels behind the methods of `State` and `Game`, in Python and in a user's compiled code.
+
+Each takes its records as arrays of one.
+"""
+
+from pandemic.engine.deal import sample_future
+from pandemic.engine.effects import apply
+from pandemic.engine.flow import advance
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.loop import step
+from pandemic.engine.menu import MENU, list_actions, offers
+from pandemic.engine.position import view_from
+from pandemic.engine.start import start_game
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import Array, on_stack
+from pandemic.kernels.rng import RNG, stream
+
+DECIDER = -1  # As a seat.
+LOW_63_BITS = 2**63 - 1
+FUTURE_STREAM = -1  # No game draws from it, so `sample_future(7)` cannot give the deal of seed 7.
+
+
+@kernel
+def list_into(states: Array, actions: Array) -> int:
+    menu = on_stack(MENU)
+    fill_menu(states[0], menu)
+    return list_actions(menu, actions)
+
+
+@kernel
+def apply_to(states: Array, action: int) -> bool:
+    menu = on_stack(MENU)
+    fill_menu(states[0], menu)
+    legal = offers(menu, action)
+    if legal:
+        apply(states[0], action)
+    return legal
+
+
+@kernel
+def sample_into(states: Array, deals: Array, seed: int, purpose: int) -> None:
+    rng = on_stack(RNG)
+    rng.position = stream(seed, purpose)
+    sample_future(states[0], deals[0], rng)
+
+
+@kernel
+def start_into(setups: Array, seed: int, states: Array, deals: Array) -> None:
+    start_game(setups, seed, states[0], deals[0])
+
+
+@kernel
+def draw_cards(states: Array, deals: Array) -> None:
+    advance(states[0], deals[0])
+
+
+@kernel
+def step_in(states: Array, deals: Array, action: int) -> bool:
+    menu = on_stack(MENU)
+    fill_menu(states[0], menu)
+    return step(states[0], deals[0], menu, action)
+
+
+@kernel
+def view_into(states: Array, seat: int, views: Array) -> None:
+    view_from(states[0], states[0].decider if seat == DECIDER else seat, views[0])
