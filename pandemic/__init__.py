@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING, Any
 from pandemic.errors import IllegalAction, InputError
 
 if TYPE_CHECKING:
+    from pandemic.agents.heuristics.made import make_heuristic
+    from pandemic.agents.made import make_agent
     from pandemic.interface.actions import Action
     from pandemic.interface.game import Game, State
 
-__all__ = ["Action", "Game", "IllegalAction", "InputError", "State"]
+__all__ = ["Action", "Game", "IllegalAction", "InputError", "State", "make_agent", "make_heuristic"]
 
 # Imported on first use, as Numba takes half a second to load.
-_MODULES = {"Action": "actions", "Game": "game", "State": "game", "Player": "game"}
+_MODULES = dict.fromkeys(["Game", "State", "Player"], "interface.game") | {
+    "Action": "interface.actions",
+    "make_agent": "agents.made",
+    "make_heuristic": "agents.heuristics.made",
+}
 
 # Pickles made with release 0.1.0 look for these classes in such modules.
 sys.modules |= dict.fromkeys(["pandemic.actions", "pandemic.game", "pandemic.state"], sys.modules[__name__])
@@ -22,4 +28,4 @@ sys.modules |= dict.fromkeys(["pandemic.actions", "pandemic.game", "pandemic.sta
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'pandemic' has no attribute {name!r}")
-    return getattr(import_module(f"pandemic.interface.{_MODULES[name]}"), name)
+    return getattr(import_module(f"pandemic.{_MODULES[name]}"), name)
