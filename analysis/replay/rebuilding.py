@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from analysis.folder.catalogue import Parameters, is_rebuilt
-from analysis.folder.records import read_run
+from analysis.folder.catalogue import Parameters
 from analysis.replay.finding import Row
+from analysis.replay.settings import checked_setting, find_setups
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.game import Game, new_game
-from pandemic.matches.match import Match
 from pandemic.matches.measures import MEASURES, game_columns, measure
-from pandemic.matches.stored import is_built_in, match_from, setting_from
+from pandemic.matches.stored import is_built_in, match_from
 from pandemic.positions.setting import Setting
-from pandemic.positions.setup_files import AUTHORS
 
 Values = Sequence[float | None]
 
@@ -52,10 +50,8 @@ def rebuild(
     values, that is done only if it took at most `patience` seconds.
     """
     parameters, actions, remark = entry["parameters"], row.get("actions"), ""
-    setups = _find_setups(folder, entry, setups)
-    setting = setting_from(parameters, setups)
-    if not is_rebuilt(entry):
-        _check_versions(setting, entry["versions"])
+    setups = find_setups(folder, entry, setups)
+    setting = checked_setting(entry, setups)
     if actions is None:
         actions, found = _play_again(parameters, setups, row)
         values = found if values is None else values
@@ -71,41 +67,6 @@ def rebuild(
     replay = Replay(row["cell"], parameters, setting, row["seed"], actions, values or (), remark)
     _check(replay, row)
     return replay
-
-
-def _find_setups(folder: Path, entry: Mapping[str, Any], given: str | None) -> str:
-    """Where the cell's set-up files are now, with the content that they had."""
-    source = entry["parameters"]["setups"]
-    if source == "random":
-        if given:
-            raise InputError("setups does not apply: this game had a random deal")
-        return source
-    places = [given or source]
-    if not given and (run := read_run(folder)):
-        # The files may have been renamed since, and the authors' are stored without their path.
-        typed = (source, str(run["config"].get("setups")))
-        places += [str(Path(run["launch_folder"], Path(name).expanduser())) for name in typed]
-    cause = f"there is nothing at {places[0]!r}"
-    for place in places:
-        if place in ("testbed", AUTHORS) or Path(place).expanduser().exists():
-            try:
-                found = Match(setting_from(entry["parameters"], place), ()).setups_id
-            except InputError as error:
-                cause = str(error).removeprefix("setups: ")
-                continue
-            if entry.get("setups") in (None, found):
-                return place
-            cause = f"those at {place!r} are not the ones that it was played on"
-    raise InputError(f"this game needs its set-up files (setups=PATH), but {cause}")
-
-
-def _check_versions(setting: Setting, stored: Mapping[str, int]) -> None:
-    for part, version in setting.versions().items():
-        if stored.get(part) != version:
-            raise InputError(
-                f"this game was played under version {stored.get(part)} of {part}, and this release has "
-                f"{version}; replay it with the release that played it"
-            )
 
 
 def _play_again(parameters: Parameters, setups: str, row: Row) -> tuple[list[int], Values]:
