@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from pandemic.schema import kept_paths
+
 FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 1, 1
 
 CATALOGUE = "cells.json"
@@ -9,6 +11,8 @@ RUN, EARLIER_RUNS = "run.json", "earlier_runs"
 COMMAND = "command.txt"  # Of the latest comparison, search or training run, which write no RUN.
 FAILURES = "failures.json"
 LOCK = ".lock"
+LAUNCHES = "launches.jsonl"
+SOURCES, SOURCE_LIST = kept_paths.SOURCES, "files.json"  # Users' files by hash, and each hash's list.
 
 # A dataset is a folder of Parquet files, its parts. Superseded games are of other behaviour versions.
 DATASETS = GAMES, DECISIONS, SUPERSEDED = "games", "decisions", "superseded"
@@ -19,7 +23,7 @@ DAMAGED, COPIES = "damaged", "copies"  # Where a run moves the files that it can
 
 # Made from the games.
 SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"
-COMPARISON, EXPORT, REPORTS = "comparison.csv", "games.csv", "reports"
+COMPARISON, EXPORT, REPORTS, MEANS = "comparison.csv", "games.csv", "reports", "means"
 
 # Of a search and of a training run.
 SEARCH, EARLIER_SEARCHES = "search.json", "earlier_searches"

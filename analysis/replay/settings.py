@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.folder.catalogue import Entry, is_rebuilt, read_catalogue
+from analysis.folder.launches import launch_folders
 from analysis.folder.records import read_run
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
@@ -30,7 +31,8 @@ class Settings(dict[str, Setting]):
             self._catalogue |= read_catalogue(self._folder, [cell])
         entry = self._catalogue[cell]
         own = [item for item in entry["parameters"].items() if head(item[0]) in Setting.KEYS]
-        if (name := repr([own, entry.get("setups"), entry["versions"]])) not in self._shared:
+        versions = [item for item in (entry["versions"] or {}).items() if head(item[0]) == "rules"]
+        if (name := repr([own, entry.get("setups"), versions])) not in self._shared:
             given = None if entry["parameters"]["setups"] in ("random", "testbed") else self._setups
             self._shared[name] = checked_setting(entry, find_setups(self._folder, entry, given))
         return self.setdefault(cell, self._shared[name])
@@ -48,6 +50,8 @@ def find_setups(folder: Path, entry: Mapping[str, Any], given: str | None) -> st
         # The files may have been renamed since, and the authors' are stored without their path.
         typed = (source, str(run["config"].get("setups")))
         places += [str(Path(run["launch_folder"], Path(name).expanduser())) for name in typed]
+    if not given:
+        places += [str(launched / Path(source).expanduser()) for launched in launch_folders(folder)]
     cause = f"there is nothing at {places[0]!r}"
     for place in places:
         if place in ("testbed", AUTHORS) or Path(place).expanduser().exists():

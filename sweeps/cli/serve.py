@@ -4,9 +4,12 @@ from pathlib import Path
 
 from sweeps.cli.keys import ServeKeys
 from sweeps.cli.words import read_keys
+from sweeps.planning.overrides import command_line, split_words
 from sweeps.running.serving import serve
 
 
 def main(words: list[str]) -> int:
     keys, game = read_keys(ServeKeys, words)
-    return serve(game, keys, Path(keys.out).expanduser(), keys.seed)
+    # The command is stored with the results, which others may get. The password is not.
+    command = command_line("serve", (word for word in words if "token" not in split_words([word])))
+    return serve(game, keys, Path(keys.out).expanduser(), keys.seed, command)

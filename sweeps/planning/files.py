@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pandemic.errors import InputError, unknown
+from pandemic.schema.kept_paths import relocated
 from pandemic.schema.yamlfile import read_yaml
 
 _PACKAGE = Path(__file__).resolve().parents[1]
@@ -38,4 +39,4 @@ def read_mapping(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         problem = "the file is empty" if content is None else "expected keys and values"
         raise InputError(f"{path}: {problem}")
-    return content
+    return relocated(content, path)

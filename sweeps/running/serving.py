@@ -19,15 +19,17 @@ from sweeps.planning.cells import Cells
 from sweeps.progress import counted, say
 from sweeps.running.compiling import load_for_table
 from sweeps.running.signals import Interrupted, Signals
+from sweeps.storage.launches import record_launch
 from sweeps.storage.store import Store
 
 
-def serve(game: Mapping[str, Any], options: Options, out: Path, seed: int | None) -> int:
+def serve(game: Mapping[str, Any], options: Options, out: Path, seed: int | None, command: str) -> int:
     """Returns the exit status. Without a first seed, the deals are secret."""
     match, open_seats = _seating(game)
     load_for_table(match, options.move_time)
     signals = Signals()
     with Store(out) as store, signals.handled(held=True):
+        record_launch(out, command)
         seeds = secret_seeds() if seed is None else _unused_seeds(store, seed)
         server = Server(match, open_seats, options, fill="agent" in game, seeds=seeds, log=say)
         say(

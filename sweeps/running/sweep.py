@@ -22,6 +22,7 @@ from sweeps.running.dry_run import dry_run
 from sweeps.running.failures import print_failures
 from sweeps.running.signals import stopped
 from sweeps.storage import provenance
+from sweeps.storage.launches import record_launch
 from sweeps.storage.store import Store
 
 
@@ -71,6 +72,7 @@ def run_for_frame(
 
 
 def _play(sweep: Plan, store: Store) -> None:
+    record_launch(sweep.out, sweep.command)
     with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
         driver.request(sweep.matches, sweep.seeds)
         store.flush()

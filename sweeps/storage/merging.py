@@ -5,8 +5,10 @@ from pathlib import Path
 from analysis.folder.catalogue import read_catalogue
 from analysis.folder.datasets import scan
 from analysis.folder.index import PLAY, DifferentGames, Index
+from analysis.folder.launches import launch_lines
 from analysis.folder.names import DATASETS, DECISIONS, GAMES, SUPERSEDED
 from analysis.folder.records import read_failures
+from sweeps.storage.launches import add_launches
 from sweeps.storage.store import Store
 
 
@@ -23,6 +25,8 @@ def merge(folder: Path, store: Store) -> int:
     fingerprints = {cell: entry["fingerprint"] for cell, entry in catalogue.items() if "fingerprint" in entry}
     for cell in fingerprints.keys() & store.cells.keys():
         store.check_fingerprint(cell, fingerprints[cell][1])
+    store.sources.merge(folder)
+    add_launches(store.folder, launch_lines(folder))
     store.describe(catalogue)
     for cell, fingerprint in fingerprints.items():
         store.record_fingerprint(cell, fingerprint)

@@ -36,6 +36,7 @@ from sweeps.progress import say
 from sweeps.storage.files import lock_folder, next_number, write_json
 from sweeps.storage.mending import drop_decisions_without_games, mend_catalogue, mend_failures
 from sweeps.storage.parquet import DatasetWriter
+from sweeps.storage.sources import Sources
 from sweeps.storage.waiting import Waiting
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ class Store:
         except BaseException:
             self._lock.close()
             raise
+        self.sources = Sources(folder)
         self._failures_changed = False
         self._waiting: dict[str, Waiting] = defaultdict(Waiting)
         self._flushed = time.monotonic()
@@ -91,7 +93,8 @@ class Store:
 
     def register(self, matches: Iterable[Match]) -> None:
         """Enter cells in the catalogue, and move aside the games of their other behaviour versions."""
-        entries = {
+        matches = list(matches)
+        entries: dict[str, Entry] = {
             match.id: {
                 "setting": match.setting_id,
                 "parameters": match.parameters(),
@@ -101,6 +104,9 @@ class Store:
             | ({"setup_names": match.setting.setup_names} if match.setups_id else {})
             for match in matches
         }
+        for match in matches:
+            if any(key.endswith(".source_hash") for key in entries[match.id]["parameters"]):
+                self.sources.keep_agents(match.agents)
         self.describe(entries)
         settings = {entry["setting"] for entry in entries.values()}
         games = self.datasets[GAMES]

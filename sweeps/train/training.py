@@ -26,6 +26,7 @@ from sweeps.progress import counted, duration, say
 from sweeps.running.compiling import compile_matches
 from sweeps.running.signals import Signals, stopped
 from sweeps.storage.files import lock_folder, record_command
+from sweeps.storage.launches import record_launch
 from sweeps.train.checkpoint import Checkpoint, read_checkpoint, refusal
 from sweeps.train.course import Course, Stage
 from sweeps.train.curve import write_curve
@@ -41,6 +42,7 @@ def train(course: Course, options: RunOptions, command: str) -> int:
         run.restore_weights()
         try:
             if not run.is_done:
+                record_launch(out, command)
                 record_command(out, command)
                 compile_matches([Match.from_config({"agent": "champion"})])
                 run.compile()

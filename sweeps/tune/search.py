@@ -17,6 +17,7 @@ from sweeps.planning.grid import Point
 from sweeps.planning.interpolation import escaped
 from sweeps.planning.overrides import split_words
 from sweeps.planning.plan import Plan, plan
+from sweeps.storage.user_files import files_of
 from sweeps.tune.method import MAX_BUDGET, Method, Sampler, SearchOptions
 from sweeps.tune.race import Schedule
 from sweeps.tune.space import Parameter, Space, Values, nested_entries, parse_entry, read_space, settled
@@ -68,9 +69,14 @@ class Search:
             return False
 
     def agent(self, values: Values) -> dict[str, Any]:
-        """A candidate as an agent config, with numbers as numbers however they were typed."""
+        """A candidate as an agent config, with numbers as numbers however they were typed.
+
+        It names the result folder's copies of the user's files, so it does not depend on the launch folder.
+        """
         typed = flatten({"agent": self.sweep.cells.agent(self.points(values)[0])})
-        parameters = self.matches(values)[0].parameters()
+        match = self.matches(values)[0]
+        typed |= files_of(match.agents[0], self.sweep.out).values
+        parameters = match.parameters()
         numbers = {key: parameters[key] for key in typed if isinstance(parameters.get(key), int | float)}
         return dict(nest(escaped(typed) | numbers)["agent"])
 

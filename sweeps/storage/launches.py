@@ -1,0 +1,43 @@
+"""Notes each command that plays into a folder, with the git commit of the folder that it was run in."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from analysis.folder.launches import launch_lines
+from analysis.folder.names import LAUNCHES
+from analysis.folder.writing import write_text
+
+_COMMIT = "# branch.oid "
+
+
+def record_launch(folder: Path, command: str) -> None:
+    """Call it before other writes, which would count as uncommitted changes if git tracks the folder."""
+    launch = {
+        "started": datetime.now(UTC).isoformat(timespec="seconds"),
+        "command": command,
+        "launch_folder": os.getcwd(),
+        "git": _git(),
+    }
+    add_launches(folder, [json.dumps(launch)])
+
+
+def add_launches(folder: Path, lines: Iterable[str]) -> None:
+    if every := dict.fromkeys([*launch_lines(folder), *lines]):
+        write_text(folder / LAUNCHES, "".join(f"{line}\n" for line in every))
+
+
+def _git() -> dict[str, object] | None:
+    """None without git, a repository or a commit. Untracked files do not count, as results often are."""
+    command = ["git", "--no-optional-locks", "status", "--porcelain=v2", "--branch", "--untracked-files=no"]
+    try:
+        status = subprocess.check_output(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    lines = status.decode(errors="replace").splitlines()
+    commit = next(line.removeprefix(_COMMIT) for line in lines if line.startswith(_COMMIT))
+    changed = any(not line.startswith("#") for line in lines)
+    return None if commit == "(initial)" else {"commit": commit, "uncommitted_changes": changed}

@@ -1,0 +1,66 @@
+"""Keeps users' code, and the data files that it was given, in the result folder."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from analysis.folder.names import DAMAGED, SOURCES
+from analysis.folder.writing import replacing
+from pandemic.schema.kept_paths import HASH
+from sweeps.progress import say
+from sweeps.storage.files import set_aside
+
+if TYPE_CHECKING:
+    from pandemic.agents.agent import Agent
+    from pandemic.user.source import Program
+    from sweeps.storage.user_files import UserFiles
+
+
+class Sources:
+    """Writes the copies into a folder whose lock the caller holds."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._written: set[Path] = set()
+
+    def keep_agents(self, agents: Iterable[Agent]) -> None:
+        from sweeps.storage.user_files import files_of  # Late: it loads Numba, which merging can spare.
+
+        for agent in agents:
+            self._keep(files_of(agent, self._folder))
+
+    def keep_program(self, program: Program, source_hash: str) -> None:
+        from sweeps.storage.user_files import UserFiles
+
+        files = UserFiles(self._folder, source_hash)
+        files.add_program(program)
+        self._keep(files)
+
+    def merge(self, other: Path) -> None:
+        """Adds the copies that only the other result folder has. A link could lead anywhere, so it stays."""
+        theirs = other.resolve() / SOURCES
+        for file in theirs.glob("*/**/*"):
+            name = file.relative_to(theirs)
+            is_copy = re.fullmatch(HASH, name.parts[0]) and "__pycache__" not in name.parts
+            place = self._folder / SOURCES / name
+            if is_copy and file.is_file() and file.resolve() == file and not place.exists():
+                self._write(place, file.read_bytes())
+
+    def _keep(self, files: UserFiles) -> None:
+        for place in sorted(files.contents.keys() - self._written):
+            if place.exists() and place.read_bytes() != files.contents[place]:
+                aside = set_aside(place, self._folder / DAMAGED)
+                say(f"{place} was not the file that its hash stands for. It is now {aside}.")
+            if not place.exists():
+                self._write(place, files.contents[place])
+            self._written.add(place)
+        if files.contents and not files.list_file.exists():
+            self._write(files.list_file, files.listing())
+
+    def _write(self, place: Path, content: bytes) -> None:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(place) as file:
+            file.write(content)

@@ -1,0 +1,84 @@
+"""Which files of a user's an agent has, and where a result folder keeps a copy of each."""
+
+import json
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from analysis.folder.names import SOURCE_LIST, SOURCES
+from pandemic.agents.agent import Agent
+from pandemic.agents.heuristics.terms import Term, UserTerm
+from pandemic.agents.user import UserAgent
+from pandemic.user.attachment import Attachment
+from pandemic.user.heuristic import UserHeuristic
+from pandemic.user.source import Module, Program, lineage
+
+
+class UserFiles:
+    """The files behind one `source_hash`, and their places in a result folder. It writes nothing.
+
+    A data file lies under a hash of its own, so that many versions of the code share one copy.
+    """
+
+    def __init__(self, folder: Path, source_hash: str) -> None:
+        self._sources = Path(os.path.abspath(folder / SOURCES))
+        self._own = self._sources / source_hash
+        self.list_file = self._own / SOURCE_LIST
+        self.contents: dict[Path, bytes] = {}
+        self.values: dict[str, str] = {}  # An agent's keys that name files, with values that name the copies.
+        self._originals: dict[Path, str] = {}
+
+    def add_program(self, program: Program) -> str:
+        """Returns the file by which to load it later."""
+        main = program.modules[0]
+        for package in list(lineage(main.name))[:-1]:
+            # A file that is named by its path is part of a package only if that has this file.
+            self.contents[self._own.joinpath(*package.split("."), "__init__.py")] = b""
+        for module in program.modules:
+            self._add(self._place(module), module.file, module.text.encode())
+        # Such code may open other files that lie beside the original.
+        is_bound = "site-packages" in Path(main.file).parts or any(
+            "__file__" in module.text for module in program.modules
+        )
+        return main.file if is_bound else str(self._place(main))
+
+    def add_data(self, path: str, digest: str, content: bytes) -> str:
+        self._add(place := self._sources / digest[:16] / os.path.basename(path), path, content)
+        return str(place)
+
+    def add_term(self, term: Term) -> str:
+        if not isinstance(term, UserTerm):
+            return term
+        if not isinstance(content := term.content, UserHeuristic):
+            return self.add_data(term.name, content.digest, content.content)
+        module = replace(content.module, name=content.module.name.rpartition(".")[2])
+        while self.contents.get(self._place(module)) not in (None, module.text.encode()):
+            module = replace(module, name=f"{module.name}_")  # Two heuristics' files may have one name.
+        self._add(self._place(module), module.file, module.text.encode())
+        return f"{self._place(module)}:{content.function}"
+
+    def listing(self) -> bytes:
+        """For `list_file`: which copies belong to the hash, and where each came from."""
+        files = {str(place.relative_to(self._sources)): path for place, path in self._originals.items()}
+        return json.dumps(files, indent=1).encode()
+
+    def _add(self, place: Path, original: str, content: bytes) -> None:
+        self.contents[place], self._originals[place] = content, os.path.abspath(os.path.expanduser(original))
+
+    def _place(self, module: Module) -> Path:
+        path = module.name.replace(".", "/")
+        return self._own / (f"{path}/__init__.py" if module.is_package else f"{path}.py")
+
+
+def files_of(agent: Agent, folder: Path) -> UserFiles:
+    """Empty for an agent with no file of the user's."""
+    files = UserFiles(folder, str(agent.parameters("agent").get("agent.source_hash")))
+    if isinstance(agent, UserAgent):
+        files.values["agent"] = f"{files.add_program(agent.program)}:{agent.class_name}"
+        for word, file in agent.arguments:
+            if isinstance(file, Attachment):
+                files.values[f"agent.{word}"] = files.add_data(file.path, file.digest, file.content)
+    for word, terms in vars(agent).items():
+        if isinstance(terms, tuple) and any(isinstance(term, UserTerm) for term in terms):
+            files.values[f"agent.{word}"] = "+".join(map(files.add_term, terms))
+    return files
