@@ -1,13 +1,26 @@
 """Statistics, tables and figures from stored games."""
 
 import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-from analysis.folder.loading import load
 from analysis.folder.names import REFERENCE
+from analysis.metrics.frames import difference, load
 from analysis.stats import paired
-from analysis.stats.paired import difference
 from analysis.stats.summary import summarize
 
-__all__ = ["REFERENCE", "difference", "load", "summarize"]
+if TYPE_CHECKING:
+    from analysis.replay.replays import Replay, replays
+
+__all__ = ["REFERENCE", "Replay", "difference", "load", "replays", "summarize"]
+
+# Imported on first use, as Numba takes half a second to load.
+_MODULES = dict.fromkeys(["Replay", "replays"], "replay.replays")
 
 sys.modules["analysis.paired"] = paired  # Where pickles made with release 0.1.0 look for a difference.
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'analysis' has no attribute {name!r}")
+    return getattr(import_module(f"analysis.{_MODULES[name]}"), name)

@@ -1,5 +1,6 @@
-"""The figure of a sweep: win rate against N or another numeric axis, or else cell by cell."""
+"""The figure of a sweep: win rate or another mean against N or another numeric axis, or else cell by cell."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from textwrap import fill
@@ -18,13 +19,22 @@ _PUBLISHED: Any = {"marker": "D", "markersize": 6, "mfc": "none", "ls": ""}
 _NAME_WIDTH, _NAME_LINES = 90, 4  # A tuned agent has dozens of parameters.
 
 
-@drawing()
 def win_rate_figure(summary: pd.DataFrame) -> Figure:
+    return _figure(summary.rename(columns={"win_rate": "mean"}), None)
+
+
+def mean_figure(means: pd.DataFrame, name: str) -> Figure:
+    return _figure(means.assign(published=math.nan), name)
+
+
+@drawing()
+def _figure(summary: pd.DataFrame, y: str | None) -> Figure:
+    """`y` names what the column `mean` is the mean of, unless that is wins."""
     summary = summary[summary["games"] > 0]
     figure = Figure(figsize=(8, 3.6), layout="constrained")
     axes = figure.subplots()
     x = _numeric_axis(summary)
-    handles = _plot_against(axes, summary, x) if x else _plot_cells(axes, summary)
+    handles = _plot_against(axes, summary, x, y) if x else _plot_cells(axes, summary, y)
     if summary["published"].notna().any():
         handles.append(Line2D([], [], color="0.3", label="published", **_PUBLISHED))
     if handles:
@@ -62,11 +72,15 @@ def _wrapped(name: str) -> str:
     return fill(name, _NAME_WIDTH, max_lines=_NAME_LINES)
 
 
+def _title(y: str | None) -> str:
+    return f"Mean of {y},\nwith 95% interval" if y else "Win rate, with 95% interval"
+
+
 def _error_bars(cells: pd.DataFrame) -> list[list[float]]:
-    return [list(cells["win_rate"] - cells["low"]), list(cells["high"] - cells["win_rate"])]
+    return [list(cells["mean"] - cells["low"]), list(cells["high"] - cells["mean"])]
 
 
-def _plot_against(axes: Axes, summary: pd.DataFrame, x: str) -> list[Line2D]:
+def _plot_against(axes: Axes, summary: pd.DataFrame, x: str, y: str | None) -> list[Line2D]:
     summary = summary.sort_values(x, kind="stable")
     lines = defaultdict(list)
     for i, name in enumerate(_names(summary, [key for key in label_columns(summary) if key != x])):
@@ -80,7 +94,7 @@ def _plot_against(axes: Axes, summary: pd.DataFrame, x: str) -> list[Line2D]:
         shift = (i - (len(lines) - 1) / 2) * min(0.008, 0.05 / len(lines))
         at = cells[x].astype(float)
         at = at * (values[-1] / values[0]) ** shift if is_log else at + (values[-1] - values[0]) * shift
-        axes.errorbar(at, cells["win_rate"], _error_bars(cells), elinewidth=0.8, **style(i))
+        axes.errorbar(at, cells["mean"], _error_bars(cells), elinewidth=0.8, **style(i))
         axes.plot(at, cells["published"], color=style(i)["color"], clip_on=False, **_PUBLISHED)
         if name:
             handles.append(Line2D([], [], label=_wrapped(name), **style(i)))
@@ -89,29 +103,29 @@ def _plot_against(axes: Axes, summary: pd.DataFrame, x: str) -> list[Line2D]:
     if len(values) <= 10:
         axes.set_xticks(values)
     axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.7g}"))
-    axes.yaxis.set_major_formatter(percent)
-    axes.set(
-        xlabel="N (simulations a decision)" if x == "agent.N" else x, ylabel="Win rate, with 95% interval"
-    )
-    axes.set_ylim(bottom=0)
+    axes.set(xlabel="N (simulations a decision)" if x == "agent.N" else x, ylabel=_title(y))
+    if not y:
+        axes.yaxis.set_major_formatter(percent)
+        axes.set_ylim(bottom=0)
     return handles
 
 
-def _plot_cells(axes: Axes, summary: pd.DataFrame) -> list[Line2D]:
+def _plot_cells(axes: Axes, summary: pd.DataFrame, y: str | None) -> list[Line2D]:
     cells = summary
     if len(summary) > MAX_CELLS:
-        cells = summary.nlargest(MAX_CELLS, "win_rate")
-        axes.set_title(f"The best {MAX_CELLS} of {len(summary):,} cells")
+        cells = summary.nlargest(MAX_CELLS, "mean")
+        axes.set_title(f"The {'highest' if y else 'best'} {MAX_CELLS} of {len(summary):,} cells")
     names = list(map(_wrapped, _names(cells, label_columns(cells))))
     rows = range(len(cells))
     axes.errorbar(
-        cells["win_rate"], rows, xerr=_error_bars(cells), ls="", elinewidth=0.8, clip_on=False, **style(0)
+        cells["mean"], rows, xerr=_error_bars(cells), ls="", elinewidth=0.8, clip_on=False, **style(0)
     )
     axes.plot(cells["published"], rows, color="0.3", clip_on=False, **_PUBLISHED)
     axes.set_yticks(rows, names)
-    axes.xaxis.set_major_formatter(percent)
-    axes.set(xlabel="Win rate, with 95% interval", ylim=(len(cells) - 0.5, -0.5))
-    axes.set_xlim(left=0)
+    axes.set(xlabel=_title(y), ylim=(len(cells) - 0.5, -0.5))
+    if not y:
+        axes.xaxis.set_major_formatter(percent)
+        axes.set_xlim(left=0)
     assert isinstance(axes.figure, Figure)
     widest, lines = min(max(map(len, names)), _NAME_WIDTH), max(name.count("\n") + 1 for name in names)
     axes.figure.set_size_inches(6 + 0.08 * widest, 1.2 + (0.15 + 0.15 * lines) * len(cells))

@@ -69,4 +69,4 @@ def _statistics(parameters: Parameters, setups: list[list[float]]) -> tuple[floa
 
 
 def label_columns(summary: pd.DataFrame) -> list[str]:
-    return [column for column in summary.columns if column not in STATISTICS]
+    return [column for column in summary.columns if column not in (*STATISTICS, "mean")]

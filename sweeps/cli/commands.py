@@ -185,7 +185,7 @@ COMMANDS = {
         ["results/runs/single"],
     ),
     "report": Command(
-        "[FOLDER] [out=FOLDER]",
+        "[FOLDER] [y=COLUMN] [out=FOLDER]",
         "make tables and figures of a folder, or of the reference games",
         "It plays no new games. It also makes the tables and figures of the five published reports "
         "(`pandemic list exhibits`), as far as the games show them.",

@@ -11,8 +11,10 @@ from sweeps.compare.report import report
 from sweeps.planning.overrides import command_line, is_override, split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.planning.show import print_config
+from sweeps.running.column import Column
+from sweeps.running.driver import Driver
 from sweeps.running.dry_run import dry_run
-from sweeps.running.steps import check_column, run_steps
+from sweeps.running.steps import run_steps
 
 
 def main(words: list[str]) -> int:
@@ -23,8 +25,7 @@ def main(words: list[str]) -> int:
     if only_show:
         return print_config(sweep, **vars(question))
     pairs = Pairs(sweep.matches, question)
-    for match in {match.agents[0].name: match for match in sweep.matches}.values():
-        check_column(match, question.column)
+    column = Column(question.column, sweep.matches)
     if question.sequential and sweep.options.games < pairs.round:
         raise InputError(
             f"sequential=true plays whole rounds of the set-ups: give games={pairs.round} or more"
@@ -32,11 +33,12 @@ def main(words: list[str]) -> int:
     if sweep.options.dry_run:
         _dry_run(sweep, pairs)
         return 0
-    return run_steps(
-        sweep,
-        command_line("compare", words),
-        lambda driver: report(sweep, pairs, pairs.play(driver, sweep.options.seeds)),
-    )
+
+    def compare(driver: Driver) -> None:
+        column.keep_source(driver.store)
+        report(sweep, pairs, pairs.play(driver, sweep.options.seeds, column), column.source_hash)
+
+    return run_steps(sweep, command_line("compare", words), compare)
 
 
 def _dry_run(sweep: Plan, pairs: Pairs) -> None:

@@ -90,6 +90,9 @@ class ReplayKeys:
 class ReportKeys:
     out: Out = ""
     """The folder to write in. By default the result folder, or results/reports for the reference games."""
+    y: str = ""
+    """A numeric result column, or your metric `file.py:function`. The command then makes only a table and a
+    figure of its mean in each cell."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import pandas as pd
 from analysis.folder.catalogue import Parameters, is_result_folder
 from analysis.folder.names import REFERENCE, REPORTS
 from analysis.folder.records import read_failures
+from analysis.render.means import report_means
 from analysis.render.summary_table import print_summary, print_table
 from analysis.render.sweep_report import write_report
 from analysis.reports.formats import points
@@ -34,6 +35,11 @@ def main(words: list[str]) -> int:
     folder = folders[0] if folders else REFERENCE
     if out and is_result_folder(out) and out.resolve() != folder.resolve():
         raise InputError(f"out: {out} holds another run, whose table and pages would be replaced")
+    if keys.y:
+        if not folders:
+            raise UsageError("y needs a result folder")
+        report_means(folder, keys.y, out or folder)
+        return 0
     is_one_sweep = is_result_folder(folder)
     if is_one_sweep:
         _report_sweep(folder, out or folder)

@@ -3,7 +3,8 @@
 from sweeps.cli.words import UsageError, hydra_flags
 from sweeps.planning.overrides import command_line, is_override
 from sweeps.planning.show import print_config
-from sweeps.running.steps import check_column, run_steps
+from sweeps.running.column import Column
+from sweeps.running.steps import run_steps
 from sweeps.tune.search import read_search
 from sweeps.tune.tuning import dry_run, tune
 
@@ -16,8 +17,9 @@ def main(words: list[str]) -> int:
     if only_show:
         space = {key: parameter.as_written() for key, parameter in search.space.items()}
         return print_config(search.sweep, **vars(search.method), space=space)
-    check_column(search.sweep.matches[0], search.method.objective)
+    objective = Column(search.method.objective, search.sweep.matches)
     if search.sweep.options.dry_run:
         dry_run(search)
         return 0
-    return run_steps(search.sweep, command_line("tune", words), lambda driver: tune(search, driver))
+    command = command_line("tune", words)
+    return run_steps(search.sweep, command, lambda driver: tune(search, objective, driver))

@@ -11,6 +11,7 @@ from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from sweeps.compare.question import Question
 from sweeps.progress import counted, say
+from sweeps.running.column import Column
 from sweeps.running.driver import Driver
 from sweeps.running.steps import collect
 
@@ -28,16 +29,16 @@ class Pairs:
         alpha = question.alpha / len(self.pairs)
         self.criteria = Criteria(question.column, question.difference, alpha, question.power)
 
-    def play(self, driver: Driver, seeds: range) -> list[Answer]:
+    def play(self, driver: Driver, seeds: range, column: Column) -> list[Answer]:
         """The answer for each pair."""
         if self.question.sequential:
-            return self._play_until_settled(driver, seeds)
+            return self._play_until_settled(driver, seeds, column)
         driver.request(self.cells, seeds)
         say(f"{len(self.cells)} cells on {counted(len(seeds), 'deal')}: {driver.unfinished:,} games to play.")
-        games = collect(driver, self.cells, seeds, self.question.column)
+        games = collect(driver, self.cells, seeds, column)
         return [self.criteria.compare(games[a.id], games[b.id], is_sequential=False) for a, b in self.pairs]
 
-    def _play_until_settled(self, driver: Driver, seeds: range) -> list[Answer]:
+    def _play_until_settled(self, driver: Driver, seeds: range, column: Column) -> list[Answer]:
         """A pair is answered at its first look that settles it, whatever else is stored or under way."""
         answers, open_pairs, requested = {}, dict(enumerate(self.pairs)), 0
         say(f"{len(self.cells)} cells play until the answer is known, on at most {len(seeds):,} deals.")
@@ -46,7 +47,7 @@ class Pairs:
             if deals > requested:  # A large cluster plays further ahead, so that its workers have enough.
                 requested = max(deals, requested + GAMES_A_WORKER * driver.workers // len(cells))
                 driver.request(cells, seeds[:requested])
-            games = collect(driver, cells, seeds[:deals], "won")
+            games = collect(driver, cells, seeds[:deals], column)
             for number, (a, b) in list(open_pairs.items()):
                 answers[number] = self.criteria.compare(games[a.id], games[b.id], is_sequential=True)
                 if sequential.is_settled(answers[number].found, self.question.difference):

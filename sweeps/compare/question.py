@@ -13,7 +13,7 @@ SEQUENTIAL_GAMES = 100_000
 @dataclass(frozen=True)
 class Question:
     column: str = "won"
-    """The numeric result column to compare, such as `cures` or `turns`."""
+    """The numeric result column to compare, such as `cures` or `turns`, or your metric `file.py:function`."""
     pairs: Literal["all", "first"] = "all"
     """Whether to compare all pairs of cells, or only the first cell with each other one."""
     alpha: Annotated[float, Between(1e-9, 0.5)] = 0.05

@@ -16,7 +16,7 @@ from sweeps.progress import counted
 from sweeps.running.steps import cell_names
 
 
-def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
+def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer], metric_hash: str | None) -> None:
     names, question = cell_names(sweep), pairs.question
     count, level = len(answers), f"{100 * (1 - question.alpha):g}%"
     rows: list[dict[str, Any]] = [
@@ -26,6 +26,7 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
         | asdict(answer.found)
         | {"p": min(1, count * answer.found.p), "verdict": answer.verdict}
         | {"needed": counted(*answer.needed) if answer.needed else "?"}
+        | ({"metric_hash": metric_hash} if metric_hash else {})
         for (first, second), answer in zip(pairs.pairs, answers, strict=True)
     ]
     mean = "{:.1%}".format if question.column == "won" else "{:.3f}".format
@@ -54,6 +55,7 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer]) -> None:
         )
         print(f"Intervals speak of {scope}.")
     if not question.sequential and any(answer.verdict == "undecided" for answer in answers):
-        print("To play on until the answer is known, use sequential=true.")
+        if pairs.criteria.of_wins:
+            print("To play on until the answer is known, use sequential=true.")
         print("Raising games again and again until a verdict appears gives false verdicts.")
     print(f"\nGames: {sweep.out / GAMES}\nTable: {sweep.out / COMPARISON}")

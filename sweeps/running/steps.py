@@ -7,16 +7,16 @@ import pandas as pd
 from analysis.folder.names import COMMAND, COMPARISON
 from analysis.folder.records import read_failures
 from analysis.render.labels import text
-from analysis.stats.paired import numbers
-from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.schema.params import as_text
 from sweeps.planning.plan import Plan
+from sweeps.running.column import Column
 from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
 from sweeps.running.failures import print_failures
 from sweeps.running.signals import stopped
 from sweeps.storage.files import record_command
+from sweeps.storage.launches import record_launch
 from sweeps.storage.store import Store
 
 
@@ -30,6 +30,7 @@ def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
     with Store(sweep.out, writing=(COMMAND, COMPARISON)) as store:
         try:
+            record_launch(sweep.out, command)
             record_command(sweep.out, command)
             with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
                 work(driver)
@@ -45,7 +46,9 @@ def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
             return stopped(stop, "The games so far", sweep.out, command)
 
 
-def collect(driver: Driver, matches: Sequence[Match], seeds: range, column: str) -> dict[str, pd.DataFrame]:
+def collect(
+    driver: Driver, matches: Sequence[Match], seeds: range, column: Column
+) -> dict[str, pd.DataFrame]:
     """Wait for requested games, and give each cell's in the order of their seeds. Later requests play on."""
     cells = list(dict.fromkeys(match.id for match in matches))
     waiting = list(matches)
@@ -56,19 +59,10 @@ def collect(driver: Driver, matches: Sequence[Match], seeds: range, column: str)
         return not waiting or any(lost.match.id in cells and lost.seed in seeds for lost in driver.failures)
 
     driver.wait(until=is_over)
-    games = driver.store.games(cells, seeds, ["setup", column]).to_pandas()
+    games = column.read(driver.store, matches, seeds)
     if len(games) < len(cells) * len(seeds):
         raise GameFailed
     return {str(cell): own for cell, own in games.groupby("cell")}
-
-
-def check_column(match: Match, column: str) -> None:
-    """Refuse, before the games are played, a column that they cannot be judged by."""
-    if column == "cpu_seconds":
-        raise InputError("cpu_seconds differs from run to run, so it cannot decide between agents")
-    if column != "won":
-        compile_matches([match])
-        numbers(match.cheapened().play([0]).to_pandas(), column)
 
 
 def cell_names(sweep: Plan) -> dict[str, str]:

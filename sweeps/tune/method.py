@@ -20,7 +20,7 @@ class Method:
     budget: Annotated[int, Between(1, MAX_BUDGET)] = 10_000
     """How many games the candidates play in all. It must be at least 200 for each game setting."""
     objective: str = "won"
-    """The numeric result column whose mean is to be improved."""
+    """The numeric result column, or your metric `file.py:function`, whose mean is to be improved."""
     direction: Literal["maximize", "minimize"] = "maximize"
     """Whether a higher or a lower objective is better."""
     sampler: Sampler | None = None

@@ -8,6 +8,7 @@ import numpy as np
 from analysis.stats import paired
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
+from sweeps.running.column import Column
 from sweeps.running.driver import Driver
 from sweeps.running.steps import collect
 from sweeps.tune.race import Step
@@ -18,8 +19,8 @@ from sweeps.tune.surface import Floats
 
 
 class GameTrack:
-    def __init__(self, search: Search, driver: Driver) -> None:
-        self._search, self._driver = search, driver
+    def __init__(self, search: Search, objective: Column, driver: Driver) -> None:
+        self._search, self._objective, self._driver = search, objective, driver
         self._matches: dict[tuple[object, ...], list[Match]] = {(): search.sweep.matches}
 
     def admits(self, values: Values) -> bool:
@@ -36,7 +37,7 @@ class GameTrack:
     def finish(self, step: Step) -> list[Floats]:
         column = self._search.method.objective
         games = {
-            deals: collect(self._driver, matches, self._search.seeds(deals), column)
+            deals: collect(self._driver, matches, self._search.seeds(deals), self._objective)
             for deals, matches in self._by_deals(step).items()
         }
         return [
@@ -52,7 +53,7 @@ class GameTrack:
         agents = [self._cells(values) for values in ({}, *winners)]
         cells = [cell for agent in agents for cell in agent]
         self._driver.request(cells, seeds)
-        games = collect(self._driver, cells, seeds, column)
+        games = collect(self._driver, cells, seeds, self._objective)
         start, *others = (
             np.array([paired.numbers(games[cell.id], column) for cell in agent]) for agent in agents
         )

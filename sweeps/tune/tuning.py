@@ -6,6 +6,7 @@ from pathlib import Path
 from analysis.folder.names import EARLIER_SEARCHES, SEARCH
 from pandemic.errors import InputError
 from sweeps.progress import counted, say
+from sweeps.running.column import Column
 from sweeps.running.driver import Driver
 from sweeps.running.dry_run import PROBE_SECONDS, probe
 from sweeps.storage import provenance
@@ -18,10 +19,12 @@ from sweeps.tune.search import Search
 from sweeps.tune.track import GameTrack
 
 
-def tune(search: Search, driver: Driver) -> None:
-    out, track = search.sweep.out, GameTrack(search, driver)
+def tune(search: Search, objective: Column, driver: Driver) -> None:
+    out, track = search.sweep.out, GameTrack(search, objective, driver)
+    identity = search.identity() | ({"metric_hash": objective.source_hash} if objective.source_hash else {})
+    objective.keep_source(driver.store)
     record = read_record(out)
-    if record and not record.is_of(search.identity()):
+    if record and not record.is_of(identity):
         say(f"{out} held another search. Its files are now in {_set_aside(out)}, and its games are reused.")
         record = None
     elif not record and any((out / name).exists() for name in (*PRODUCTS, SEARCH)):
@@ -30,7 +33,7 @@ def tune(search: Search, driver: Driver) -> None:
             f"Its earlier files are now in {_set_aside(out)}."
         )
     record = record or SearchRecord(
-        search.identity(), provenance.software() | {"optuna": provenance.release("optuna")}
+        identity, provenance.software() | {"optuna": provenance.release("optuna")}
     )
     if not record.winners:
         driver.planned = search.method.budget + _confirmation_games(search)

@@ -34,7 +34,7 @@ def quickly(pandemic):
     def run(line):
         program, *words = shlex.split(line)
         small = ["games=4", "executor=serial", *(["budget=200"] if words[0] == "tune" else [])]
-        status, output, errors = pandemic(*words, *small)
+        status, output, errors = pandemic(*words, *(() if words[0] == "report" else small))
         assert (program, status) == ("pandemic", 0), errors
         return output
 
@@ -65,7 +65,7 @@ def follow(quickly, folder, monkeypatch, capfd):
 def test_the_tutorial(follow):
     printed = follow("tutorial.md")
     assert sorted(set(analysis.load("tidy")["agent.params.cube"])) == [0, 0.003, 0.01]
-    assert "heuristic: mine.py:tidy" in Path("tuned/agent.yaml").read_text()
+    assert "/mine.py:tidy\n" in Path("tuned/agent.yaml").read_text()
     assert pd.read_csv("verdict/comparison.csv")["B"].tolist() == ["tuned/agent.yaml"]
     assert pd.read_csv("greedy/comparison.csv")[["B", "column"]].values.tolist() == [
         ["greedy.py:Greedy", "turns"]
@@ -80,6 +80,13 @@ def test_the_reference_page(follow):
     assert set(games["agent.params.danger"].dropna()) == {0, 0.03}
     assert set(games["agent.patience"].dropna()) == {0, 0.5}
     assert len(analysis.load("eager", "decisions")) == analysis.load("eager")["decisions"].sum()
+
+
+def test_the_page_on_metrics(follow):
+    printed = follow("metrics.md")
+    games = analysis.load("results/runs/single", columns=["mine.py:urgent", "treat_count"])
+    assert games["mine.py:urgent"].le(games["treat_count"]).all() and games["mine.py:urgent"].any()
+    assert "B mine.py:urgent" in printed and Path("results/runs/single/means/mine.py-urgent.png").exists()
 
 
 def test_the_examples_run_as_their_first_lines_say(quickly, monkeypatch, capfd):

@@ -13,6 +13,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import analysis
 from analysis.folder.records import read_failures
 from pandemic import Game
 from tests.paths import ROOT
@@ -143,6 +144,17 @@ def test_every_kind_of_player_at_one_table(serve, pandemic, slow_agent, monkeypa
     assert (row["team"], row["seed"], row["cpu_seconds"]) == ("[client,client,client,baseline]", "5", "")
     assert row["actions"].count(", ") + 1 == int(row["decisions"])
     assert pandemic("report", "out")[0] == 0
+    assert [replay.end.outcome for replay in analysis.replays("out")] == [row["outcome"]]
+
+
+def test_a_server_keeps_its_own_agents_source_and_not_its_password(serve, slow_agent):
+    server = serve(f"team=[client,{slow_agent}]", "games=1", "Token=sesame")
+    client(server.port, token="sesame")
+    assert server.wait(PATIENCE) == 0
+    (source_hash,) = analysis.load("out")["team.1.source_hash"]
+    assert Path("out/sources", source_hash, "slow.py").read_text() == Path("slow.py").read_text()
+    command = json.loads(Path("out/launches.jsonl").read_text())["command"]
+    assert "games=1" in command and "sesame" not in command
 
 
 def test_a_restarted_server_goes_on_from_the_hosts_seed(serve):

@@ -40,7 +40,7 @@ def outcome(out):
         record["candidates"],
         record["winners"],
         record["confirmations"],
-        Path(out, "agent.yaml").read_text(),
+        Path(out, "agent.yaml").read_text().replace(f"{Path(out).absolute()}/", ""),
     )
 
 

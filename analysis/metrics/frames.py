@@ -1,0 +1,69 @@
+"""`analysis.load` and `analysis.difference`, in which a metric goes wherever a column does."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from analysis.folder import loading
+from analysis.folder.names import DECISIONS, GAMES
+from analysis.folder.parts import KEY
+from analysis.stats import paired
+from analysis.stats.paired import Difference
+from pandemic.errors import InputError
+
+if TYPE_CHECKING:
+    from analysis.metrics.metric import Function
+
+
+def is_metric(column: str | Function) -> bool:
+    """A file without its function counts too, so that its error speaks of metrics."""
+    return callable(column) or ":" in str(column) or str(column).endswith(".py")
+
+
+def load(
+    folder: str | os.PathLike[str], table: str = GAMES, *, columns: Sequence[str | Function] | None = None
+) -> pd.DataFrame:
+    """The rows of a result folder of any release: `games`, `decisions` or `superseded` games.
+
+    Among the `columns` there may be metrics: `file.py:function`, or a function, whose column gets its name.
+    """
+    stored = [str(column) for column in (() if columns is None else columns) if not is_metric(column)]
+    if columns is None or len(stored) == len(columns):
+        return loading.load(folder, table, columns=None if columns is None else stored)
+    if table == DECISIONS:
+        raise InputError(f"a metric is a number for each game, so the table {DECISIONS} cannot have one")
+    from analysis.metrics.metric import load_metric  # Late, as these load Numba.
+    from analysis.metrics.values import of_folder
+
+    metrics = {column: load_metric(column) for column in columns if is_metric(column)}
+    names = [metrics[column].name if column in metrics else column for column in dict.fromkeys(columns)]
+    for metric in metrics.values():
+        if names.count(metric.name) > 1 or metric.name in KEY:
+            raise InputError(f"two columns would be called {metric.name}; give the function another name")
+    games = loading.load(folder, table, columns=list(dict.fromkeys([*KEY, *stored])))
+    values = of_folder(list(metrics.values()), Path(folder).expanduser(), table)
+    return games.merge(values, on=list(KEY))[names]
+
+
+def difference(
+    first: pd.DataFrame, second: pd.DataFrame, column: str | Function = "won", *, alpha: float = 0.05
+) -> Difference:
+    """`first` minus `second` in a column, on the seeds that both have. Each holds the games of one cell.
+
+    The column may be a metric: `file.py:function`, or a function. Unless the games have it as a column, it
+    is worked out from their actions and parameters.
+    The interval misses with probability `alpha`: among several comparisons, divide that by their number.
+    """
+    if is_metric(column) and not (column in first and column in second):
+        from analysis.metrics.metric import load_metric  # Late, as these load Numba.
+        from analysis.metrics.values import of_frame
+
+        metric = load_metric(column)
+        column = f"metric {metric.name}"  # A function may be called `won`.
+        first, second = (games.assign(**{column: of_frame(metric, games)}) for games in (first, second))
+    return paired.difference(first, second, str(column), alpha=alpha)

@@ -1,0 +1,97 @@
+"""A user's function from a replayed game to a number."""
+
+import inspect
+import linecache
+import math
+import traceback
+from collections.abc import Callable, Container, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from analysis.replay.finding import Row
+from analysis.replay.replays import Replay, game_name
+from pandemic.errors import InputError, quote, unknown
+from pandemic.positions.setting import Setting
+from pandemic.user.importer import import_program
+from pandemic.user.source import Program, read_program, split_name
+
+Function = Callable[[Replay], Any]
+
+
+@dataclass(frozen=True)
+class Metric:
+    name: str
+    function: Function
+    program: Program | None = None  # Its source, if it was named by its file.
+
+    @property
+    def source_hash(self) -> str | None:
+        return self.program.digest[:8] if self.program else None
+
+    def of(self, row: Row, settings: Mapping[str, Setting]) -> float:
+        """Each call gets a replay of its own, since a function may change the states."""
+        try:
+            value = self.function(Replay(dict(row), settings))
+        except (Exception, SystemExit) as error:
+            raise self.error(f"failed on {game_name(row)}: {_cause(error)}", error) from error
+        if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
+            raise self.error(f"gave {quote(value)} for {game_name(row)}, but must give a finite number")
+        return float(value)
+
+    def error(self, problem: str, cause: BaseException | None = None) -> InputError:
+        """At the last line of the user's that ran, or else at the function's first."""
+        code = getattr(inspect.unwrap(self.function), "__code__", None)
+        first = [(code.co_filename, code.co_firstlineno)] if code else []
+        files = _files(self.program) if self.program else dict(first)
+        return _at_last([*first, *_places(cause)], files, f"the metric {self.name} {problem}")
+
+
+def load_metric(metric: str | Function) -> Metric:
+    """From a function, or from `file.py:function` or `package.module:function`, whose file is then run."""
+    if callable(metric):
+        return _checked(Metric(getattr(metric, "__name__", repr(metric)), metric))
+    place, name = split_name(metric)
+    if not place or not name:
+        raise InputError(f"name a metric's file and function, as in mine.py:function, not {quote(metric)}")
+    program = read_program(place)
+    try:
+        members = vars(module := import_program(program))
+    except (Exception, SystemExit) as error:
+        problem = f"the metric {metric} cannot be loaded: {_cause(error)}"
+        raise _at_last(_places(error), _files(program), problem) from error
+    if name not in members:
+        own = (word for word, one in members.items() if getattr(one, "__module__", None) == module.__name__)
+        raise unknown(f"function in {place}", name, own)
+    return _checked(Metric(metric, members[name], program))
+
+
+def _checked(metric: Metric) -> Metric:
+    try:
+        inspect.signature(metric.function).bind(None)
+    except (TypeError, ValueError):
+        raise metric.error("must be a function of one argument, the replay") from None
+    return metric
+
+
+def _at_last(places: list[tuple[str, int]], files: Container[str], problem: str) -> InputError:
+    for file, line in reversed(places):
+        if file in files:
+            shown = linecache.getline(file, line).strip()[:200]
+            return InputError(f"{file}, line {line}: {problem}\n    {shown}".rstrip())
+    return InputError(problem)
+
+
+def _files(program: Program) -> set[str]:
+    return {module.path for module in program.modules}
+
+
+def _places(error: BaseException | None) -> list[tuple[str, int]]:
+    frames = traceback.walk_tb(error.__traceback__) if error else ()
+    return [(frame.f_code.co_filename, line) for frame, line in frames]
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"

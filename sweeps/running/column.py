@@ -1,0 +1,43 @@
+"""What a comparison or a search judges games by: a result column, or a user's metric."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from analysis.metrics.frames import is_metric
+from analysis.metrics.metric import load_metric
+from analysis.replay.replays import each_row
+from analysis.stats.paired import numbers
+from pandemic.errors import InputError
+from pandemic.matches.match import Match
+from sweeps.running.compiling import compile_matches
+from sweeps.storage.store import Store
+
+
+class Column:
+    """A metric's file is read and run here, once, so that an edit during the run changes nothing."""
+
+    def __init__(self, name: str, matches: Sequence[Match]) -> None:
+        """Refuses, before any game is played, a column that these cells cannot be judged by."""
+        self.name, self._metric = name, load_metric(name) if is_metric(name) else None
+        self.source_hash = self._metric.source_hash if self._metric else None
+        if name == "cpu_seconds":
+            raise InputError("cpu_seconds differs from run to run, so it cannot decide between agents")
+        if name != "won" and not self._metric:
+            for match in {match.agents[0].name: match for match in matches}.values():
+                compile_matches([match])
+                numbers(match.cheapened().play([0]).to_pandas(), name)
+
+    def keep_source(self, store: Store) -> None:
+        if self._metric and self._metric.program:
+            store.sources.keep_program(self._metric.program, str(self.source_hash))
+
+    def read(self, store: Store, matches: Sequence[Match], seeds: range) -> pd.DataFrame:
+        """The stored games, with their cell, seed and set-up, and this column."""
+        settings = {match.id: match.setting for match in matches}
+        games = store.games(settings, seeds, None if self._metric else ["setup", self.name])
+        if self._metric and len(games):
+            values = [self._metric.of(row, settings) for row in each_row([games])]
+            games = games.select(["cell", "seed", "setup"]).append_column(self.name, [values])
+        frame: pd.DataFrame = games.to_pandas()
+        return frame

@@ -1,0 +1,233 @@
+"""Replays and users' metrics, held to the columns that the referee measured."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from scipy import stats
+
+import analysis
+from pandemic import InputError
+from pandemic.matches.match import Match
+from pandemic.positions.setup_files import TESTBED
+from sweeps.storage.launches import record_launch
+from sweeps.storage.store import Store
+from sweeps.tune import figures
+
+METRICS = """
+from helper import count
+
+def drives(replay):
+    return count(replay, "drive")
+
+def long(replay):
+    return replay.end.turn > 8
+
+def broken(replay):
+    return count(None, "drive") if replay.row["seed"] == 2 else 0
+
+def undefined(replay):
+    return float("nan")
+
+def silent(replay):
+    pass
+
+def two(replay, other):
+    return 0
+"""
+HELPER = "def count(replay, kind):\n    return sum(action.kind == kind for _, action in replay.steps)\n"
+PAIR = ("agent=random,baseline", "games=6", "executor=serial", "out=out")
+
+
+@pytest.fixture(autouse=True)
+def files(folder):
+    Path("m.py").write_text(METRICS)
+    Path("helper.py").write_text(HELPER)
+
+
+def store(*configs, games=6):
+    with Store(Path("out")) as out:
+        record_launch(out.folder, "pandemic compare")
+        for match in map(Match.from_config, configs):
+            out.register([match])
+            out.add(match.id, match.play(range(games)))
+
+
+def drives(replay):
+    return sum(action.kind == "drive" for _, action in replay.steps)
+
+
+def test_every_game_replays_once_to_its_stored_result():
+    store(
+        {"rules": {"name": "official", "hand_limit": None}},
+        {"rules": "utility"},
+        {"rules": "rhea", "setups": "testbed", "reshuffle": "both"},
+        {"rules": "teams", "team": ["random"] * 3, "suggestions": True},
+    )
+    shutil.copy(next(Path("out/games").glob("part-*")), "out/games/copy.parquet")
+    with pytest.warns(UserWarning, match="repeats games"):
+        replays = list(analysis.replays("out"))
+    assert len({(replay.row["cell"], replay.row["seed"]) for replay in replays}) == len(replays) == 24
+    for replay in replays:
+        assert [action for _, action in replay.steps] == replay.row["actions"]
+        assert all(action in state.legal_actions() for state, action in replay.steps)
+        assert sum(cards for cards, _ in replay.end.piles) == replay.row["cards_left"]
+        hidden = any(player.hidden_cards for player in replay.steps[0][0].players)
+        assert hidden == replay.row["rules.hidden_hands"]
+
+
+def test_set_ups_are_found_from_another_folder_and_after_a_move(folder, monkeypatch):
+    shutil.copytree(TESTBED, "mine")
+    store({"rules": "rhea", "setups": "mine"}, {})
+    monkeypatch.chdir(folder.parent)
+    assert all(replay.end.over for replay in analysis.replays(folder / "out"))
+    (folder / "mine").rename("moved")
+    with pytest.raises(InputError, match="needs its set-up files"):
+        [replay.end for replay in analysis.replays(folder / "out")]
+    assert all(replay.end.over for replay in analysis.replays(folder / "out", setups=Path("moved")))
+
+
+@pytest.mark.parametrize(
+    ("column", "change", "message"),
+    [
+        ("actions", lambda actions: None, "has no stored actions"),
+        ("actions", lambda actions: actions[:-1], "its actions end before the game does"),
+        ("actions", lambda actions: actions + actions[:1], "the game is over"),
+        ("turns", lambda turns: turns + 1, "does not replay as it was stored: turns is"),
+    ],
+)
+def test_a_game_that_cannot_be_replayed_still_has_its_row(column, change, message):
+    store({}, games=1)
+    rows = pq.read_table(part := next(Path("out/games").glob("part-*")))
+    changed = pa.array([change(rows[column][0].as_py())], rows[column].type)
+    pq.write_table(rows.set_column(rows.column_names.index(column), column, changed), part)
+    (replay,) = analysis.replays("out")
+    assert replay.row["seed"] == 0
+    with pytest.raises(InputError, match=f"seed 0 of cell .*{message}"):
+        _ = replay.steps
+
+
+def test_load_takes_names_and_functions():
+    def meddles(replay):
+        replay.steps.clear()
+        return replay.row.pop("turns")
+
+    store({}, {"rules": "uct"})
+    games = analysis.load("out", columns=[meddles, "m.py:drives", "drive_count", drives, "turns"])
+    assert list(games) == ["meddles", "m.py:drives", "drive_count", "drives", "turns"]
+    assert games["m.py:drives"].tolist() == games["drives"].tolist() == games["drive_count"].tolist()
+    assert games["meddles"].tolist() == games["turns"].tolist() and len(games) == 12
+    with pytest.raises(InputError, match="two columns would be called <lambda>"):
+        analysis.load("out", columns=[lambda replay: 1, lambda replay: 2])
+    with pytest.raises(InputError, match="decisions cannot have one"):
+        analysis.load("out", "decisions", columns=[drives])
+
+
+def test_difference_takes_names_and_functions():
+    store({"rules": {"name": "official", "hand_limit": None}}, {"rules": "rhea", "setups": "testbed"})
+    first, second = (own for _, own in analysis.load("out").groupby("cell"))
+    expected = analysis.difference(first, second, "drive_count")
+    assert analysis.difference(first, second, "m.py:drives") == expected
+    assert analysis.difference(first, second, drives) == expected
+    loaded = analysis.load("out", columns=["cell", "seed", "setup", "m.py:drives"]).groupby("cell")
+    assert analysis.difference(*(own for _, own in loaded), "m.py:drives") == expected
+    with pytest.raises(InputError, match=r"lack the column actions.*analysis\.load"):
+        analysis.difference(*(own for _, own in loaded), drives)
+
+
+def test_a_comparison_by_a_metric_plays_no_game_again(pandemic):
+    assert pandemic("compare", *PAIR, "column=drive_count")[0] == 0
+    expected, cells = pd.read_csv("out/comparison.csv"), Path("out/cells.json").read_text()
+    status, _, errors = pandemic("compare", *PAIR, "column=m.py:drives")
+    assert status == 0 and ": 0 games to play" in errors and Path("out/cells.json").read_text() == cells
+    found = pd.read_csv("out/comparison.csv", dtype={"metric_hash": str})
+    numbers = ["mean_A", "mean_B", "difference", "low", "high", "p"]
+    pd.testing.assert_frame_equal(found[numbers], expected[numbers])
+    assert Path("out/sources", found["metric_hash"][0], "helper.py").read_text() == HELPER
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("m.py:drivs", "did you mean 'drives'?"),
+        ("m.py", "as in mine.py:function"),
+        ("absent.py:f", "absent.py: No such file"),
+        ("m.py:two", "m.py, line 19: the metric m.py:two must be a function of one argument"),
+        ("m.py:__name__", "must be a function of one argument"),
+        ("bad.py:f", "bad.py, line 2: the metric bad.py:f cannot be loaded: ModuleNotFoundError"),
+    ],
+)
+def test_a_wrong_metric_is_refused_before_play(pandemic, name, message):
+    Path("bad.py").write_text("\nimport no_such_library\n")
+    for words in (["compare", *PAIR, f"column={name}"], ["tune", "heuristic_uct", f"objective={name}"]):
+        status, _, errors = pandemic(*words)
+        assert status == 2 and message in errors
+    assert not Path("out").exists() and not Path("results").exists()
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        (
+            "broken",
+            r"helper\.py, line 2: .* failed on seed 2 of cell \w{16}: AttributeError.*\n    return sum",
+        ),
+        ("undefined", r"m\.py, line 13: .* gave nan for seed 0 of cell \w{16}"),
+        ("silent", r"m\.py, line 16: .* gave None for seed 0"),
+    ],
+)
+def test_a_metric_that_fails_names_its_line_and_game(name, message):
+    store({})
+    with pytest.raises(InputError, match=message):
+        analysis.load("out", columns=[f"m.py:{name}"])
+
+
+def test_a_search_follows_a_metric_and_notices_its_edit(pandemic, monkeypatch):
+    monkeypatch.setattr(figures, "write_figures", lambda search, record: [])
+    Path("s.yaml").write_text("rules: rhea\nagent: hpa\nspace: {agent.max_stations: {int: [1, 6]}}")
+
+    def tune(objective):
+        words = ("budget=200", "games=4", "executor=serial", "out=out", f"objective={objective}")
+        status, _, errors = pandemic("tune", "s.yaml", *words)
+        assert status == 0, errors
+        record = json.loads(Path("out/search.json").read_text())
+        return "another search" in errors, record["candidates"], record["confirmations"]
+
+    by_column = tune("drive_count")[1:]
+    assert tune("m.py:drives") == (True, *by_column)
+    assert tune("m.py:drives") == (False, *by_column)
+    Path("helper.py").write_text(HELPER.replace("return ", "return -"))
+    is_new, _, (confirmed,) = tune("m.py:drives")
+    assert is_new and confirmed["start"] == [-by_column[1][0]["start"][0]]
+
+
+def test_a_report_gives_each_cells_mean_and_interval(pandemic):
+    store({"epidemics": 4}, {"epidemics": 6}, games=30)
+    status, printed, _ = pandemic("report", "out", "y=m.py:drives")
+    assert status == 0 and Path("out/means/m.py-drives.png").read_bytes().startswith(b"\x89PNG")
+    intervals = re.findall(r"([\d.]+) to ([\d.]+)", printed)
+    table = pd.read_csv("out/means/m.py-drives.csv", index_col="epidemics")
+    for epidemics, counts in analysis.load("out").groupby("epidemics")["drive_count"]:
+        low, high = stats.ttest_1samp(counts, 0).confidence_interval()
+        found = table.loc[epidemics, ["games", "mean", "low", "high"]].tolist()
+        assert found == pytest.approx([30, counts.mean(), low, high])
+        assert [low, high] in [pytest.approx(list(map(float, ends)), abs=0.01) for ends in intervals]
+
+    assert pandemic("report", "out", "y=won")[0] == 0
+    wins = pd.read_csv("out/means/won.csv")[["mean", "low", "high"]].to_numpy()
+    assert wins == pytest.approx(analysis.summarize("out")[["win_rate", "low", "high"]].to_numpy())
+    assert "does not hold numbers" in pandemic("report", "out", "y=outcome")[2]
+    assert "did you mean 'turns'" in pandemic("report", "out", "y=turn")[2]
+
+
+def test_a_report_leaves_out_what_a_cell_cannot_give(pandemic):
+    store({"rules": "uct"}, {"rules": "uct", "agent": {"name": "mcts", "N": 2}}, games=1)
+    assert pandemic("report", "out", "y=tree_depth_max", "out=pages")[0] == 0
+    table = pd.read_csv("pages/means/tree_depth_max.csv")
+    assert table["games"].tolist() == [0, 1] and table["mean"].notna().tolist() == [False, True]
+    assert table[["low", "high"]].isna().all(axis=None)
