@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pandemic.errors import InputError
 from pandemic.rules import PRESETS
+from pandemic.schema.config_files import SHIPPED, find_config, read_mapping
 from pandemic.schema.describe import REQUIRED, Key, describe
 from pandemic.schema.params import as_text, choose
 from pandemic.schema.textfile import read_text
 from sweeps.cli.columns import key_columns, paragraphs, printable, two_columns
 from sweeps.cli.words import UsageError
-from sweeps.planning.files import SHIPPED, find_config, read_mapping
 
 Parts = list[str]  # A blank line is printed between them.
 

@@ -17,11 +17,11 @@ from analysis.reports.verdicts import VERDICTS
 from analysis.stats.summary import summarize
 from pandemic.agents.catalogue import build_agent
 from pandemic.errors import InputError
+from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.params import build
 from sweeps.cli.keys import ReportKeys
 from sweeps.cli.words import UsageError, split_folders
 from sweeps.planning.cells import Cells
-from sweeps.planning.files import SHIPPED
 from sweeps.progress import say
 from sweeps.running.failures import print_failures
 

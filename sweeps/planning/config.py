@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from pandemic.errors import InputError, quote, unknown
+from pandemic.schema.config_files import ROOT, SHIPPED, find_config, read_mapping
 from pandemic.schema.dotted import GROUPS, flatten, head, spelled
 from pandemic.schema.meaning import meaning
-from sweeps.planning.files import ROOT, SHIPPED, find_config, read_mapping
 from sweeps.planning.hydra_idioms import unsupported_key
 from sweeps.planning.hydra_source import compose_sweep
 from sweeps.planning.keys import GameKeys

@@ -8,12 +8,12 @@ from typing import Any
 from pandemic.agents.user import declared_parameters
 from pandemic.errors import InputError, quote, unknown
 from pandemic.rules import Rules
+from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.dotted import flatten, head
 from pandemic.schema.meaning import meaning
 from pandemic.schema.notation import items_of
 from pandemic.schema.params import build, means_none, plain
 from pandemic.user.signature import Parameter
-from sweeps.planning.files import SHIPPED
 from sweeps.planning.grid import Exclusions, Point
 from sweeps.planning.groups import Groups
 

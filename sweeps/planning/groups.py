@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pandemic.errors import InputError, about
 from pandemic.matches.match import Match
+from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.dotted import nest
-from sweeps.planning.files import SHIPPED, SUFFIXES, find_file
+from pandemic.schema.option_files import find_option, read_option
 from sweeps.planning.grid import Point
-from sweeps.planning.hydra_source import compose_option
 
 
 class Groups:
@@ -20,9 +20,7 @@ class Groups:
         self._only_defaults: set[tuple[str, str]] = set()
 
     def file(self, group: str, name: str) -> Path | None:
-        if name.casefold().endswith(SUFFIXES):
-            return Path(name).expanduser()
-        return find_file(name, [folder / group for folder in self._folders])
+        return find_option(group, name, self._folders)
 
     def values(self, group: str, name: object) -> Point:
         """What choosing an option sets: its file's values, or else just its name."""
@@ -31,9 +29,7 @@ class Groups:
         if (group, name) not in self._values:
             path = self.file(group, name)
             with about(group):
-                values = compose_option(path, group) if path else {group: name}
-                if group not in values:
-                    raise InputError(f"{path}: name is missing")
+                values = read_option(path, group) if path else {group: name}
             self._values[group, name] = values
             with suppress(InputError):  # The cell will report it.
                 if path == SHIPPED / group / f"{values[group]}.yaml" and _id(values) == _id({group: name}):

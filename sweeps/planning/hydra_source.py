@@ -1,4 +1,4 @@
-"""Hydra composes a file with those in its defaults list, and reads them through our strict reader.
+"""Hydra composes a sweep's file with those in its defaults list, and reads them through our strict reader.
 
 Hydra's own reader takes `010` for 8 and `no` for false. This one hands it text, under dotted keys.
 """
@@ -18,37 +18,27 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from pandemic.errors import InputError, quote, unknown
+from pandemic.schema.config_files import ROOT, check_file_count, find_parents, read_mapping
 from pandemic.schema.dotted import GROUPS, flatten, respelled
-from sweeps.planning.files import ROOT, SHIPPED, find_file, read_mapping
 
-MAX_FILES = 20
 MAX_VALUES = 1000  # Outside the grid. Hydra takes a millisecond for each.
 
 
 def compose_sweep(path: Path, sections: Collection[str]) -> tuple[dict[str, Any], dict[str, Path]]:
     """Each key's value, and the file that set it. A section, such as `grid`, is replaced and never merged."""
-    return _compose([ROOT, path], "", sections)
-
-
-def compose_option(path: Path, group: str) -> dict[str, Any]:
-    """What a file such as agent/mcts.yaml sets."""
-    return _compose([path], group, ())[0]
-
-
-def _compose(paths: list[Path], group: str, sections: Collection[str]) -> tuple[dict, dict[str, Path]]:
     # These are the steps of `hydra.compose`, without its global state and its own slow `hydra:` node.
     SourcesRegistry.instance().register(_Source)
     search_path = ConfigSearchPathImpl()
     search_path.append("main", "pandemic://")
     repository: Any = CachingConfigRepository(ConfigRepository(search_path))
     (source,) = repository.get_sources()
-    source.group, source.sections = group, sections
-    source.ready["primary"] = {"defaults": [source.number(path, ()) for path in paths]}
+    source.sections = sections
+    source.ready["primary"] = {"defaults": [source.number(file, ()) for file in (ROOT, path)]}
     try:
         order = create_defaults_list(repository, "primary", [], prepend_hydra=False, skip_missing=False)
         merged = OmegaConf.merge(*(repository.load_config(one.config_path).config for one in order.defaults))
     except (HydraException, OmegaConfBaseException) as error:
-        raise InputError(f"{paths[-1]}: {str(error).splitlines()[0]}") from None
+        raise InputError(f"{path}: {str(error).splitlines()[0]}") from None
     config: Any = OmegaConf.to_container(merged)
     files = {key: source.files[number] for key, number in config.pop("_origins", {}).items()}
     values = {key: file.values[key] if key in sections else config.get(key) for key, file in files.items()}
@@ -70,7 +60,6 @@ class _Source(ConfigSource):
 
     def __init__(self, provider: str, path: str) -> None:
         super().__init__(provider, path)
-        self.group = ""  # Of the option that is composed; none for a sweep.
         self.sections: Collection[str] = ()
         self.files: dict[str, _File] = {}
         self.ready: dict[str, dict[str, Any]] = {}  # Configs that are no file.
@@ -97,8 +86,7 @@ class _Source(ConfigSource):
         return ConfigResult(self.provider, self.full_path(), node, {"package": "_global_"})
 
     def number(self, path: Path, children: tuple[Path, ...]) -> str:
-        if len(self.files) >= MAX_FILES:
-            raise InputError(f"{path}: a config may build on at most {MAX_FILES} files")
+        check_file_count(len(self.files), path)
         number = str(len(self.files))
         self.files[number] = _File(path, children, {})
         return number
@@ -107,10 +95,9 @@ class _Source(ConfigSource):
         file = self.files[number]
         content = read_mapping(file.path)
         try:
-            content = respelled(content, f"{self.group}." if self.group else "")
-            is_parameter = self.group and not isinstance(content.get("defaults"), list)
-            defaults = self._defaults([] if is_parameter else content.pop("defaults", None) or [], number)
-            file.values = flatten({self.group: content} if self.group else content)
+            content = respelled(content)
+            defaults = self._defaults(content.pop("defaults", None) or [], number)
+            file.values = flatten(content)
             merged = {key: value for key, value in file.values.items() if key not in self.sections}
             if repr(merged).count(",") > MAX_VALUES:
                 raise InputError(
@@ -138,22 +125,12 @@ class _Source(ConfigSource):
         return [*files, *([] if "_self_" in files else ["_self_"]), *choices]
 
     def _parent(self, name: str, child: _File) -> Collection[str]:
-        if name == f"/{ROOT.stem}":
-            return []
         children = (*child.children, child.path)
-        taken = {path.resolve() for path in (*children, ROOT)}
-        for path in find_file(name, [child.path.parent]), find_file(name.lstrip("/"), [SHIPPED / self.group]):
-            if path and path.resolve() not in taken:
-                return [self.number(path, children)]
-        if name == ROOT.stem:
-            return []
-        raise InputError(f"defaults: there is no other {self.group or 'sweep'} {quote(name)} to build on")
+        return [self.number(path, children) for path in find_parents(name, children)]
 
     def _choice(self, key: str, option: str, number: str) -> dict[str, str]:
         """Only the option's name: its file is composed for each cell, since the group may be an axis."""
         group, name = key.removeprefix("override ").lstrip("/ "), str(len(self.ready))
-        if self.group:
-            raise InputError(f"defaults: only a sweep's file can choose {quote(group)}")
         if group not in GROUPS:
             raise InputError(f"defaults: {unknown('group', group, GROUPS)}")
         self.ready[f"{group}/{name}"] = {group: option, "_origins": {group: number}}

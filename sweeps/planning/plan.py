@@ -9,13 +9,13 @@ from typing import Any
 
 from pandemic.errors import InputError, about, quote
 from pandemic.matches.match import Match
+from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.dotted import flatten, head
 from pandemic.schema.notation import is_quoted, parse_value, split_commas, write_value
 from pandemic.schema.params import build
 from sweeps.planning import grid
 from sweeps.planning.cells import Cell, Cells
 from sweeps.planning.config import Config, compose, is_known, unknown_key
-from sweeps.planning.files import SHIPPED
 from sweeps.planning.grid import Point
 from sweeps.planning.interpolation import escaped, interpolating
 from sweeps.planning.overrides import command_line, split_words

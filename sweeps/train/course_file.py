@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 
 from pandemic.errors import unknown
+from pandemic.schema.config_files import SHIPPED, find_config, read_mapping
 from pandemic.schema.dotted import respelled
 from pandemic.schema.notation import parse_value
 from pandemic.schema.params import build
-from sweeps.planning.files import SHIPPED, find_config, read_mapping
 from sweeps.planning.overrides import split_words
 from sweeps.planning.paths import without_references
 from sweeps.planning.run_options import RunOptions

@@ -8,11 +8,11 @@ from typing import Any
 
 from pandemic.errors import InputError, quote, unknown
 from pandemic.matches.match import Match
+from pandemic.schema.config_files import SHIPPED, find_config
 from pandemic.schema.dotted import flatten, nest
 from pandemic.schema.meaning import meaning
 from pandemic.schema.params import build, changes
 from pandemic.schema.seed_range import TUNING_SEEDS
-from sweeps.planning.files import SHIPPED, find_config
 from sweeps.planning.grid import Point
 from sweeps.planning.interpolation import escaped
 from sweeps.planning.overrides import split_words

@@ -11,12 +11,12 @@ from omegaconf import OmegaConf
 from pandemic.agents.catalogue import AGENTS, agent_class
 from pandemic.matches.match import Match
 from pandemic.rules import PRESETS
+from pandemic.schema.config_files import ROOT, SHIPPED
 from pandemic.schema.describe import describe
 from pandemic.schema.dotted import GROUPS, head
 from pandemic.schema.params import build
 from sweeps.planning.cells import Cells
 from sweeps.planning.config import compose
-from sweeps.planning.files import ROOT, SHIPPED
 from sweeps.planning.keys import GameKeys
 from sweeps.planning.plan import plan
 from sweeps.planning.run_options import RUN_KEYS, RunOptions

@@ -8,7 +8,7 @@ import hydra
 import pytest
 
 from pandemic import InputError
-from sweeps.planning.files import SHIPPED
+from pandemic.schema.config_files import SHIPPED
 from sweeps.planning.plan import plan
 from tests.paths import ROOT
 

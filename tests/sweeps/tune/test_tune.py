@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import analysis
+from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.seed_range import TUNING_SEEDS
-from sweeps.planning.files import SHIPPED
 from sweeps.planning.plan import plan
 from sweeps.tune import figures
 from sweeps.tune.record import read_record

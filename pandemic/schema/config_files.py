@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from pandemic.errors import InputError, unknown
+from pandemic.errors import InputError, quote, unknown
 from pandemic.schema.kept_paths import relocated
 from pandemic.schema.yamlfile import read_yaml
 
-_PACKAGE = Path(__file__).resolve().parents[1]
-SHIPPED = (_PACKAGE if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent) / "conf"  # A wheel, or a checkout.
+_TOP = Path(__file__).resolve().parents[2]
+_IN_A_WHEEL = _TOP / "sweeps" / "conf"
+SHIPPED = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _TOP / "conf"
 ROOT = SHIPPED / "config.yaml"  # Every sweep builds on it.
 SUFFIXES = (".yaml", ".yml")
+MAX_FILES = 20
 
 
 def find_file(name: str, folders: Iterable[Path]) -> Path | None:
@@ -32,6 +34,24 @@ def find_config(what: str, name: str, *shipped: Path) -> Path:
     if is_name:
         raise unknown(what, name, (file.stem for file in sorted(shipped[0].glob("*.yaml")) if file != ROOT))
     raise InputError(f"{name}: there is no such file")
+
+
+def find_parents(name: str, chain: tuple[Path, ...], group: str = "") -> list[Path]:
+    """The file that an entry of `defaults` names in the last of a chain of files. The root counts as none."""
+    if name == f"/{ROOT.stem}":
+        return []
+    taken = {path.resolve() for path in (*chain, ROOT)}
+    for path in find_file(name, [chain[-1].parent]), find_file(name.lstrip("/"), [SHIPPED / group]):
+        if path and path.resolve() not in taken:
+            return [path]
+    if name == ROOT.stem:
+        return []
+    raise InputError(f"defaults: there is no other {group or 'sweep'} {quote(name)} to build on")
+
+
+def check_file_count(before: int, path: Path) -> None:
+    if before >= MAX_FILES:
+        raise InputError(f"{path}: a config may build on at most {MAX_FILES} files")
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
