@@ -1,5 +1,6 @@
 """Agents by name."""
 
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -7,6 +8,7 @@ from pandemic.agents.agent import Agent
 from pandemic.agents.user import UserAgent
 from pandemic.errors import InputError, about
 from pandemic.schema.params import build, choose, named
+from pandemic.user.parts import uses_built_in_parts
 
 # Where each agent's class is, below this package. A sweep imports only its own agents.
 AGENTS = {
@@ -44,5 +46,13 @@ def build_agent(config: Any, key: str) -> Agent:
         raise InputError(f"{key}: name the class too, as in {name}:Class")
     if ":" in name:
         with about(key):
-            return UserAgent.load(name, parameters, key)
+            agent = UserAgent.load(name, parameters, key)
+        builds_on_ours = any(map(uses_built_in_parts, agent.program.modules))
+        return replace(agent, parts=_changed_parts()) if builds_on_ours else agent
     return build(agent_class(choose("agent", name, AGENTS)), parameters, key)
+
+
+def _changed_parts() -> tuple[tuple[str, int], ...]:
+    """Of all agents, as code may compute a name. Leaving out first versions lets a new agent keep the ids."""
+    versions = (pair for name in AGENTS for pair in agent_class(name)().versions().items())
+    return tuple(pair for pair in versions if pair[1] != 1)

@@ -35,6 +35,7 @@ class UserAgent(Agent):
     program: Program
     arguments: Values  # for the constructor
     defaults: Values  # of its other parameters
+    parts: Values = ()  # the versions of our agents and heuristics, if it builds on them
 
     compiled = False
 
@@ -96,7 +97,7 @@ class UserAgent(Agent):
         return [self.class_name, self.program.digest, arguments]
 
     def versions(self) -> dict[str, int]:
-        return {"agent.user": self.version}
+        return {"agent.user": self.version} | dict(self.parts)
 
 
 def declared_parameters(name: str) -> Mapping[str, Parameter]:
@@ -128,6 +129,9 @@ class _UserPlayer:
         random.seed(seeds[0])
         np.random.seed(seeds[1])
         self.rng = random.Random(stream)
+        self.make_instance()
+
+    def make_instance(self) -> None:
         self.instance = self.cls(
             **{
                 word: value.unpacked() if isinstance(value, Attachment) else value
@@ -151,6 +155,11 @@ class _UserPlayer:
             if value is not None:
                 note[field] = value
         return Action(action)
+
+    def take_seats(self, seats: Sequence[int], state: State) -> None:
+        # Python reserves such names, so no class has this one for another purpose.
+        if hasattr(self.cls, "__pandemic_start__"):
+            self.instance.__pandemic_start__(tuple(seats), state)
 
     def suggest(self, state: State, seat: int) -> Sequence[int | str]:
         return self.instance.suggest(state, seat, self.rng) if hasattr(self.instance, "suggest") else ()

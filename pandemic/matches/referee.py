@@ -1,20 +1,28 @@
 """Seats a match's agents, and plays their games: compiled if all of them are, else from Python."""
 
 from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Teammate
+from pandemic.agents.suggestions import as_suggestion
 from pandemic.engine.loop import MAX_DECISIONS, NOTE, PLAYER, play_game, player_stream
-from pandemic.engine.position import ACTIONS_PER_TURN, OVER, POSITION, WON
+from pandemic.engine.position import OVER, POSITION, WON
 from pandemic.engine.suggestions import play_with_suggestions, suggester_view
-from pandemic.errors import IllegalAction, quote
+from pandemic.errors import IllegalAction
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, new_game, record_of, refusal
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, on_stack, single
 from pandemic.positions.setting import Setting
 from pandemic.user.faults import raise_any_fault
+
+
+@runtime_checkable
+class Seated(Protocol):
+    def take_seats(self, seats: Sequence[int], state: State) -> None:
+        """Learns, after `start`, which seats it plays, and the opening as the first of them sees it."""
 
 
 class Referee:
@@ -28,6 +36,11 @@ class Referee:
         self._suggestions = suggestions and len(agents) > 1
         self._teammates = {
             seat: player for seat, player in enumerate(self.players) if isinstance(player, Teammate)
+        }
+        self._seated = {
+            range(number, setting.players, len(agents)): player
+            for number, player in enumerate(self.players)
+            if isinstance(player, Seated)
         }
         self._notes, self._state = np.zeros(MAX_DECISIONS, NOTE), single(POSITION)
         compiled = [player.packed for player in self.players if isinstance(player, CompiledPlayer)]
@@ -48,6 +61,8 @@ class Referee:
         game, decisions, suggested_turn = new_game(self.setting, seed), 0, 0
         for number, player in enumerate(self.players):
             player.start(int(player_stream(seed, number)))
+        for seats, seated in self._seated.items():
+            seated.take_seats(seats, game.view(seats[0]))
         while not game.over:
             state, note = game.state, self._notes[decisions : decisions + 1]
             seat = state.decider
@@ -96,17 +111,6 @@ def view_for_suggesting(game: Game, seat: int) -> State:
     views = single(POSITION)
     _view_for_suggesting(record_of(game), seat, views)
     return State(views)
-
-
-def as_suggestion(actions: Sequence[int | str] | None) -> tuple[Action, ...]:
-    """Refuses all but a list of up to four actions. Whether they are legal is for the hearer to find out."""
-    if actions is None:
-        return ()
-    if not isinstance(actions, list | tuple) or len(actions) > ACTIONS_PER_TURN:
-        raise IllegalAction(
-            f"a suggestion is a list of up to {ACTIONS_PER_TURN} actions, not {quote(actions)}"
-        )
-    return tuple(map(Action, actions))
 
 
 @kernel

@@ -6,12 +6,13 @@ from contextlib import suppress
 from typing import Any
 
 from pandemic.agents.agent import Player, Teammate
+from pandemic.agents.suggestions import as_suggestion
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.actions import Action
 from pandemic.interface.game import State
 from pandemic.kernels.native import single
-from pandemic.matches.referee import as_suggestion
+from pandemic.matches.referee import Seated
 from pandemic.positions.setting import Setting
 from pandemic.server.connection import printable
 from pandemic.server.json_lines import VERSION, Message, decode, encode
@@ -75,6 +76,8 @@ class Client:
         )
         self._player = seat_player(self._setting, self._seat)
         self._teammate = self._player if isinstance(self._player, Teammate) else None
+        if isinstance(self._player, Seated):
+            self._player.take_seats([self._seat], self._state(start))
 
     def _state(self, message: Message) -> State:
         return read_position(message["position"], self._setting.rules)

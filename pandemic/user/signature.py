@@ -24,6 +24,7 @@ _METHODS = {
     "suggest": ("self", "state", "seat", "rng"),
     "hear": ("self", "suggestions"),
     "observe": ("self", "seat", "action"),
+    "__pandemic_start__": ("self", "seats", "state"),
 }
 _EMPTY_BASES = ("object", "ABC", "Generic", "Protocol")
 

@@ -12,6 +12,7 @@ USUAL = {
 ON_REQUEST = {
     "compile": "engine:first_compile",
     "own_heuristic": "own:heuristics",
+    "parts": "parts:passed_on_champion",
     "rhea_scaling": "rhea:scaling",
     "error_rates": "comparing:error_rates",
     "racing": "racing:every_sampler",

@@ -67,6 +67,7 @@ def test_a_wheel_runs_from_a_folder_whose_names_clash_with_ours(install, tmp_pat
     for name in ("analysis.py", "sweeps.py", "pandemic.py"):
         Path(name).write_text("raise SystemExit('a script of the user was imported')\n")
     plays_a_shipped_sweep_and_a_users_code(pandemic)
+    run(pandemic[-1].with_name("python"), "-P", "-c", "import pandemic; pandemic.make_agent('rhea_tuned')")
     run(*pandemic, "report")
     assert "agrees" in set(pd.read_csv("results/reports/verdicts.csv").dropna(subset="setting")["verdict"])
 

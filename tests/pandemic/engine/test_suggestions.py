@@ -4,8 +4,8 @@ import pytest
 
 from pandemic import Action, IllegalAction
 from pandemic.agents.agent import Agent
+from pandemic.agents.suggestions import as_suggestion
 from pandemic.matches.match import Match
-from pandemic.matches.referee import as_suggestion
 from pandemic.positions.setting import Setting
 
 

@@ -204,3 +204,21 @@ def test_a_client_that_does_not_read_cannot_hold_the_sender():
         with pytest.raises(Dropped, match="stopped reading"):
             connection.send(bytes(2**26))
         connection.close(b"goodbye")
+
+
+def test_a_users_agent_learns_its_seat_at_the_server_and_as_a_client(host, tmp_path, capsys):
+    (tmp_path / "seated.py").write_text(
+        "class Seated:\n"
+        " def __pandemic_start__(self, seats, state):\n"
+        "  print(f'{seats} {state.rules[\"sharing\"]}\\n', end='')\n"
+        " def choose(self, state, rng): return state.legal_actions()[0]"
+    )
+    table = host({"team": [f"{tmp_path}/seated.py:Seated"] * 2}, clients=(1,))
+
+    def seat_player(setting, seat):
+        player = table.base_match.agents[seat].player(setting)
+        player.start(0)
+        return player
+
+    assert Client("127.0.0.1", table.port, lambda text: None).play(seat_player, name="ann")["reason"] is None
+    assert sorted(capsys.readouterr().out.splitlines()) == ["(0,) False", "(1,) False"]

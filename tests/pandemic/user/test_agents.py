@@ -288,3 +288,30 @@ def test_seats_suggest_hear_and_observe(write):
         decisions = Match.from_config(config).play_traced([0])[1].to_pydict()
         assert decisions["value"] == [(6 - seat) * suggestions for seat in decisions["seat"]]
         assert decisions["visits"] == [number + 1 for number in decisions["decision"]]
+
+
+@pytest.mark.parametrize(
+    ("keys", "told"),
+    [
+        ({"rules": "uct", "agent": "seated.py:Seated"}, [(0, 1, 2)]),
+        ({"rules": "utility", "agent": "seated.py:Seated"}, [(0,), (1,), (2,)]),
+        ({"rules": "uct", "team": ["random", "random", "seated.py:Seated"]}, [(2,)]),
+    ],
+)
+def test_an_agent_learns_its_seats_and_sees_only_their_hands(write, capsys, keys, told):
+    write(
+        "seated.py",
+        """
+        class Seated:
+            def __pandemic_start__(self, seats, state):
+                shown = tuple(seat for seat, player in enumerate(state.players) if player.hand)
+                assert shown == (seats if state.rules["hidden_hands"] else (0, 1, 2))
+                print(seats)
+                self.seats = seats
+            def choose(self, state, rng):
+                assert state.decider in self.seats
+                return state.legal_actions()[0]
+        """,
+    )
+    Match.from_config({"players": 3, **keys}).play([0])
+    assert capsys.readouterr().out.splitlines() == list(map(str, told))

@@ -1,0 +1,117 @@
+"""`make_agent`: any agent as a part of a user's own code."""
+
+import math
+import os
+import random
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from pandemic.agents.agent import Agent
+from pandemic.agents.askers import Asker, asker_of
+from pandemic.agents.catalogue import build_agent
+from pandemic.agents.suggestions import as_suggestion
+from pandemic.board import MAX_PLAYERS
+from pandemic.errors import InputError, about, quote
+from pandemic.interface.actions import Action
+from pandemic.interface.game import State, record_of
+from pandemic.schema.config_files import SHIPPED
+from pandemic.schema.dotted import flatten, nest
+from pandemic.schema.option_files import find_option, read_option
+from pandemic.schema.params import Between, convert
+
+
+class Choice(NamedTuple):
+    action: Action
+    value: float | None
+    visits: int | None
+
+
+class MadeAgent:
+    """It has the methods of a user's agent, so that one can pass each call on to it."""
+
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._asker: Asker = asker_of(agent)
+
+    def choose(self, state: State, rng: random.Random) -> Choice:
+        """A legal action for the seat that decides. The value and the visits are None if it has none."""
+        _check_question(state, rng)
+        action, value, visits = self._asker.choose(state, rng)
+        return Choice(action, None if math.isnan(value) else value, visits or None)
+
+    def suggest(self, state: State, seat: int, rng: random.Random) -> tuple[Action, ...]:
+        """What it would suggest to the active player from another seat. Most agents suggest nothing."""
+        _check_question(state, rng)
+        if state.waiting != "action":
+            raise InputError(f"a suggestion is for a turn's actions, but this waits for {state.waiting!r}")
+        return as_suggestion(self._asker.suggest(state, _seat(seat, len(state.players)), rng))
+
+    def hear(self, suggestions: Mapping[int, Sequence[int | str]]) -> None:
+        """Takes the other seats' suggestions for its next choice."""
+        self._asker.hear({_seat(seat): as_suggestion(actions) for seat, actions in suggestions.items()})
+
+    def observe(self, seat: int, action: int | str) -> None:
+        """Tells it of a decision in the game that it follows."""
+        self._asker.observe(seat, Action(action))
+
+    def __pandemic_start__(self, seats: Sequence[int], state: State) -> None:
+        self._asker.take_seats(seats, state)
+
+    def __repr__(self) -> str:
+        return f"<agent {self._agent.name}>"
+
+
+def make_agent(name: str | os.PathLike[str], **parameters: Any) -> MadeAgent:
+    """Any agent that a sweep can name: a built-in one, an agent file, or a class as `file.py:Class`.
+
+    The parameters are a sweep's keys below `agent.`, nested or dotted. Its `choose` takes any position:
+
+        uct = make_agent("heuristic_uct", N=500, constants={"cure": 0.2})
+        action, value, visits = uct.choose(Game().state, random.Random(0))
+
+    An agent that plans a turn keeps to its plan while each position is the one that its last answer led to.
+    """
+    name, given = convert(str, name, "agent"), flatten({"agent": parameters})
+    path = find_option("agent", name, [SHIPPED])
+    with about("agent"):
+        values = _read(path) if path else {"agent": name}
+    inherited = {key: value for key, value in values.items() if key not in given}
+    try:
+        for key, value in inherited.items() if path else ():
+            if "${" in str(value):
+                raise InputError(f"{key}: only a sweep fills in {quote(value)}; give it a value", key=key)
+        return MadeAgent(build_agent(nest(values | given)["agent"], "agent"))
+    except InputError as error:
+        if error.key in inherited.keys() - {"agent"}:
+            raise InputError(f"{path}: {error}", key="agent") from None
+        raise
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """A user's own file may change between calls, as in a notebook."""
+    return _read_shipped(path) if path.parent == SHIPPED / "agent" else read_option(path, "agent")
+
+
+@cache
+def _read_shipped(path: Path) -> dict[str, Any]:
+    return read_option(path, "agent")
+
+
+def _check_question(state: State, rng: random.Random) -> None:
+    """Kernels take a decision for granted, and a `Game` would show them every hidden hand."""
+    if not isinstance(state, State):
+        raise InputError(f"an agent takes a State, such as game.state, not a {type(state).__name__}")
+    if not isinstance(rng, random.Random):
+        raise InputError(f"rng must be a random.Random, not {quote(rng)}")
+    if (waiting := state.waiting) == "over":
+        raise InputError("there is nothing to choose: the game is over")
+    if waiting == "chance":
+        raise InputError("there is nothing to choose: a card must be drawn first, as sample_future does")
+    if record_of(state)["hidden_cards"][0, seat := state.decider]:
+        raise InputError(f"seat {seat} decides, but this view hides its hand; game.state shows it")
+
+
+def _seat(seat: int, players: int = MAX_PLAYERS) -> int:
+    return convert(Annotated[int, Between(0, players - 1)], seat, "seat")
