@@ -10,12 +10,13 @@ from analysis.stats import paired
 from analysis.stats.summary import summarize
 
 if TYPE_CHECKING:
+    from analysis.replay.arrays import training_arrays
     from analysis.replay.replays import Replay, replays
 
-__all__ = ["REFERENCE", "Replay", "difference", "load", "replays", "summarize"]
+__all__ = ["REFERENCE", "Replay", "difference", "load", "replays", "summarize", "training_arrays"]
 
 # Imported on first use, as Numba takes half a second to load.
-_MODULES = dict.fromkeys(["Replay", "replays"], "replay.replays")
+_MODULES = dict.fromkeys(["Replay", "replays"], "replay.replays") | {"training_arrays": "replay.arrays"}
 
 sys.modules["analysis.paired"] = paired  # Where pickles made with release 0.1.0 look for a difference.
 

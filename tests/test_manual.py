@@ -137,7 +137,7 @@ def test_the_features_and_their_arguments():
 
 def test_the_fields_of_an_observation():
     sizes = {}
-    for first, (size, _) in rows("own.md", "Environments"):
+    for first, (size, _) in rows("learning.md", "The observation"):
         shapes = size.split(", ") if ", " in size else [size] * len(first)
         for name, shape in zip(first, shapes, strict=True):
             sizes[name] = np.prod([int(length) for length in shape.split(" x ")])

@@ -1,19 +1,35 @@
-"""Environments for reinforcement learning. docs/own.md describes their actions, observations and rewards."""
+"""Environments for reinforcement learning. docs/learning.md describes actions, observations and rewards."""
+
+from typing import Any
+
+from pandemic.envs.mask import ACTIONS, action_mask
+from pandemic.envs.observation import FIELDS, observe
+
+__all__ = [
+    "ACTIONS",
+    "FIELDS",
+    "PandemicEnv",
+    "PandemicSeatsEnv",
+    "PandemicVectorEnv",
+    "action_mask",
+    "observe",
+]
 
 try:
     import gymnasium
     import pettingzoo  # noqa: F401
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        f"the environments need {error.name}: install the extra `rl`, as with pip install '.[rl]'",
-        name=error.name,
-    ) from None
+except ModuleNotFoundError as error:  # A trained agent plays without them.
+    _missing = error.name
 
-from pandemic.envs.episode import ACTIONS
-from pandemic.envs.observation import FIELDS
-from pandemic.envs.seats import PandemicSeatsEnv
-from pandemic.envs.team import PandemicEnv
+    def __getattr__(name: str) -> Any:
+        if name not in __all__:
+            raise AttributeError(f"module 'pandemic.envs' has no attribute {name!r}")
+        message = f"the environments need {_missing}: install the extra `rl`, as with pip install '.[rl]'"
+        raise ModuleNotFoundError(message, name=_missing)
 
-__all__ = ["ACTIONS", "FIELDS", "PandemicEnv", "PandemicSeatsEnv"]
+else:
+    from pandemic.envs.seats import PandemicSeatsEnv
+    from pandemic.envs.team import PandemicEnv
+    from pandemic.envs.vector import PandemicVectorEnv
 
-gymnasium.register("Pandemic-v0", entry_point="pandemic.envs:PandemicEnv")
+    gymnasium.register("Pandemic-v0", entry_point="pandemic.envs:PandemicEnv")

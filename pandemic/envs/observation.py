@@ -1,6 +1,6 @@
 """What one seat sees, as a vector of numbers from 0 to 1. It never changes: models depend on it."""
 
-from typing import NewType
+from typing import Annotated, NewType
 
 import numpy as np
 
@@ -12,13 +12,17 @@ from pandemic.engine.position import (
     POSITION,
     WAITING,
     Position,
+    cubes_in,
     infection_rate,
     is_eradicated,
     view_from,
 )
-from pandemic.kernels.bits import count, lowest, without_lowest
+from pandemic.errors import InputError, quote
+from pandemic.interface.game import State, record_of
+from pandemic.kernels.bits import count, has, lowest, without_lowest
 from pandemic.kernels.jit import inlined, kernel
-from pandemic.kernels.native import Array, Record, on_stack, record
+from pandemic.kernels.native import Array, Record, copy_into, on_stack, record, record_at, single
+from pandemic.schema.params import Between, convert
 
 _CITIES, _CARDS = len(CITIES), len(CARDS)
 _SHAPES: dict[str, int | tuple[int, int]] = {
@@ -59,68 +63,159 @@ FIELDS = {
 _MOST_CARDS = _CARDS + MAX_EPIDEMICS
 _HIGHEST_RATE = 9
 
+# What an observation of zeros shows. No position has a -1 there, so the first update writes those fields.
+BLANK = single(POSITION, roles=-1, cities=-1, epidemics=-1)
 
-@inlined
-def _mark(places: Array, members: int, value: float) -> None:
-    while members:
-        places[lowest(members)] = value
-        members = without_lowest(members)
+
+def observe(state: State, seat: int | None = None) -> Array:
+    """The observation that the environments give in this position, by default to the seat that decides."""
+    states = checked_record(state)
+    if seat is None:
+        return seen_by(states, state.decider)
+    return seen_by(states, convert(Annotated[int, Between(0, len(state.players) - 1)], seat, "seat"))
+
+
+def checked_record(state: State) -> Array:
+    if not isinstance(state, State):
+        raise InputError(f"give a State, such as game.state, not {quote(state)}")
+    return record_of(state)
+
+
+def seen_by(states: Array, seat: int) -> Array:
+    observation = np.zeros(SIZE, np.float32)
+    _seen_by(states, seat, observation)
+    return observation
 
 
 @kernel
-def observe(whole: Position, seat: int, seen: Observation) -> None:
-    """Fills a record of zeros."""
-    state = on_stack(POSITION)
-    view_from(whole, seat, state)
-    _observe_board(state, seen)
-    _observe_players(state, seen)
-    _observe_decks(state, seen)
-    if seat == state.decider or not state.rules.hidden_hands:
-        _mark(seen.cure_cards, state.cure_cards, 1.0)
-    seen.seat[seat] = seen.active[state.active] = seen.decider[state.decider] = seen.waiting[
-        state.waiting
-    ] = 1.0
+def _seen_by(states: Array, seat: int, observation: Array) -> None:
+    fill_observation(states[0], seat, observation)
+
+
+@inlined
+def fill_observation(state: Position, seat: int, zeros: Array) -> None:
+    shown = on_stack(POSITION)
+    copy_into(shown, BLANK[0])
+    update_observation(state, seat, shown, zeros)
+
+
+@kernel
+def update_observation(whole: Position, seat: int, shown: Position, observation: Array) -> None:
+    """Takes an observation of `shown`, and changes both to what the seat sees of `whole`.
+
+    An action changes few of the numbers, so most are not written. `shown` is BLANK, or of the same setting.
+    """
+    state, view = whole, on_stack(POSITION)
+    if whole.rules.hidden_hands:
+        view_from(whole, seat, view)
+        if seat != whole.decider:
+            view.cure_cards = 0
+        state = view
+    seen = record_at(np.int64(observation.ctypes.data), OBSERVATION, 0)
+    _update_board(shown, state, seen)
+    _update_players(shown, state, seen)
+    _update_player_deck(shown, state, seen)
+    _update_infection_deck(shown, state, seen)
+    _update_turn(shown, state, seat, seen)
+    copy_into(shown, state)
+
+
+@inlined
+def _update_choice(places: Array, before: int, chosen: int) -> None:
+    places[before] = 0.0
+    places[chosen] = 1.0
+
+
+@inlined
+def _update_set(places: Array, before: int, members: int) -> None:
+    changed = before ^ members
+    while changed:
+        places[lowest(changed)] = has(members, lowest(changed))
+        changed = without_lowest(changed)
+
+
+@inlined
+def _update_board(shown: Position, state: Position, seen: Observation) -> None:
+    for colour in range(4):
+        changed = 0
+        for level in range(3):
+            changed |= shown.cubes[colour, level] ^ state.cubes[colour, level]
+        while changed:
+            seen.cubes[colour, lowest(changed)] = cubes_in(state, lowest(changed), colour) / 3
+            changed = without_lowest(changed)
+    if shown.cured | state.cured:
+        for colour in range(4):
+            seen.cured[colour] = has(state.cured, colour)
+            seen.eradicated[colour] = is_eradicated(state, colour)
+    _update_set(seen.stations, shown.stations, state.stations)
+    if (shown.outbreaks != state.outbreaks) | (shown.epidemics != state.epidemics):
+        seen.outbreaks[0] = min(1.0, state.outbreaks / state.rules.outbreak_limit)
+        seen.epidemics_drawn[0] = state.epidemics / MAX_EPIDEMICS
+        seen.infection_rate[0] = infection_rate(state) / _HIGHEST_RATE
+
+
+@inlined
+def _update_players(shown: Position, state: Position, seen: Observation) -> None:
+    for seat in range(state.players):
+        if shown.roles[seat] != state.roles[seat]:
+            _update_choice(seen.roles[seat], shown.roles[seat], state.roles[seat])
+        if shown.cities[seat] != state.cities[seat]:
+            _update_choice(seen.locations[seat], shown.cities[seat], state.cities[seat])
+        _update_set(seen.hands[seat], shown.hands[seat], state.hands[seat])
+        if shown.hidden_cards[seat] != state.hidden_cards[seat]:
+            seen.hidden_cards[seat] = state.hidden_cards[seat] / _CARDS
+    _update_set(seen.stored_event, shown.stored_event >> FIRST_EVENT, state.stored_event >> FIRST_EVENT)
+    _update_set(seen.cure_cards, shown.cure_cards, state.cure_cards)
+
+
+@inlined
+def _update_player_deck(shown: Position, state: Position, seen: Observation) -> None:
+    _update_set(seen.unseen_cards, shown.unseen, state.unseen)
+    _update_set(seen.player_discard, shown.player_discard, state.player_discard)
+    before, piles = shown.piles, state.piles
+    changed = before.count ^ piles.count
+    for pile in range(MAX_EPIDEMICS):
+        changed |= (before.sizes[pile] ^ piles.sizes[pile]) | (before.epidemics[pile] ^ piles.epidemics[pile])
+    if not changed:
+        return
+    for place in range(MAX_EPIDEMICS):
+        seen.pile_cards[place] = seen.pile_epidemics[place] = 0.0
+    for place in range(piles.count):
+        pile = piles.count - 1 - place
+        seen.pile_cards[place] = piles.sizes[pile] / _MOST_CARDS
+        seen.pile_epidemics[place] = piles.epidemics[pile] / MAX_EPIDEMICS
+
+
+@inlined
+def _update_infection_deck(shown: Position, state: Position, seen: Observation) -> None:
+    _update_set(seen.infection_discard, shown.infection_discard, state.infection_discard)
+    _update_set(seen.forecast, shown.forecast, state.forecast)
+    changed = shown.stack_count ^ state.stack_count
+    for stack in range(state.stack_count):
+        changed |= shown.stacks[stack] ^ state.stacks[stack]
+    if not changed:
+        return
+    for city in range(_CITIES):
+        seen.infection_nearness[city] = 0.0
+    depth = 0
+    for stack in range(state.stack_count - 1, -1, -1):
+        cities = state.stacks[stack]
+        depth += count(cities)
+        nearness = 1.0 / depth
+        while cities:
+            seen.infection_nearness[lowest(cities)] = nearness
+            cities = without_lowest(cities)
+
+
+@inlined
+def _update_turn(shown: Position, state: Position, seat: int, seen: Observation) -> None:
+    for other in range(MAX_PLAYERS):
+        seen.seat[other] = other == seat
+    _update_choice(seen.active, shown.active, state.active)
+    _update_choice(seen.decider, shown.decider, state.decider)
+    _update_choice(seen.waiting, shown.waiting, state.waiting)
     seen.actions_left[0] = state.actions_left / ACTIONS_PER_TURN
     seen.draws_left[0] = state.draws_left / DRAWS_PER_TURN
     seen.infections_done[0] = state.infections_done / _HIGHEST_RATE
     seen.quiet_night[0] = state.quiet_night
     seen.operations_flight_used[0] = state.operations_flight_used
-
-
-@inlined
-def _observe_board(state: Position, seen: Observation) -> None:
-    for colour in range(4):
-        for level in range(3):
-            _mark(seen.cubes[colour], state.cubes[colour, level], (level + 1) / 3)
-        seen.eradicated[colour] = is_eradicated(state, colour)
-    _mark(seen.stations, state.stations, 1.0)
-    _mark(seen.cured, state.cured, 1.0)
-    seen.outbreaks[0] = min(1.0, state.outbreaks / state.rules.outbreak_limit)
-    seen.epidemics_drawn[0] = state.epidemics / MAX_EPIDEMICS
-    seen.infection_rate[0] = infection_rate(state) / _HIGHEST_RATE
-
-
-@inlined
-def _observe_players(state: Position, seen: Observation) -> None:
-    for seat in range(state.players):
-        seen.roles[seat, state.roles[seat]] = seen.locations[seat, state.cities[seat]] = 1.0
-        _mark(seen.hands[seat], state.hands[seat], 1.0)
-        seen.hidden_cards[seat] = state.hidden_cards[seat] / _CARDS
-    _mark(seen.stored_event, state.stored_event >> FIRST_EVENT, 1.0)
-
-
-@inlined
-def _observe_decks(state: Position, seen: Observation) -> None:
-    _mark(seen.unseen_cards, state.unseen, 1.0)
-    _mark(seen.player_discard, state.player_discard, 1.0)
-    for place in range(state.piles.count):
-        pile = state.piles.count - 1 - place
-        seen.pile_cards[place] = state.piles.sizes[pile] / _MOST_CARDS
-        seen.pile_epidemics[place] = state.piles.epidemics[pile] / MAX_EPIDEMICS
-    _mark(seen.infection_discard, state.infection_discard, 1.0)
-    _mark(seen.forecast, state.forecast, 1.0)
-    depth = 0
-    for stack in range(state.stack_count - 1, -1, -1):
-        cities = state.stacks[stack]
-        _mark(seen.infection_nearness, cities, 1.0 / (depth + count(cities)))
-        depth += count(cities)

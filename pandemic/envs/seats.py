@@ -7,8 +7,10 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from pandemic.envs.episode import ACTIONS, RENDER_MODES, Episode, observation_space
-from pandemic.interface.game import State
+from pandemic.envs.episode import RENDER_MODES, Episode, observation_space
+from pandemic.envs.mask import ACTIONS
+from pandemic.envs.observation import seen_by
+from pandemic.interface.game import State, record_of
 from pandemic.kernels.native import Array
 
 
@@ -55,7 +57,7 @@ class PandemicSeatsEnv(AECEnv):
 
     def observe(self, agent: str) -> dict[str, Array]:
         episode, seat = self._episode, self.possible_agents.index(agent)
-        observation = episode.seen_by(seat)
+        observation = seen_by(record_of(episode.game), seat)
         mask = (
             episode.mask.copy() if seat == episode.decider or episode.outcome else np.zeros_like(episode.mask)
         )

@@ -5,7 +5,8 @@ from typing import Any
 
 import gymnasium
 
-from pandemic.envs.episode import ACTIONS, RENDER_MODES, Episode, observation_space
+from pandemic.envs.episode import RENDER_MODES, Episode, observation_space
+from pandemic.envs.mask import ACTIONS
 from pandemic.interface.game import State
 from pandemic.kernels.native import Array
 

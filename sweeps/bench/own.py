@@ -80,14 +80,25 @@ def heuristics() -> dict[str, float]:
     return ratios
 
 
-def environment(games: int = 500) -> dict[str, float]:
-    """Steps a CPU second through `gymnasium.make`, with the resets. The actions are chosen beforehand."""
+def environment() -> dict[str, float]:
+    """Steps a CPU second, with masks and resets. The actions are uniform, and chosen beforehand."""
     try:
-        import gymnasium
-
-        import pandemic.envs  # noqa: F401
+        from pandemic.envs import PandemicVectorEnv
     except ModuleNotFoundError:  # an optional extra
         return {}
+    single = _single_rate()
+    shared, copied = _vector_rates([PandemicVectorEnv(256, copy=copy) for copy in (False, True)])
+    return {
+        "gym_steps_per_s": single,
+        "vector_steps_per_s": shared,
+        "vector_copying_steps_per_s": copied,
+        "vector_over_gym": shared / single,
+    }
+
+
+def _single_rate(games: int = 500) -> float:
+    import gymnasium
+
     env, rng = gymnasium.make("Pandemic-v0"), np.random.default_rng(0)
     episodes: list[list[int]] = [[] for _ in range(games)]
     for seed, actions in enumerate(episodes):
@@ -100,4 +111,24 @@ def environment(games: int = 500) -> dict[str, float]:
         env.reset(seed=seed)
         for action in actions:
             env.step(action)
-    return {"gym_steps_per_s": sum(map(len, episodes)) / (time.process_time() - started)}
+    return sum(map(len, episodes)) / (time.process_time() - started)
+
+
+def _vector_rates(envs: list[Any], steps: int = 300) -> list[float]:
+    """Each plays the same games in turn. The medians of some rounds."""
+    rng, batches = np.random.default_rng(0), []
+    info = envs[0].reset(seed=0)[1]
+    for _ in range(steps):
+        legal = [mask.nonzero()[0] for mask in info["action_mask"].view(bool)]
+        places = rng.integers(list(map(len, legal)))
+        batches.append(np.array([own[place] for own, place in zip(legal, places, strict=True)]))
+        info = envs[0].step(batches[-1])[-1]
+
+    def rate(env: Any) -> float:
+        env.reset(seed=0)  # not timed: a learner seeds once
+        started = time.process_time()
+        for actions in batches:
+            env.step(actions)
+        return steps * env.num_envs / (time.process_time() - started)
+
+    return np.median([list(map(rate, envs)) for _ in range(_ROUNDS)], axis=0).tolist()

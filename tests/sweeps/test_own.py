@@ -89,6 +89,26 @@ def test_the_page_on_metrics(follow):
     assert "B mine.py:urgent" in printed and Path("results/runs/single/means/mine.py-urgent.png").exists()
 
 
+def test_the_page_on_learning(follow):
+    assert follow("learning.md").startswith(("outbreaks\n", "cubes\n", "deck\n"))
+    assert len(analysis.load("played")) == 4
+
+
+def test_the_learner_copies_its_teacher_and_is_swept(quickly):
+    shutil.copytree(ROOT / "examples", "examples")
+    teach, train, sweep = Path("examples/learner.py").read_text().splitlines()[2:5]
+    quickly(teach.replace("agent=champion agent.budget=100", "agent=random"))
+    _, script, *arguments = shlex.split(train)
+    learn = runpy.run_path(script)["train"]
+    learn.__globals__.update(EPOCHS=40)
+    learn(*arguments)
+    quickly(f"{sweep} seed=1000000")
+    games = analysis.load("results/runs/single").sort_values("seed")
+    learned = games[games["agent"] != "random"]["actions"]
+    taught = analysis.load("teacher").sort_values("seed")["actions"]
+    assert sum(all(own[:2] == other[:2]) for own, other in zip(learned, taught, strict=True)) >= 3
+
+
 def test_the_examples_run_as_their_first_lines_say(quickly, monkeypatch, capfd):
     shutil.copytree(ROOT / "examples", "examples")
     for name in ("heuristic.py", "agent.py"):

@@ -1,5 +1,7 @@
 import hashlib
 import random
+import subprocess
+import sys
 import warnings
 
 import gymnasium
@@ -10,8 +12,9 @@ from gymnasium.utils.env_checker import check_env
 
 from pandemic import Action, Game, IllegalAction, InputError
 from pandemic.board import CARDS, CITIES, COLOURS
-from pandemic.envs import ACTIONS, FIELDS, PandemicEnv, PandemicSeatsEnv
+from pandemic.envs import ACTIONS, FIELDS, PandemicEnv, PandemicSeatsEnv, action_mask, observe
 from pandemic.matches.match import Match
+from tests.paths import ROOT
 
 RULES = ["official", "uct", "rhea", "teams", "utility"]
 
@@ -45,12 +48,15 @@ def test_both_environments_play_the_game_of_the_seed(rules):
             assert team.view() == state and team.observation_space.contains(observation)
             assert [ACTIONS[index] for index in legal] == sorted(game.legal_actions(), key=ACTIONS.index)
             assert (team.action_masks() == info["action_mask"]).all()
+            np.testing.assert_array_equal(observe(state), observation, strict=True)
+            np.testing.assert_array_equal(action_mask(state), info["action_mask"], strict=True)
             assert seats.agent_selection == f"seat_{state.decider}"
             assert (seats.last()[0]["observation"] == observation).all()
             for seat, player in enumerate(state.players):
                 assert seats.observe(f"seat_{seat}")["action_mask"].sum() == len(legal) * (
                     seat == state.decider
                 )
+                assert (observe(game.view(seat), seat) == seats.observe(f"seat_{seat}")["observation"]).all()
                 assert marked(observation, "hands", CARDS, seat) == set(player.hand)
                 assert marked(observation, "locations", CITIES, seat) == {player.city}
             cubes = (3 * observation[FIELDS["cubes"]].reshape(4, 48)).round()
@@ -66,7 +72,27 @@ def test_both_environments_play_the_game_of_the_seed(rules):
             assert (reward, over, truncated) == (0, game.over, False)
         assert info["outcome"] == game.state.outcome == seats.infos["seat_0"]["outcome"]
         last = [info["action_mask"], *(seats.observe(agent)["action_mask"] for agent in seats.agents)]
-        assert all(allowed(mask) == ["pass"] for mask in last)
+        assert all(allowed(mask) == ["pass"] for mask in [*last, action_mask(game.state)])
+        assert (observe(game.state) == observation).all()
+
+
+def test_only_a_state_and_one_of_its_seats_can_be_observed():
+    for function in (observe, action_mask):
+        with pytest.raises(InputError, match=r"such as game\.state"):
+            function(Game())
+    with pytest.raises(InputError, match="between 0 and 1, not 2"):
+        observe(Game(players=2).state, 2)
+
+
+def test_an_agent_observes_without_the_libraries_of_the_environments():
+    program = (
+        "import sys; sys.modules['gymnasium'] = None\n"
+        "import pandemic.envs as envs; from pandemic import Game\n"
+        "print(envs.observe(Game().state).size, envs.action_mask(Game().state).size)\n"
+        "from pandemic.envs import PandemicVectorEnv"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT)
+    assert done.stdout == "1026 6647\n" and "need gymnasium: install the extra `rl`" in done.stderr
 
 
 def test_a_win_pays_everyone_once():

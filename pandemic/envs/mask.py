@@ -1,0 +1,85 @@
+"""The actions as a learner numbers them, and the mask of the legal ones."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from pandemic.engine.codes import PASS, encode
+from pandemic.engine.legal import fill_menu
+from pandemic.engine.menu import MENU, Menu, add_line, open_menu
+from pandemic.engine.position import OVER, Position
+from pandemic.envs.observation import checked_record
+from pandemic.errors import IllegalAction, quote
+from pandemic.interface.actions import Action, all_actions
+from pandemic.interface.game import State
+from pandemic.kernels.bits import has, lowest, only, without_lowest
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, on_stack
+
+ACTIONS: tuple[Action, ...] = tuple(all_actions().values())
+
+# From an index of ACTIONS to the engine's code, and back. Kernels take them as arguments.
+CODES = np.array(ACTIONS, np.int64)
+INDEX = np.zeros(CODES.max() + 1, np.int16)
+INDEX[CODES] = range(len(ACTIONS))
+
+
+def action_mask(state: State) -> Array:
+    """The mask that the environments give in this position: 1 for each legal one of `ACTIONS`, else 0."""
+    mask = np.zeros(len(ACTIONS), np.int8)
+    _action_mask(checked_record(state), mask, INDEX)
+    return mask
+
+
+def code_of(action: Any) -> int:
+    """Takes an index of ACTIONS, or an `Action` itself."""
+    if isinstance(action, Action):
+        return int(action)
+    try:
+        index = operator.index(action)
+    except TypeError:
+        index = -1
+    if not 0 <= index < len(ACTIONS):
+        raise not_an_action(action)
+    return int(ACTIONS[index])
+
+
+def not_an_action(given: Any) -> IllegalAction:
+    return IllegalAction(f"an action is a number from 0 to {len(ACTIONS) - 1}, not {quote(given)}")
+
+
+@kernel
+def _action_mask(states: Array, mask: Array, index: Array) -> None:
+    shown = on_stack(MENU)
+    shown.lines = 0
+    update_mask(states[0], False, shown, mask, index)
+
+
+@kernel
+def update_mask(state: Position, forfeited: bool, shown: Menu, mask: Array, index: Array) -> None:
+    """Takes the mask of the menu `shown`, and changes both to what the state allows."""
+    menu = on_stack(MENU)
+    if forfeited or state.waiting == OVER:  # a vector environment samples one more action, and ignores it
+        open_menu(menu, 0, 0)
+        add_line(menu, encode(PASS, 0), only(0))
+    else:
+        fill_menu(state, menu)
+    for line in range(shown.lines):  # first, as these actions may have moved to another line
+        if line >= menu.lines or shown.heads[line] != menu.heads[line]:
+            _update_line(mask, index, shown.heads[line], shown.targets[line], 0)
+            shown.targets[line] = 0
+    for line in range(menu.lines):
+        before = shown.targets[line] if line < shown.lines else 0
+        _update_line(mask, index, menu.heads[line], before, menu.targets[line])
+        shown.heads[line], shown.targets[line] = menu.heads[line], menu.targets[line]
+    shown.lines, shown.kinds, shown.added_kinds = menu.lines, menu.kinds, menu.added_kinds
+
+
+@inlined
+def _update_line(mask: Array, index: Array, head: int, before: int, targets: int) -> None:
+    """It never reads the mask, which is seldom in the CPU's cache. Unsigned indices need no check."""
+    changed = before ^ targets
+    while changed:
+        mask[np.uint16(index[np.uint32(head | lowest(changed))])] = has(targets, lowest(changed))
+        changed = without_lowest(changed)
