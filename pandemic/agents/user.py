@@ -16,10 +16,12 @@ from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.interface.actions import Action
 from pandemic.interface.game import State
 from pandemic.kernels.native import Array
+from pandemic.kernels.users import seed_generators
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Scalar, as_text
 from pandemic.user.attachment import Attachment, attach
 from pandemic.user.importer import import_program
+from pandemic.user.refusals import explaining_numba
 from pandemic.user.signature import Default, Parameter, class_signature
 from pandemic.user.source import Program, digest_of, read_program, split_name
 
@@ -128,6 +130,7 @@ class _UserPlayer:
         seeds = np.random.SeedSequence(stream).generate_state(2).tolist()
         random.seed(seeds[0])
         np.random.seed(seeds[1])
+        seed_generators(*seeds)
         self.rng = random.Random(stream)
         self.make_instance()
 
@@ -140,7 +143,8 @@ class _UserPlayer:
         )
 
     def choose(self, state: State, note: Array) -> Action:
-        answer = self.instance.choose(state, self.rng)
+        with explaining_numba(self.agent.program):
+            answer = self.instance.choose(state, self.rng)
         action, *notes = answer if isinstance(answer, tuple) and answer else (answer,)
         fitting = len(notes) <= 2 and all(
             value is None or isinstance(value, kind)

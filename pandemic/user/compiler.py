@@ -2,7 +2,6 @@
 
 import ast
 import math
-import re
 import sys
 import traceback
 import warnings
@@ -26,6 +25,7 @@ from pandemic.kernels.native import Array, address, copy_into, record_at, single
 from pandemic.user import faults
 from pandemic.user.extract import Namespace, find_function
 from pandemic.user.faults import ARGUMENTS, FAULT, Arguments, Defaults, Number
+from pandemic.user.refusals import line_in, plainly
 from pandemic.user.source import Module
 
 _SIGNATURE = numba.float64(SEALED_TYPE, numba.from_dtype(ARGUMENTS))
@@ -107,11 +107,8 @@ class Compiled:
                 instead = f"{node.attr}(state, ...)" if node.attr in features.__all__ else "the functions"
                 problem = f"a compiled state has no attribute {node.attr}; use {instead} of pandemic.features"
                 return self.module.error(node.lineno, problem)
-        text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-        path = re.escape(self.module.path)
-        place = re.search(rf'File "(?:[^"]*/)?{path}", line (\d+)|{path} \((\d+)\)', text)
-        line = int(place[1] or place[2]) if place else self.line
-        return self.module.error(line, f"cannot compile {self.function}: {_plainly(text)}")
+        line = line_in(self.module, error) or self.line
+        return self.module.error(line, f"cannot compile {self.function}: {plainly(error)}")
 
     def _explain_fault(self, fault: Array) -> Exception:
         """Runs the heuristic again as Python, where its error has a line."""
@@ -136,16 +133,3 @@ class Compiled:
 
 
 compiled = cache(Compiled)
-
-
-def _plainly(text: str) -> str:
-    """The cause in one of Numba's long messages."""
-    text = text.replace(str(SEALED_TYPE), "state")
-    text = re.sub(r"Literal\[(\w+)\]\(.*?\)", r"\1", text).replace("unicode_type", "str")
-    text = re.sub(r"type\(\w+\(<function (\w+) at \w+>\)\)", r"the function \1", text)
-    if found := re.search(r"No implementation of function.*?>>> ([^\n]*)", text, re.DOTALL):
-        return f"there is no compiled {found[1]}"
-    lines = (line.strip() for line in text.splitlines())
-    return next((line for line in lines if line and not line.startswith("Failed in")), "Numba refused it")[
-        :300
-    ]

@@ -29,8 +29,12 @@ def fault_of_this_thread() -> Array:
 
 
 def raise_any_fault() -> None:
-    fault = _by_thread.get(threading.get_ident())
-    if fault is not None and fault["failed"][0]:
+    if (fault := _by_thread.get(threading.get_ident())) is not None:
+        raise_fault(fault)
+
+
+def raise_fault(fault: Array) -> None:
+    if fault["failed"][0]:
         found = duplicate(fault)
         fault["failed"] = False
         raise explainers[found[0]["arguments"]["number"]](found)

@@ -11,6 +11,9 @@ USUAL = {
 }
 ON_REQUEST = {
     "compile": "engine:first_compile",
+    "ismcts": "searches:ismcts",
+    "play_outs": "searches:play_outs",
+    "heuristic_calls": "searches:heuristic_calls",
     "own_heuristic": "own:heuristics",
     "parts": "parts:passed_on_champion",
     "rhea_scaling": "rhea:scaling",

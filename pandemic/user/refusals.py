@@ -1,0 +1,53 @@
+"""Numba's refusal of a user's code, as the user's line and one sentence."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+
+from pandemic.interface.feature import SEALED_TYPE
+from pandemic.user.source import Module, Program
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_NO_MEMBER = re.compile(r"Unknown attribute '(\w+)' of type (State|Game)")
+
+
+@contextmanager
+def explaining_numba(program: Program) -> Iterator[None]:
+    try:
+        yield
+    except (NumbaError, UnsupportedBytecodeError) as error:
+        places = [(found, module) for module in program.modules if (found := _place(module, error))]
+        if not places:
+            raise
+        _, module = min(places, key=lambda place: place[0].start())  # Numba names the innermost first.
+        raise module.error(line_in(module, error), f"Numba cannot compile this: {plainly(error)}") from None
+
+
+def line_in(module: Module, error: Exception) -> int | None:
+    place = _place(module, error)
+    return int(place[1] or place[2]) if place else None
+
+
+def _place(module: Module, error: Exception) -> re.Match[str] | None:
+    path = re.escape(module.path)
+    return re.search(rf'File "(?:[^"]*/)?{path}", line (\d+)|{path} \((\d+)\)', _COLOUR.sub("", str(error)))
+
+
+def plainly(error: Exception) -> str:
+    """The cause in one of Numba's long messages."""
+    text = _COLOUR.sub("", str(error)).replace(str(SEALED_TYPE), "state")
+    text = re.sub(r"\b(State|Game|Heuristic)#\w+", r"\1", text)
+    text = re.sub(r"Literal\[(\w+)\]\(.*?\)", r"\1", text).replace("unicode_type", "str")
+    text = re.sub(r"type\(\w+\(<function (\w+) at \w+>\)\)", r"the function \1", text)
+    if found := _NO_MEMBER.search(text):
+        return f"a compiled {found[2]} has no {found[1]}; read a position through pandemic.features"
+    if found := re.search(r"TypingError: (\w+ takes [^\n]*)", text):  # One of our own.
+        return found[1]
+    if found := re.search(r"No implementation of function.*?>>> ([^\n]*)", text, re.DOTALL):
+        return f"there is no compiled {found[1]}"
+    lines = (line.strip() for line in text.splitlines())
+    return next((line for line in lines if line and not line.startswith("Failed in")), "Numba refused it")[
+        :300
+    ]

@@ -1,0 +1,93 @@
+"""A user's own search beside ours, in CPU time on one core. See docs/performance.md."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numba
+import numpy as np
+
+from pandemic import Game, State, make_heuristic
+from pandemic.errors import InputError
+from pandemic.matches.match import Match
+from sweeps.bench.engine import games_per_second
+
+_EXAMPLE = Path(__file__).parents[2] / "examples" / "ismcts.py"
+_ROUNDS = 5
+
+
+def ismcts() -> dict[str, float]:
+    """Simulations a second in whole games, and their share of heuristic UCT's. The two take turns."""
+    if not _EXAMPLE.exists():
+        raise InputError("this benchmark plays examples/ismcts.py, so it needs a clone of the repository")
+    figures = {}
+    for simulations, games in ((1000, 4), (50_000, 1)):
+        agents = [{"name": name, "N": simulations} for name in (f"{_EXAMPLE}:Ismcts", "heuristic_uct")]
+        matches = [Match.from_config({"rules": "uct", "agent": agent}) for agent in agents]
+        Match.from_config({"rules": "uct", "agent": agents[0] | {"N": 1}}).play([0])
+        matches[1].compile()
+        rounds = [range(turn * games, (turn + 1) * games) for turn in range(_ROUNDS if games > 1 else 1)]
+        rates = [[simulations * _decisions_per_second(match, seeds) for match in matches] for seeds in rounds]
+        figures[f"ismcts_{simulations}_sims_per_s"] = median(own for own, _ in rates)
+        figures[f"ismcts_{simulations}_share"] = median(own / ours for own, ours in rates)
+    return figures
+
+
+def _decisions_per_second(match: Match, seeds: range) -> float:
+    games = match.play(seeds).to_pydict()
+    return float(sum(games["decisions"]) / sum(games["cpu_seconds"]))
+
+
+@numba.njit
+def _play_outs(state: State, count: int) -> int:
+    wins = 0
+    for _ in range(count):
+        game = state.sample_future(np.random.randint(2**62))
+        while not game.over:
+            actions = game.legal_actions()
+            game.apply(actions[np.random.randint(len(actions))])
+        wins += game.state.won
+    return wins
+
+
+def play_outs(count: int = 50_000) -> dict[str, float]:
+    """From the first positions of 100 deals, beside the random agent's whole games."""
+    states, match = [Game("uct", seed=seed).state for seed in range(100)], Match.from_config({"rules": "uct"})
+    _play_outs(states[0], 1)
+    rates = [
+        (
+            count / _seconds(lambda: [_play_outs(state, count // len(states)) for state in states]),
+            games_per_second(match, count, rounds=1),
+        )
+        for _ in range(_ROUNDS)
+    ]
+    return {
+        "play_outs_per_s": median(own for own, _ in rates),
+        "play_outs_share": median(own / ours for own, ours in rates),
+    }
+
+
+def heuristic_calls(calls: int = 100_000) -> dict[str, float]:
+    """Microseconds for a call from Python, over the positions of one game."""
+    match = Match.from_config({"agent": "hpa"})
+    game, states = match.game(0), []
+    for action in match.play([0])["actions"][0].as_py():
+        states.append(game.state)
+        game.apply(action)
+    states = (states * (calls // len(states) + 1))[:calls]
+
+    def microseconds(name: str) -> float:
+        heuristic = make_heuristic(name)
+        return 1e6 / calls * median(_seconds(lambda: list(map(heuristic, states))) for _ in range(_ROUNDS))
+
+    return {
+        "heuristic_call_us": microseconds("preconditions+informed_loss"),
+        "learned_call_us": microseconds("learned"),
+    }
+
+
+def _seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
