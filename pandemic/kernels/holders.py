@@ -106,6 +106,7 @@ def _constant(context: Any, builder: Any, kind: Holder, holder: Any) -> Any:
         array = context.make_array(array_kind)(context, builder)
         one, size = (context.get_constant(types.intp, n) for n in (1, kind.records[name].itemsize))
         data = context.add_dynamic_addr(builder, getattr(holder, name).ctypes.data, info=name)
-        context.populate_array(array, builder.bitcast(data, array.data.type), [one], [size], size, None)
+        data = builder.bitcast(data, array.data.type)
+        context.populate_array(array, data=data, shape=[one], strides=[size], itemsize=size, meminfo=None)
         arrays.append(array._getvalue())
     return cgutils.make_anonymous_struct(builder, arrays)

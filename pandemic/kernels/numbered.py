@@ -1,4 +1,4 @@
-"""A Numba type for a subclass of `int`. It is an int64 in all but its members, and goes back as that class."""
+"""A Numba type for a subclass of `int`. It is an int64 with members, and goes back as that class."""
 
 from collections.abc import Callable
 from typing import Any

@@ -48,7 +48,7 @@ class _CheckingIndices(event.Listener):
 
 
 class _Locator(jit._Locator):
-    """For `cache=True` in an agent. Numba would go by the file's date, but a sweep runs the text that it read."""
+    """For `cache=True` in an agent. Numba goes by the file's date, but a sweep runs the text it read."""
 
     def __init__(self, package: str, line: int) -> None:
         self.path, self._line = jit.cache_folder() / f"{package}-{_all_of_ours()}", line
