@@ -50,8 +50,7 @@ def search(state, heuristic, simulations, exploration):
             tree[place]["key"], path[depth] = key, place
             game.apply(action)
             depth += 1
-        end = game.state
-        value = 1.0 * end.won if end.over else heuristic(end)
+        value = 1.0 * game.won if game.over else heuristic(game.state)
         for step in range(depth):
             node = tree[path[step]]
             node["visits"] += 1

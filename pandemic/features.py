@@ -70,6 +70,7 @@ Cities = frozenset[int]
 
 BLUE, YELLOW, BLACK, RED = COLOURS = (0, 1, 2, 3)
 CITIES = tuple(range(len(board.CITIES)))
+_NAMES = board.CITIES
 CONTINGENCY_PLANNER, DISPATCHER, MEDIC, OPERATIONS_EXPERT, QUARANTINE_SPECIALIST, RESEARCHER, SCIENTIST = (
     range(7)
 )
@@ -81,8 +82,11 @@ def city_named(name: str) -> int:
 
 @overload(city_named, prefer_literal=True)
 def _city_named(name):  # type: ignore[no-untyped-def]
-    city = city_named(name.literal_value) if isinstance(name, types.StringLiteral) else None
-    return None if city is None else lambda name: city
+    if isinstance(name, types.StringLiteral):
+        city = city_named(name.literal_value)
+        return lambda name: city
+    # The type of an action's `city`. Adding to it refuses None.
+    return (lambda name: _NAMES.index(name + "")) if name == types.Optional(types.unicode_type) else None
 
 
 @inlined

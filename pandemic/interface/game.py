@@ -324,6 +324,10 @@ class Game:
     def over(self) -> bool:
         return State(self._packed).over
 
+    @property
+    def won(self) -> bool:
+        return State(self._packed).won
+
     def legal_actions(self) -> list[Action]:
         return State(self._packed).legal_actions()
 

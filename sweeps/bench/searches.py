@@ -47,7 +47,7 @@ def _play_outs(state: State, count: int) -> int:
         while not game.over:
             actions = game.legal_actions()
             game.apply(actions[np.random.randint(len(actions))])
-        wins += game.state.won
+        wins += game.won
     return wins
 
 

@@ -12,6 +12,7 @@ import pytest
 
 import analysis
 import sweeps
+from pandemic.matches.match import Match
 from sweeps.planning.plan import plan
 from tests.sweeps.conftest import ROOT
 
@@ -72,6 +73,16 @@ def test_the_tutorial(follow):
     ]
     assert analysis.load("traced", "decisions")["value"].notna().all()
     assert "On 4 fresh deals" in printed
+    assert pd.read_csv("search/comparison.csv")["B"].tolist() == ["fast.py:Fast"]
+    compiled = Match.from_config({"rules": "uct", "agent": {"name": "fast.py:Fast", "N": 50}}).play(range(4))
+    assert compiled["actions"].to_pylist() == list(
+        map(list, analysis.load("flat").sort_values("seed")["actions"])
+    )
+
+
+def test_the_page_on_searches(follow):
+    follow("searches.md")
+    assert analysis.summarize("results/runs/single")["games"].tolist() == [4, 4]
 
 
 def test_the_reference_page(follow):
@@ -111,7 +122,7 @@ def test_the_learner_copies_its_teacher_and_is_swept(quickly):
 
 def test_the_examples_run_as_their_first_lines_say(quickly, monkeypatch, capfd):
     shutil.copytree(ROOT / "examples", "examples")
-    for name in ("heuristic.py", "agent.py"):
+    for name in ("heuristic.py", "agent.py", "ismcts.py"):
         assert "win rate" in quickly(Path("examples", name).read_text().splitlines()[2])
     _, *words = shlex.split(Path("examples/why_games_are_lost.py").read_text().splitlines()[2])
     monkeypatch.setattr(sys, "argv", words)

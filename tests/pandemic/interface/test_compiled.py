@@ -80,6 +80,9 @@ def test_an_action_has_the_same_members_and_is_a_number():
         visits[action] = float(action)
         state.apply("drive to Miami")
         chosen = np.random.choice(actions) in actions and random.choice(actions) in actions
+        chosen &= action.city is not None and features.city_named(action.city) == features.city_named(
+            "Chicago"
+        )
         return np.flatnonzero(np.array(actions) == action)[0], visits[Action("drive to Chicago")], chosen
 
     assert uses(Game("uct").state, Action("drive to Chicago")) == (1, 32769.0, True)
