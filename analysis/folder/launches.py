@@ -1,4 +1,4 @@
-"""Reads launches.jsonl: a line of JSON for each command that played into a folder."""
+"""Reads launches.jsonl: a line of JSON for each command that was started to play into a folder."""
 
 import json
 from contextlib import suppress

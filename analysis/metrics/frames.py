@@ -26,11 +26,16 @@ def is_metric(column: str | Function) -> bool:
 
 
 def load(
-    folder: str | os.PathLike[str], table: str = GAMES, *, columns: Sequence[str | Function] | None = None
+    folder: str | os.PathLike[str],
+    table: str = GAMES,
+    *,
+    columns: Sequence[str | Function] | None = None,
+    setups: str | os.PathLike[str] | None = None,
 ) -> pd.DataFrame:
     """The rows of a result folder of any release: `games`, `decisions` or `superseded` games.
 
     Among the `columns` there may be metrics: `file.py:function`, or a function, whose column gets its name.
+    For them, `setups` says where the games' set-up files are, if they have moved.
     """
     stored = [str(column) for column in (() if columns is None else columns) if not is_metric(column)]
     if columns is None or len(stored) == len(columns):
@@ -46,7 +51,8 @@ def load(
         if names.count(metric.name) > 1 or metric.name in KEY:
             raise InputError(f"two columns would be called {metric.name}; give the function another name")
     games = loading.load(folder, table, columns=list(dict.fromkeys([*KEY, *stored])))
-    values = of_folder(list(metrics.values()), Path(folder).expanduser(), table)
+    place = None if setups is None else os.fspath(setups)
+    values = of_folder(list(metrics.values()), Path(folder).expanduser(), table, place)
     return games.merge(values, on=list(KEY))[names]
 
 

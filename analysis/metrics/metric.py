@@ -13,6 +13,7 @@ import numpy as np
 
 from analysis.replay.finding import Row
 from analysis.replay.replays import Replay, game_name
+from analysis.replay.settings import SetupsNotFound
 from pandemic.errors import InputError, quote, unknown
 from pandemic.positions.setting import Setting
 from pandemic.user.importer import import_program
@@ -35,6 +36,8 @@ class Metric:
         """Each call gets a replay of its own, since a function may change the states."""
         try:
             value = self.function(Replay(dict(row), settings))
+        except SetupsNotFound:
+            raise
         except (Exception, SystemExit) as error:
             raise self.error(f"failed on {game_name(row)}: {_cause(error)}", error) from error
         if not isinstance(value, Real | np.bool_) or not math.isfinite(value):

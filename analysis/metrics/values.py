@@ -18,9 +18,9 @@ from pandemic.rules import Rules
 from pandemic.schema.params import parameters_of
 
 
-def of_folder(metrics: Sequence[Metric], folder: Path, dataset: str) -> pd.DataFrame:
+def of_folder(metrics: Sequence[Metric], folder: Path, dataset: str, setups: str | None) -> pd.DataFrame:
     """A row for each game, with its cell and seed."""
-    settings = Settings(folder)
+    settings = Settings(folder, setups)
     values = [
         (row["cell"], row["seed"], *(metric.of(row, settings) for metric in metrics))
         for row in each_row(scan_folder(folder, dataset, ahead=1))

@@ -9,12 +9,13 @@ import pandas as pd
 
 from analysis.folder.catalogue import read_parameters
 from analysis.folder.names import MEANS
-from analysis.metrics.frames import load
+from analysis.metrics.frames import is_metric, load
+from analysis.metrics.metric import load_metric
 from analysis.render.csv_file import write_csv
 from analysis.render.figure import mean_figure
 from analysis.render.labels import text
 from analysis.render.plotting import save
-from analysis.render.summary_table import print_table
+from analysis.render.summary_table import decimal_places, print_table
 from analysis.stats import paired
 from analysis.stats.intervals import clustered
 from analysis.stats.summary import label_columns
@@ -22,12 +23,13 @@ from analysis.stats.varying import varying_parameters
 from pandemic.errors import InputError
 
 
-def report_means(folder: Path, y: str, out: Path) -> None:
-    table = means(folder, y)
+def report_means(folder: Path, y: str, out: Path, setups: str | None) -> None:
+    source = {"metric_hash": load_metric(y).source_hash} if is_metric(y) else {}
+    table = means(folder, y, setups)
     rows = list(table[["games", "mean"]].itertuples(index=False))
-    # Four digits of the largest mean, and as many places for all. Intervals are rounded outwards.
-    places = max(0, 3 - math.floor(math.log10(table["mean"].abs().max() or 1)))
+    places = decimal_places(table["mean"])
     number, steps = f"{{:.{places}f}}".format, 10.0**places
+    # Intervals are rounded outwards.
     ends = zip(np.floor(table["low"] * steps) / steps, np.ceil(table["high"] * steps) / steps, strict=True)
     figures = {
         "games": [f"{games:,}" for games, _ in rows],
@@ -37,14 +39,14 @@ def report_means(folder: Path, y: str, out: Path) -> None:
     print_table(table[label_columns(table)], figures)
     (out / MEANS).mkdir(parents=True, exist_ok=True)
     name = re.sub(r"[^\w.-]+", "-", Path(y).name)
-    write_csv(table, csv := out / MEANS / f"{name}.csv")
+    write_csv(table.assign(**source), csv := out / MEANS / f"{name}.csv")
     save(mean_figure(table, text(y)), figure := out / MEANS / f"{name}.png")
     print(f"\nTable:  {csv}\nFigure: {figure}")
 
 
-def means(folder: Path, y: str) -> pd.DataFrame:
+def means(folder: Path, y: str, setups: str | None) -> pd.DataFrame:
     """A row for each cell. Games without a value, such as those of an agent with no tree, do not count."""
-    games = load(folder, columns=["cell", "setup", y])
+    games = load(folder, columns=["cell", "setup", y], setups=setups)
     if games.empty:
         raise InputError(f"{folder} has no games yet")
     played, games = set(games["cell"]), games.dropna(subset=y).infer_objects()

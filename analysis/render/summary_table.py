@@ -1,7 +1,7 @@
 """A summary as a table on the terminal."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -28,6 +28,12 @@ def print_table(labels: pd.DataFrame, figures: Mapping[str, Sequence[str]]) -> N
     Console(width=10_000, height=1).print(table)  # Without a height, TERM=dumb makes the width 80.
     if len(labels) > MAX_ROWS:
         print(f"... and {len(labels) - MAX_ROWS:,} more cells")
+
+
+def decimal_places(means: Iterable[float]) -> int:
+    """As many as show four digits of the largest mean."""
+    largest = max((abs(mean) for mean in means if math.isfinite(mean)), default=0)
+    return max(0, 3 - math.floor(math.log10(largest or 1)))
 
 
 def print_summary(summary: pd.DataFrame) -> None:

@@ -13,7 +13,7 @@ from analysis.replay.finding import Row
 from analysis.replay.settings import Settings
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.actions import Action
-from pandemic.interface.game import State, new_game
+from pandemic.interface.game import State, new_game, record_of
 from pandemic.positions.setting import Setting
 
 _ROWS_AT_ONCE = 500  # As Python's objects, a row takes about 10 kB.
@@ -38,7 +38,7 @@ class Replay:
 
     @cached_property
     def end(self) -> State:
-        """The position when the game was over."""
+        """The position when the game was over. It shows every hand, even if the rules hide them."""
         return self._play(None)
 
     def __repr__(self) -> str:
@@ -59,7 +59,7 @@ class Replay:
                 game.apply(action)
             except IllegalAction as error:
                 raise InputError(f"{wrong}: at decision {number}, {error}") from None
-        end = game.state
+        end = State(record_of(game))
         if not end.over:
             raise InputError(f"{wrong}: its actions end before the game does")
         for name, value in (("outcome", end.outcome), ("turns", end.turn), ("outbreaks", end.outbreaks)):

@@ -15,6 +15,10 @@ from pandemic.positions.setup_files import AUTHORS
 from pandemic.schema.dotted import head
 
 
+class SetupsNotFound(InputError):
+    """The fault of no metric, though it arises when one first reads a game."""
+
+
 class Settings(dict[str, Setting]):
     """A folder's settings by cell id. Each is made when first asked for, and cells share equal ones.
 
@@ -63,7 +67,7 @@ def find_setups(folder: Path, entry: Mapping[str, Any], given: str | None) -> st
             if entry.get("setups") in (None, found):
                 return place
             cause = f"those at {place!r} are not the ones that it was played on"
-    raise InputError(f"this game needs its set-up files (setups=PATH), but {cause}")
+    raise SetupsNotFound(f"this game needs its set-up files (setups=PATH), but {cause}")
 
 
 def checked_setting(entry: Mapping[str, Any], setups: str) -> Setting:

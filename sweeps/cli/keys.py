@@ -93,6 +93,8 @@ class ReportKeys:
     y: str = ""
     """A numeric result column, or your metric `file.py:function`. The command then makes only a table and a
     figure of its mean in each cell."""
+    setups: OptionalText = None
+    """For a metric: where the games' set-up files are, if they have moved."""
 
 
 @dataclass(frozen=True)

@@ -38,8 +38,10 @@ def main(words: list[str]) -> int:
     if keys.y:
         if not folders:
             raise UsageError("y needs a result folder")
-        report_means(folder, keys.y, out or folder)
+        report_means(folder, keys.y, out or folder, keys.setups)
         return 0
+    if keys.setups:
+        raise UsageError("setups applies only to a metric, which y names")
     is_one_sweep = is_result_folder(folder)
     if is_one_sweep:
         _report_sweep(folder, out or folder)

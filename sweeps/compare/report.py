@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.folder.names import COMPARISON, GAMES
 from analysis.render.csv_file import write_csv
-from analysis.render.summary_table import print_table
+from analysis.render.summary_table import decimal_places, print_table
 from analysis.stats.comparison import Answer
 from sweeps.compare.pairs import Pairs
 from sweeps.planning.plan import Plan
@@ -29,8 +29,11 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer], metric_hash: st
         | ({"metric_hash": metric_hash} if metric_hash else {})
         for (first, second), answer in zip(pairs.pairs, answers, strict=True)
     ]
-    mean = "{:.1%}".format if question.column == "won" else "{:.3f}".format
-    amount = (lambda value: f"{100 * value:+.1f}") if question.column == "won" else "{:+.3f}".format
+    places = 3
+    if metric_hash:  # A user's metric may be on any scale.
+        places = max(places, decimal_places(mean for answer in answers for mean in answer.means))
+    mean = "{:.1%}".format if question.column == "won" else f"{{:.{places}f}}".format
+    amount = (lambda value: f"{100 * value:+.1f}") if question.column == "won" else f"{{:+.{places}f}}".format
     title = "wins" if question.column == "won" else question.column
     figures = {
         "deals": [f"{row['games']:,}" for row in rows],

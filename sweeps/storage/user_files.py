@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,11 +37,7 @@ class UserFiles:
             self.contents[self._own.joinpath(*package.split("."), "__init__.py")] = b""
         for module in program.modules:
             self._add(self._place(module), module.file, module.text.encode())
-        # Such code may open other files that lie beside the original.
-        is_bound = "site-packages" in Path(main.file).parts or any(
-            "__file__" in module.text for module in program.modules
-        )
-        return main.file if is_bound else str(self._place(main))
+        return main.file if _may_need_other_files(program) else str(self._place(main))
 
     def add_data(self, path: str, digest: str, content: bytes) -> str:
         self._add(place := self._sources / digest[:16] / os.path.basename(path), path, content)
@@ -68,6 +65,28 @@ class UserFiles:
     def _place(self, module: Module) -> Path:
         path = module.name.replace(".", "/")
         return self._own / (f"{path}/__init__.py" if module.is_package else f"{path}.py")
+
+
+def _may_need_other_files(program: Program) -> bool:
+    """Whether a copy could fail without what lies around the original.
+
+    A package reaches its files in ways that no import statement shows, such as `importlib`.
+    """
+    copied = {Path(module.file) for module in program.modules}
+    packages = [Path(module.file).parent for module in program.modules if module.is_package]
+    return (
+        not {"site-packages", "dist-packages"}.isdisjoint(Path(program.modules[0].file).parts)
+        or any("__file__" in module.text for module in program.modules)
+        or any(file not in copied for package in packages for file in _files_in(package))
+    )
+
+
+def _files_in(package: Path) -> Iterator[Path]:
+    """Without the caches and hidden files that tools leave."""
+    for file in package.rglob("*"):
+        is_litter = any(part.startswith((".", "__pycache__")) for part in file.relative_to(package).parts)
+        if not is_litter and file.is_file():
+            yield file
 
 
 def files_of(agent: Agent, folder: Path) -> UserFiles:

@@ -77,6 +77,7 @@ def test_every_game_replays_once_to_its_stored_result():
         assert [action for _, action in replay.steps] == replay.row["actions"]
         assert all(action in state.legal_actions() for state, action in replay.steps)
         assert sum(cards for cards, _ in replay.end.piles) == replay.row["cards_left"]
+        assert not any(player.hidden_cards for player in replay.end.players)
         hidden = any(player.hidden_cards for player in replay.steps[0][0].players)
         assert hidden == replay.row["rules.hidden_hands"]
 
@@ -90,6 +91,19 @@ def test_set_ups_are_found_from_another_folder_and_after_a_move(folder, monkeypa
     with pytest.raises(InputError, match="needs its set-up files"):
         [replay.end for replay in analysis.replays(folder / "out")]
     assert all(replay.end.over for replay in analysis.replays(folder / "out", setups=Path("moved")))
+
+
+def test_a_metric_can_be_told_where_the_set_ups_have_moved(pandemic):
+    shutil.copytree(TESTBED, "mine")
+    store({"rules": "rhea", "setups": "mine"})
+    Path("mine").rename("moved")
+    status, _, errors = pandemic("report", "out", "y=m.py:drives")
+    assert status == 2 and "setups=PATH" in errors and "helper.py" not in errors
+    games = analysis.load("out", columns=[drives, "drive_count"], setups=Path("moved"))
+    assert games["drives"].tolist() == games["drive_count"].tolist()
+    assert pandemic("report", "out", "y=m.py:drives", "setups=moved")[0] == 0
+    assert pd.read_csv("out/means/m.py-drives.csv")["mean"][0] == pytest.approx(games["drives"].mean())
+    assert "setups applies only to a metric" in pandemic("report", "out", "setups=moved")[2]
 
 
 @pytest.mark.parametrize(
@@ -149,6 +163,18 @@ def test_a_comparison_by_a_metric_plays_no_game_again(pandemic):
     numbers = ["mean_A", "mean_B", "difference", "low", "high", "p"]
     pd.testing.assert_frame_equal(found[numbers], expected[numbers])
     assert Path("out/sources", found["metric_hash"][0], "helper.py").read_text() == HELPER
+    assert pandemic("report", "out", "y=m.py:drives")[0] == 0
+    assert set(pd.read_csv("out/means/m.py-drives.csv", dtype=str)["metric_hash"]) == {
+        found["metric_hash"][0]
+    }
+
+
+def test_a_comparison_shows_the_digits_of_a_small_metric(pandemic):
+    Path("small.py").write_text(
+        "def f(replay):\n    return 1e-5 if replay.row['agent'] == 'random' else 3e-5\n"
+    )
+    printed = pandemic("compare", *PAIR, "column=small.py:f")[1]
+    assert re.search(r" 0\.00001000 +0\.00003000 +\+0\.00002000 ", printed)
 
 
 @pytest.mark.parametrize(

@@ -122,6 +122,21 @@ def test_code_that_may_open_the_files_beside_it_is_named_where_it_lies(folder):
     assert files_of(agent, Path("out")).values["agent"] == f"{folder}/lab/mine.py:Mine"
 
 
+def test_a_package_with_files_that_were_not_copied_is_named_where_it_lies(folder):
+    def named():
+        (agent,) = Match.from_config({"agent": "lab/mine.py:Mine"}).agents
+        return files_of(agent, Path("out")).values["agent"]
+
+    Path("lab/__pycache__").mkdir()
+    for litter in ("lab/__pycache__/mine.pyc", "lab/.DS_Store"):
+        Path(litter).touch()
+    assert named().startswith(f"{folder}/out/sources/")
+    late = "import importlib\npick = importlib.import_module('.choice', __package__).pick"
+    Path("lab/mine.py").write_text(AGENT.replace("from lab.choice import pick", late))
+    assert named() == f"{folder}/lab/mine.py:Mine"
+    assert len(Match.from_config({"agent": named()}).play([0])) == 1
+
+
 def test_the_copy_of_a_package_without_an_init_file_plays_the_same_games():
     Path("lab/__init__.py").unlink()
     match = Match.from_config({"agent": "lab.mine:Mine"})
