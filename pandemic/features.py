@@ -16,6 +16,7 @@ from pandemic.interface.feature import feature, unsealed
 from pandemic.kernels.bits import count, has, lowest, when, without_lowest
 from pandemic.kernels.city_sets import cities_in
 from pandemic.kernels.jit import inlined
+from pandemic.kernels.numbered import known
 from pandemic.schema.params import choose
 
 __all__ = [
@@ -85,8 +86,9 @@ def _city_named(name):  # type: ignore[no-untyped-def]
     if isinstance(name, types.StringLiteral):
         city = city_named(name.literal_value)
         return lambda name: city
-    # The type of an action's `city`. Adding to it refuses None.
-    return (lambda name: _NAMES.index(name + "")) if name == types.Optional(types.unicode_type) else None
+    if name == types.Optional(types.unicode_type):  # as an action's `city` is
+        return lambda name: [own == known(name) for own in _NAMES].index(True)
+    return None
 
 
 @inlined

@@ -73,7 +73,9 @@ class _CompiledAsker(threading.local):
 
     def suggest(self, state: State, seat: int, rng: random.Random) -> Sequence[int]:
         self._turn_to(state, rng)
-        return self.player.suggest(state, seat)
+        actions = self.player.suggest(state, seat)
+        raise_any_fault()
+        return actions
 
     def hear(self, suggestions: Heard) -> None:
         self.heard = suggestions

@@ -20,6 +20,7 @@ from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.dotted import flatten, nest
 from pandemic.schema.option_files import find_option, read_option
 from pandemic.schema.params import Between, convert
+from pandemic.user.untracked import warn_if_untracked
 
 
 class Choice(NamedTuple):
@@ -74,6 +75,7 @@ def make_agent(name: str | os.PathLike[str], **parameters: Any) -> MadeAgent:
     An agent that plans a turn keeps to its plan while each position is the one that its last answer led to.
     """
     name, given = convert(str, name, "agent"), flatten({"agent": parameters})
+    warn_if_untracked(name, *(value for key, value in given.items() if key.endswith("heuristic")))
     path = find_option("agent", name, [SHIPPED])
     with about("agent"):
         values = _read(path) if path else {"agent": name}

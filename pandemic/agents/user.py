@@ -16,7 +16,7 @@ from pandemic.errors import IllegalAction, InputError, quote, unknown
 from pandemic.interface.actions import Action
 from pandemic.interface.game import State
 from pandemic.kernels.native import Array
-from pandemic.kernels.users import seed_generators
+from pandemic.kernels.users import copy_generators
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Scalar, as_text
 from pandemic.user.attachment import Attachment, attach
@@ -123,24 +123,25 @@ class _UserPlayer:
 
     def __init__(self, agent: UserAgent) -> None:
         self.agent = agent
-        self.cls = getattr(import_program(agent.program), agent.class_name)
+        with explaining_numba(agent.program):
+            self.cls = getattr(import_program(agent.program), agent.class_name)
 
     def start(self, stream: int) -> None:
         # A game must follow from its seed even if the agent uses the global generators.
         seeds = np.random.SeedSequence(stream).generate_state(2).tolist()
         random.seed(seeds[0])
         np.random.seed(seeds[1])
-        seed_generators(*seeds)
+        copy_generators()
         self.rng = random.Random(stream)
         self.make_instance()
 
     def make_instance(self) -> None:
-        self.instance = self.cls(
-            **{
-                word: value.unpacked() if isinstance(value, Attachment) else value
-                for word, value in self.agent.arguments
-            }
-        )
+        arguments = {
+            word: value.unpacked() if isinstance(value, Attachment) else value
+            for word, value in self.agent.arguments
+        }
+        with explaining_numba(self.agent.program):
+            self.instance = self.cls(**arguments)
 
     def choose(self, state: State, note: Array) -> Action:
         with explaining_numba(self.agent.program):

@@ -21,7 +21,7 @@ from pandemic.interface.game import Game, State
 from pandemic.kernels.holders import Holder, held, holding, register
 from pandemic.kernels.native import Array, copy_into, on_stack, record
 from pandemic.kernels.numbered import as_list
-from pandemic.kernels.users import source_digest
+from pandemic.kernels.users import digest_of_ours
 
 _LISTED = record(codes=(np.int32, MAX_ACTIONS))
 
@@ -41,13 +41,17 @@ class _GameType(Holder):
 
 
 # With the digest in its arguments' types, a user's `cache=True` function is compiled again after an upgrade.
-DIGEST = source_digest(__file__)
+DIGEST = digest_of_ours()
 STATE, GAME = _StateType(f"State#{DIGEST}"), _GameType(f"Game#{DIGEST}")
 
 position_of, _state_of = held(STATE, 0), holding(STATE)
 _position_in, _deal_in, _game_of = held(GAME, 0), held(GAME, 1), holding(GAME)
 _actions_of = as_list(ACTION)
 _INLINED: dict[str, Any] = {"jit_options": {"forceinline": True}}
+
+
+def load() -> None:
+    """Numba calls this before it first compiles, since a function may use our types without taking one."""
 
 
 class _NotLegal(IllegalAction):
@@ -100,12 +104,12 @@ def _applying(action: Any, play: Any) -> Any:
     if isinstance(action, types.StringLiteral):
         code = int(Action(action.literal_value))
         return lambda self, action: self.apply(code)
-    if not isinstance(action, types.Integer):
+    if not isinstance(action.type if isinstance(action, types.Optional) else action, types.Integer):
         raise TypingError("apply takes an action, its number, or its text as a constant")
 
     def apply(self, action):
-        if not play(self, np.int64(action)):
-            raise _NotLegal(np.int64(action))
+        if not play(self, code := np.int64(action + 0)):  # Adding refuses None.
+            raise _NotLegal(code)
 
     return apply
 

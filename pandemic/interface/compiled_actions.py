@@ -1,5 +1,6 @@
 """An `Action` inside a user's `numba.njit` function: a number with the same members as in Python."""
 
+import operator
 import random
 from typing import Any
 
@@ -9,7 +10,8 @@ from numba.extending import overload, overload_attribute, register_jitable, type
 
 from pandemic.errors import IllegalAction
 from pandemic.interface.actions import Action, all_actions
-from pandemic.kernels.numbered import Numbered, as_one
+from pandemic.kernels.numbered import Numbered, as_one, known
+from pandemic.kernels.users import preferred
 
 ACTION = Numbered(Action)
 typeof_impl.register(Action)(lambda action, context: ACTION)  # Or a global would be typed as any int.
@@ -46,6 +48,33 @@ def _member(name: str) -> None:
 
 for _name in ("kind", "city", "card", "colour", "seat"):
     _member(_name)
+
+
+def _is_member(kind):
+    return kind in (types.Optional(types.unicode_type), types.Optional(types.int64))
+
+
+@preferred(operator.eq)
+def _equal(a, b):
+    """As in Python. Numba would raise for a seat of None, and find a city unequal to its own name."""
+    if _is_member(a) and b != types.none:
+        return lambda a, b: b is None if a is None else known(a) == b
+    if _is_member(b) and a != types.none:
+        return lambda a, b: b is not None and a == known(b)
+    return None
+
+
+@preferred(operator.ne)
+def _unequal(a, b):
+    if (_is_member(a) or _is_member(b)) and types.none not in (a, b):
+        return lambda a, b: not (a == b)  # noqa: SIM201
+    return None
+
+
+@preferred(np.array)
+def _array(object):
+    """Of plain numbers, or `np.zeros_like` would make an array that holds nothing but actions."""
+    return (lambda object: np.array([np.int64(one) for one in object])) if _are_actions(object) else None
 
 
 @overload(Action)

@@ -50,6 +50,12 @@ def _box(kind: Numbered, value: Any, boxing: Any) -> Any:
     return made
 
 
+@intrinsic
+def known(typing: Any, optional: Any) -> Any:
+    """An optional value as its plain type. None raises an error."""
+    return optional.type(optional.type), lambda *given: given[-1][0]
+
+
 def as_one(kind: Numbered) -> Callable[..., Any]:
     """A function for compiled code that gives a number this type."""
     return intrinsic(lambda typing, number: (kind(types.int64), lambda *given: given[-1][0]))

@@ -1,29 +1,51 @@
 """What a user's own `numba.njit` functions get from us: checked indices, a safe cache, and seeded chance."""
 
+import random
 import re
+from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numba import _helperlib
 from numba.core import caching, event
+from numba.core.registry import cpu_target
+from numba.extending import overload
 
 from pandemic.kernels import jit
 from pandemic.kernels.holders import Holder
 
-_USERS = re.compile(r"user_[0-9a-f]+(?=\.)")  # The package below which a sweep imports a user's modules.
+USERS = re.compile(r"user_[0-9a-f]+(?=\.)")  # The package below which a sweep imports a user's modules.
 _COMPILED_INTO_USERS = ("features.py", "agents/heuristics/made.py")  # With all that these import.
 
 
-def source_digest(source: str) -> str:
-    """Of a file of ours, and all of ours that it imports."""
-    return jit._digest(Path(source))
+@cache
+def digest_of_ours() -> str:
+    """Of all of our code that can be compiled into a user's."""
+    return "".join(jit._digest(jit._ROOT / "pandemic" / name)[:8] for name in _COMPILED_INTO_USERS)
 
 
-def seed_generators(python: int, numpy: int) -> None:
-    """Compiled code has its own `random` and `np.random`, in each thread."""
-    _helperlib.rnd_seed(_helperlib.rnd_get_py_state_ptr(), python)
-    _helperlib.rnd_seed(_helperlib.rnd_get_np_state_ptr(), numpy)
+def copy_generators() -> None:
+    """Compiled code has its own `random` and `np.random` in each thread. They go on from where Python's are."""
+    *words, place = random.getstate()[1]
+    _helperlib.rnd_set_state(_helperlib.rnd_get_py_state_ptr(), (place, words))
+    _, keys, place, *_ = np.random.get_state()
+    _helperlib.rnd_set_state(_helperlib.rnd_get_np_state_ptr(), (place, np.asarray(keys).tolist()))
+
+
+def preferred(function: Callable[..., Any]) -> Callable[[Callable[..., Any]], None]:
+    """As `overload`, but tried before Numba's own overloads of the function."""
+
+    def register(chooser: Callable[..., Any]) -> None:
+        cpu_target.typing_context.refresh()
+        kind = cpu_target.typing_context.resolve_value_type(function)
+        earlier = kind.templates
+        overload(function)(chooser)
+        cpu_target.typing_context.refresh()
+        kind = cpu_target.typing_context.resolve_value_type(function)
+        kind.templates = tuple(sorted(kind.templates, key=lambda template: template in earlier))
+
+    return register
 
 
 class _CheckingIndices(event.Listener):
@@ -37,35 +59,30 @@ class _CheckingIndices(event.Listener):
 
     def on_start(self, happening: Any) -> None:
         function, kinds = happening.data["dispatcher"], happening.data["args"]
+        options = getattr(function, "targetoptions", {})  # A block in object mode has none.
         module = function.py_func.__module__ or ""
-        asked = _USERS.match(module) or any(self._checked) or any(isinstance(kind, Holder) for kind in kinds)
+        asked = USERS.match(module) or any(self._checked) or any(isinstance(kind, Holder) for kind in kinds)
         self._checked.append(bool(asked) and not module.startswith(("numba.", "pandemic.")))
-        if self._checked[-1] and function.targetoptions.get("boundscheck") is None:
-            function.targetoptions["boundscheck"] = True
+        if self._checked[-1] and options.get("boundscheck") is None:
+            options["boundscheck"] = True
 
     def on_end(self, happening: Any) -> None:
-        self._checked.pop()
+        del self._checked[-1:]  # We may have been imported in the middle of this one.
 
 
 class _Locator(jit._Locator):
     """For `cache=True` in an agent. Numba goes by the file's date, but a sweep runs the text it read."""
 
     def __init__(self, package: str, line: int) -> None:
-        self.path, self._line = jit.cache_folder() / f"{package}-{_all_of_ours()}", line
+        self.path, self._line = jit.cache_folder() / f"{package}-{digest_of_ours()}", line
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> Any:
-        found = _USERS.match(function.__module__ or "")
+        found = USERS.match(function.__module__ or "")
         return found and cls(found[0], function.__code__.co_firstlineno)
 
     def get_disambiguator(self) -> str:
         return str(self._line)
-
-
-@cache
-def _all_of_ours() -> str:
-    digests = (source_digest(str(jit._ROOT / "pandemic" / name)) for name in _COMPILED_INTO_USERS)
-    return "".join(digest[:8] for digest in digests)
 
 
 event.register("numba:compile", _CheckingIndices())

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from pandemic.errors import InputError
 
 MAX_BYTES = 64 * 2**20
+COPIES = "pandemic-attached-"  # How the folder of each copy begins.
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Attachment:
         """A copy on this machine, under the same name, for as long as the process lives."""
         name = os.path.basename(self.path)
         if (self.digest, name) not in _copies:
-            folder = TemporaryDirectory(prefix="pandemic-")
+            folder = TemporaryDirectory(prefix=COPIES)
             Path(folder.name, name).write_bytes(self.content)
             _copies[self.digest, name] = folder
         return Path(_copies[self.digest, name].name, name)

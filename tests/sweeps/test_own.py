@@ -127,7 +127,7 @@ def test_the_examples_run_as_their_first_lines_say(quickly, monkeypatch, capfd):
     _, *words = shlex.split(Path("examples/why_games_are_lost.py").read_text().splitlines()[2])
     monkeypatch.setattr(sys, "argv", words)
     runpy.run_path(words[0], run_name="__main__")
-    assert len(re.findall(r"(?: +\d+%){4}\n", capfd.readouterr().out)) == 4
+    assert len(re.findall(r"(?: +\d+%){4}\n", capfd.readouterr().out)) == 6
     assert Path("results/runs/single/endings.png").exists()
 
 

@@ -19,6 +19,7 @@ from pandemic.kernels.native import Array, address, record, record_at, single
 from pandemic.schema.dotted import head, nest
 from pandemic.schema.params import build
 from pandemic.user.faults import FAULT, fault_of_this_thread, raise_fault
+from pandemic.user.untracked import warn_if_untracked
 
 _VALUATION = record(evaluation=EVALUATION, fault=np.int64)  # `fault` is the address of a FAULT.
 _OWN_KEYS = ("weight", "wrapper", "loss_factor", "variant", "constants", "params")
@@ -32,6 +33,7 @@ def make_heuristic(name: str, /, **parameters: Any) -> "Heuristic":
         value = make_heuristic("wary.py:wary+informed_loss", weight=0.5, danger=0.1)
         value(Game().state)
     """
+    warn_if_untracked(name)
     keys = {
         key if head(key) in _OWN_KEYS or ":" not in name else f"params.{key}": value
         for key, value in parameters.items()

@@ -1,7 +1,11 @@
 """States, games and actions in a user's `numba.njit` code do what they do in Python."""
 
+import os
 import pickle
 import random
+import subprocess
+import sys
+from itertools import product
 
 import numpy as np
 import pytest
@@ -13,17 +17,34 @@ from pandemic.features import infected, location, seats
 from pandemic.interface.actions import all_actions
 from pandemic.interface.game import deal_of
 from pandemic.rules import PRESETS
+from tests.paths import ROOT
 
 PASS = Action("pass")
+CACHED = """
+import sys, numba
+from pandemic import Action, Game
+from pandemic.kernels import users
+
+users.digest_of_ours = lambda: sys.argv[1]
+PASS = Action("pass")
+
+@numba.njit(cache=True)
+def is_over(state):
+    return state.over
+
+kind = numba.njit(lambda: PASS.kind)()
+is_over(Game().state)
+print(kind, len(is_over.stats.cache_hits))
+"""
 
 
 @njit
 def walk(state, seed, heuristic):
     """A whole game, with all that can be seen on the way."""
-    game, seen = state.sample_future(seed), []
+    game, seen, step = state.sample_future(seed), [], seed
     while not game.over:
         state, actions = game.state, game.legal_actions()
-        action = actions[(seed + len(seen) * 7) % len(actions)]
+        action = actions[(step := step + 7) % len(actions)]
         before, after = game.copy(), state.copy()
         game.apply(action)
         after.apply(action)
@@ -87,6 +108,43 @@ def test_an_action_has_the_same_members_and_is_a_number():
 
     assert uses(Game("uct").state, Action("drive to Chicago")) == (1, 32769.0, True)
     assert njit("int64(int64)")(lambda number: number + 1)(PASS) == 1
+
+
+def test_members_compare_as_in_python():
+    @njit
+    def compare(one, other):
+        cities = one.city == "Lima", one.city != "Lima", "Lima" != one.city, one.city == other.city  # noqa: SIM300
+        return cities, one.city != other.city, one.seat == 0, one.seat != 0, one.seat == other.seat
+
+    actions = list(map(Action, ["pass", "drive to Lima", "drive to Paris", "airlift seat 0 to Lima"]))
+    for pair in product(actions, repeat=2):
+        assert compare(*pair) == compare.py_func(*pair)
+
+
+def test_an_array_of_actions_holds_any_number_and_a_best_action_may_start_as_none():
+    @njit
+    def search(state):
+        visits, best = np.zeros_like(np.array(state.legal_actions())), None
+        for number, action in enumerate(state.legal_actions()[:2]):
+            visits[number] -= 3
+            best = action
+        state.apply(best)
+        return visits[0]
+
+    assert search(state := Game("uct").state) == -3 and "in Chicago" in str(state)
+
+
+def test_a_cached_function_is_compiled_again_after_an_upgrade(tmp_path):
+    """Each process is new, so Numba also meets our types first as a global."""
+    (tmp_path / "mine.py").write_text(CACHED)
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), os.environ.get("PYTHONPATH", "")])}
+    hits = [
+        subprocess.check_output(
+            [sys.executable, "mine.py", version], cwd=tmp_path, env=environment, text=True
+        )
+        for version in "aab"
+    ]
+    assert hits == ["pass 0\n", "pass 1\n", "pass 0\n"]
 
 
 @pytest.mark.parametrize("function", [lambda game: game._deal, lambda game: features.cures(game)])

@@ -45,8 +45,23 @@ def play(body, seeds=(0,), options="", more=""):
 
 
 def test_compiled_chance_follows_from_the_games_seed():
-    first, other, again = play("return (np.random.randint(count) + random.randrange(9)) % count", [4, 5, 4])
+    body = "return (np.random.randint(count) + int(9 * random.random())) % count"
+    first, other, again = play(body, [4, 5, 4])
     assert first == again != other and len(set(first)) > 10
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("@numba.njit", ""))
+    assert Match.from_config({"agent": "mine.py:Mine"}).play([4])["actions"].to_pylist() == [first]
+
+
+def test_object_mode_works():
+    assert play("with numba.objmode(n='int64'): n = count - 1\n    return n") == play("return -1")
+
+
+def test_a_file_that_an_agent_names_by_itself_is_warned_of():
+    Path("h.py").write_text("def f(state): return 0.5")
+    maker = "class Mine:\n    def __init__(self): import pandemic; pandemic.make_heuristic('h.py:f')"
+    Path("mine.py").write_text(f"{maker}\n    def choose(self, state, rng): return state.legal_actions()[0]")
+    with pytest.warns(UserWarning, match=r"h\.py:f is no part of this agent's cell"):
+        Match.from_config({"agent": "mine.py:Mine"}).play([0])
 
 
 def test_a_wrong_index_in_any_of_an_agents_functions_fails_the_game():
