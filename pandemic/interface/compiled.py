@@ -20,7 +20,7 @@ from pandemic.interface.feature import SEALED_TYPE
 from pandemic.interface.game import Game, State
 from pandemic.kernels.holders import Holder, held, holding, register
 from pandemic.kernels.native import Array, copy_into, on_stack, record
-from pandemic.kernels.numbered import as_list
+from pandemic.kernels.numbered import as_list, known
 from pandemic.kernels.users import digest_of_ours
 
 _LISTED = record(codes=(np.int32, MAX_ACTIONS))
@@ -104,12 +104,14 @@ def _applying(action: Any, play: Any) -> Any:
     if isinstance(action, types.StringLiteral):
         code = int(Action(action.literal_value))
         return lambda self, action: self.apply(code)
-    if not isinstance(action.type if isinstance(action, types.Optional) else action, types.Integer):
+    if isinstance(action, types.Optional):
+        return lambda self, action: self.apply(known(action))
+    if not isinstance(action, types.Integer):
         raise TypingError("apply takes an action, its number, or its text as a constant")
 
     def apply(self, action):
-        if not play(self, code := np.int64(action + 0)):  # Adding refuses None.
-            raise _NotLegal(code)
+        if not play(self, np.int64(action)):
+            raise _NotLegal(np.int64(action))
 
     return apply
 

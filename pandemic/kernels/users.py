@@ -26,7 +26,7 @@ def digest_of_ours() -> str:
 
 
 def copy_generators() -> None:
-    """Compiled code has its own `random` and `np.random` in each thread. They go on from where Python's are."""
+    """Compiled code has its own `random` and `np.random` in each thread. They take over Python's states."""
     *words, place = random.getstate()[1]
     _helperlib.rnd_set_state(_helperlib.rnd_get_py_state_ptr(), (place, words))
     _, keys, place, *_ = np.random.get_state()
