@@ -9,30 +9,30 @@ from numba import njit
 from pandemic import make_heuristic
 
 # A node stands for the actions that lead to it, whichever cards were drawn on the way.
-NODE = np.dtype([("key", int), ("visits", int), ("offers", int), ("mean", float)])
+NODE = np.dtype(
+    [("parent", np.int32), ("action", np.int32), ("visits", int), ("offers", int), ("mean", float)]
+)
 
 
-@njit(inline="always")  # Take out the three decorators to debug the search in Python.
-def find(tree, parent, action):
-    """The tree is a hash table. Gives the place of a node's child, or an empty one for it, and its key."""
-    key, place = (parent << 20) + action + 1, (parent * 40_503 + action % 251) & (len(tree) - 1)
-    while tree[place]["key"] != key and tree[place]["key"] != 0:
-        place = (place + 257) & (len(tree) - 1)
-    return place, key
-
-
-@njit(inline="always")
+@njit  # Take out both decorators to debug the search in Python.
 def select(tree, parent, actions, optimism, doubt):
-    """An untried action if there is one, or else the best by UCB1."""
-    best, best_score, start = actions[0], -np.inf, np.random.randint(len(actions))
-    for number in range(start - len(actions), start):  # From a random one, so that ties favour none.
-        node = tree[find(tree, parent, actions[number])[0]]
-        if node["visits"] == 0:
-            return actions[number]
+    """The child for an untried action if there is one, or else the best by UCB1. The tree is a hash table."""
+    best, best_score, last = 0, -np.inf, len(tree) - 1
+    start = np.random.randint(len(actions))  # So that a tie favours no action.
+    for number in range(start - len(actions), start):
+        action = actions[number]
+        place = (parent * 40_503 + action + (action >> 12) * 7) & last
+        node = tree[place]
+        while node["visits"] and (node["parent"] != parent or node["action"] != action):
+            place = (place + 257) & last
+            node = tree[place]
+        if not node["visits"]:
+            node["parent"], node["action"] = parent, action
+            return place
         node["offers"] += 1  # How often the action was legal takes the place of its parent's visits.
         score = node["mean"] + optimism[node["offers"]] * doubt[node["visits"]]
         if score > best_score:
-            best, best_score = actions[number], score
+            best, best_score = place, score
     return best
 
 
@@ -40,25 +40,22 @@ def select(tree, parent, actions, optimism, doubt):
 def search(state, heuristic, simulations, exploration):
     counts = np.maximum(np.arange(simulations + 1), 1)
     optimism, doubt = exploration * np.sqrt(np.log(counts)), 1 / np.sqrt(counts)  # The two parts of the bonus
-    tree, path = np.zeros(2 ** int(np.log2(simulations) + 2), NODE), np.zeros(2048, np.int64)
+    tree, path = np.zeros(2 ** int(np.log2(simulations) + 3), NODE), np.zeros(2048, np.int64)
     root = len(tree)  # It has no place in the table.
     for _ in range(simulations):
         game, place, depth = state.sample_future(np.random.randint(2**62)), root, 0
-        while not game.over and (depth == 0 or tree[place]["visits"] > 0):
-            action = select(tree, place, game.legal_actions(), optimism, doubt)
-            place, key = find(tree, place, action)
-            tree[place]["key"], path[depth] = key, place
-            game.apply(action)
+        while not game.over and (depth == 0 or tree[place]["visits"]):
+            path[depth] = place = select(tree, place, game.legal_actions(), optimism, doubt)
+            game.apply(tree[place]["action"])
             depth += 1
         value = 1.0 * game.won if game.over else heuristic(game.state)
         for step in range(depth):
             node = tree[path[step]]
             node["visits"] += 1
             node["mean"] += (value - node["mean"]) / node["visits"]
-    actions = state.legal_actions()
-    children = tree[np.array([find(tree, root, action)[0] for action in actions])]
-    best = np.argmax(children["visits"] + children["mean"])
-    return actions[best], children[best]["mean"], children[best]["visits"]
+    children = tree[tree["parent"] == root]
+    best = children[np.argmax(children["visits"] + children["mean"])]
+    return best["action"], best["mean"], best["visits"]
 
 
 class Ismcts:

@@ -46,12 +46,8 @@ STATE, GAME = _StateType(f"State#{DIGEST}"), _GameType(f"Game#{DIGEST}")
 
 position_of, _state_of = held(STATE, 0), holding(STATE)
 _position_in, _deal_in, _game_of = held(GAME, 0), held(GAME, 1), holding(GAME)
-_actions_of = as_list(ACTION)
+_shared_deal, _actions_of = held(GAME, 1, to_keep=True), as_list(ACTION)
 _INLINED: dict[str, Any] = {"jit_options": {"forceinline": True}}
-
-
-def load() -> None:
-    """Numba calls this before it first compiles, since a function may use our types without taking one."""
 
 
 class _NotLegal(IllegalAction):
@@ -143,7 +139,7 @@ def _state_copy(self):
 
 @overload_method(_GameType, "copy", **_INLINED)
 def _game_copy(self):
-    return lambda self: _game_of((_copied(_position_in(self)), _deal_in(self)))
+    return lambda self: _game_of((_copied(_position_in(self)), _shared_deal(self)))
 
 
 @overload_method(_StateType, "key", **_INLINED)

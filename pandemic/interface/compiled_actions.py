@@ -23,7 +23,7 @@ _as_action = as_one(ACTION)
 
 @register_jitable
 def _place(code: int) -> Any:
-    place = min(np.searchsorted(_CODES, code), len(_CODES) - 1)
+    place = np.searchsorted(_CODES, code) % len(_CODES)
     if _CODES[place] != code:
         raise IllegalAction("this number is not an action")
     return place

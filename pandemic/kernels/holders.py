@@ -41,12 +41,19 @@ def register(kind: type[Holder]) -> type[Holder]:
     return kind
 
 
-def held(kind: Holder, number: int) -> Callable[..., Any]:
-    """A function for compiled code that gives one of a holder's arrays."""
+def held(kind: Holder, number: int, *, to_keep: bool = False) -> Callable[..., Any]:
+    """A function for compiled code that gives one of a holder's arrays.
+
+    Counting its references would cost as much as a move. So unless it is `to_keep`, the array is valid only
+    while a caller has the holder.
+    """
     array = kind.arrays[number][1]
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return impl_ret_borrowed(context, builder, array, builder.extract_value(values[0], number))
+        found = context.make_array(array)(context, builder, builder.extract_value(values[0], number))
+        if not to_keep:
+            found.meminfo = cgutils.get_null_value(found.meminfo.type)
+        return impl_ret_borrowed(context, builder, array, found._getvalue())
 
     return intrinsic(lambda typing, holder: (array(kind), emit) if holder == kind else None)
 

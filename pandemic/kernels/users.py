@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,11 @@ _COMPILED_INTO_USERS = ("features.py", "agents/heuristics/made.py")  # With all 
 def digest_of_ours() -> str:
     """Of all of our code that can be compiled into a user's."""
     return "".join(jit._digest(jit._ROOT / "pandemic" / name)[:8] for name in _COMPILED_INTO_USERS)
+
+
+def load_our_types() -> None:
+    """Numba calls this before it first compiles, since a function may use our types without taking one."""
+    import_module("pandemic.interface.compiled")
 
 
 def copy_generators() -> None:
