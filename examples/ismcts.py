@@ -59,7 +59,7 @@ def search(state, heuristic, simulations, exploration):
 
 
 class Ismcts:
-    def __init__(self, N=1000, exploration=0.1, heuristic="preconditions+informed_loss"):
+    def __init__(self, N=1000, exploration=1.41, heuristic="preconditions+informed_loss"):
         self.N, self.exploration, self.heuristic = N, exploration, make_heuristic(heuristic)
 
     def choose(self, state, rng):
