@@ -35,15 +35,14 @@ def scan(dataset: Path, columns: Sequence[str] | None = None, ahead: int = READ_
     """The rows of one file at a time, with `cell`, `seed` and those of the columns that it has."""
     index = Index()
     for part, rows in _read(parts(dataset), columns, ahead):
-        if (repeated := index.holds(rows)).any():
+        if not index.add_if_new(part, rows):
             if differences := index.differences(read_part(part, PLAY)):
                 raise DifferentGames(part, differences, "move one of these files out of the folder")
             warn(
                 f"{part} repeats games of other files. They count once here, but other programs would count "
                 "them twice. Running the sweep again moves that file away."
             )
-            rows = rows.filter(~repeated)
-        index.add(part, rows)
+            index.add(part, rows := rows.filter(~index.holds(rows)))
         if len(rows):
             yield rows
 

@@ -50,7 +50,19 @@ class Index:
 
     def add(self, part: Path, rows: pa.Table) -> None:
         """Notes that the file holds these games, besides those noted for it before."""
-        if runs := _runs(rows):
+        self._add(part, _runs(rows))
+
+    def add_if_new(self, part: Path, rows: pa.Table) -> bool:
+        """Notes nothing if any of the games is known."""
+        if is_new := not self._overlaps(runs := _runs(rows)):
+            self._add(part, runs)
+        return is_new
+
+    def _overlaps(self, runs: list[tuple[str, range]]) -> bool:
+        return any(self.seeds[cell].overlaps(seeds) for cell, seeds in runs)
+
+    def _add(self, part: Path, runs: list[tuple[str, range]]) -> None:
+        if runs:
             for cell, seeds in runs:
                 self.seeds[cell].add(seeds)
             cells, low, high = self._contents.get(part) or (set(), runs[0][1].start, 0)
@@ -65,9 +77,7 @@ class Index:
 
     def holds(self, rows: pa.Table) -> NDArray[np.bool_]:
         """For each row, whether its game is known."""
-        if any(self.seeds[cell].overlaps(seeds) for cell, seeds in _runs(rows)):
-            return among(rows, self.seeds)
-        return np.zeros(len(rows), bool)
+        return among(rows, self.seeds) if self._overlaps(_runs(rows)) else np.zeros(len(rows), bool)
 
     def differences(self, rows: pa.Table) -> list[Difference]:
         """Compares games with the stored ones of their cells and seeds."""

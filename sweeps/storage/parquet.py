@@ -54,10 +54,9 @@ class DatasetWriter:
             target = set_aside(part, self.path.parent / DAMAGED)
             say(f"{part} is damaged. It was moved to {target}, and its games count as unplayed.")
             return True
-        if not part_number(part) or self.index.holds(rows).any():
+        if not part_number(part) or not self.index.add_if_new(part, rows):
             return False
         self._widen(rows)
-        self.index.add(part, rows)
         if part == self._part() and 0 < len(rows) < FULL_ROWS:
             self._last = rows
         return True
