@@ -145,6 +145,8 @@ def test_a_value_comes_back_from_a_printed_command_and_a_tuned_agents_file(agent
         command = shlex.split(sweep.reproduce(sweep.matches[0], 0))
         assert received(plan(command[2], command[3:]).matches) == value
 
+        with Store(sweep.out) as store:  # It keeps the copy of the agent that the tuned file names.
+            store.register(sweep.matches)
         Path("tuned.yaml").write_text(as_yaml(search.agent({"agent.knob": 2})), "utf-8")
         assert received(plan("single", ["agent=tuned.yaml"]).matches) == value
 
