@@ -20,12 +20,13 @@ from typing import Any, TypeVar, cast
 import numba
 from filelock import FileLock
 from numba import types
-from numba.core import caching, registry
+from numba.core import caching, registry, serialize, typing
 from numba.core.ccallback import CFunc
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from pandemic.errors import InputError
+from pandemic.kernels.compiler import Part, Pipeline, translate
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -76,7 +77,8 @@ class Callback:
 
     @cached_property
     def _compiled(self) -> Any:
-        compiled = CFunc(self.function, (self.signature.args, self.signature.return_type), {}, dict(_OPTIONS))
+        kinds = self.signature.args, self.signature.return_type
+        compiled = CFunc(self.function, kinds, {}, dict(_OPTIONS), Pipeline)
         compiled._cache = _Cache(self.function)
         with compiled._cache.alone_unless_cached(self.signature, compiled._targetdescr.target_context):
             compiled.compile()
@@ -91,7 +93,8 @@ class Kernel(registry.CPUDispatcher):
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         _remember(function)
         options |= {"nopython": True, "nogil": True, "no_cfunc_wrapper": True}
-        super().__init__(function, targetoptions=_OPTIONS | options)
+        super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=Pipeline)
+        self._parts: dict[tuple[Any, ...], Part] = {}
 
     def compile(self, signature: Any) -> Any:
         if not isinstance(self._cache, _Cache):
@@ -112,7 +115,21 @@ class Kernel(registry.CPUDispatcher):
         # Numba would compile a callee again for each constant and each width of integer passed to it.
         plain = [types.unliteral(kind) for kind in arguments]
         wide = [types.int64 if kind in types.signed_domain else kind for kind in plain]
-        return super().get_call_template(wide, keywords)
+        parameters, kinds = self._compiler.fold_argument_types(wide, keywords)
+        signatures = [self.get_overload(kinds).signature]
+        return typing.make_concrete_template(self.__name__, self.__name__, signatures), parameters, kinds, {}
+
+    @global_compiler_lock
+    def get_overload(self, kinds: tuple[Any, ...]) -> Part:
+        """What compiled code calls."""
+        if kinds not in self._parts:
+            cache = _PartCache(self.py_func)
+            with cache.alone_unless_cached(kinds, self.targetctx):
+                if not (part := cache.load_overload(kinds, self.targetctx)):
+                    cache.save_overload(kinds, part := translate(self.py_func, kinds, self.targetoptions))
+            self.targetctx.insert_user_function(part, part.description, [part.library])
+            self._parts[kinds] = part
+        return self._parts[kinds]
 
 
 class _Locator(caching._CacheLocator):
@@ -135,6 +152,22 @@ class _Locator(caching._CacheLocator):
 
 class _Storage(caching.CompileResultCacheImpl):
     _locator_classes = (_Locator,)
+
+
+class _PartStorage(caching.CacheImpl):
+    _locator_classes = (_Locator,)
+
+    def get_filename_base(self, *names: str) -> str:
+        return f"{super().get_filename_base(*names)}-part"
+
+    def reduce(self, part: Part) -> bytes:
+        return serialize.dumps(part)
+
+    def rebuild(self, context: Any, stored: bytes) -> Any:
+        return pickle.loads(stored)
+
+    def check_cachable(self, part: Part) -> bool:
+        return not part.library.has_dynamic_globals
 
 
 class _Files(caching.IndexDataCacheFile):
@@ -203,6 +236,10 @@ class _Cache(caching.FunctionCache):
                 lock = FileLock(Path(self.cache_path, f"{self._py_func.__name__}.lock")).acquire()
             with lock:
                 yield
+
+
+class _PartCache(_Cache):
+    _impl_class = _PartStorage
 
 
 @contextmanager
