@@ -8,6 +8,7 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.board import FIRST_EVENT
 from pandemic.engine.position import MAX_EPIDEMICS, Piles, Position
 from pandemic.kernels.bits import only
 from pandemic.kernels.jit import inlined, kernel
@@ -30,13 +31,14 @@ Deal = NewType("Deal", Record)
 
 
 @inlined
-def top_card(deal: Deal, shuffle: int, cards: int) -> int:
-    return least_key(deal.keys[shuffle], cards, 0) & _CARD
+def top_card(deal: Deal, shuffle: int, cities: int) -> int:
+    """Of some infection cards."""
+    return least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0) & _CARD
 
 
 @inlined
-def bottom_card(deal: Deal, shuffle: int, cards: int) -> int:
-    return (least_key(deal.keys[shuffle], cards, _REVERSED) ^ _REVERSED) & _CARD
+def bottom_card(deal: Deal, shuffle: int, cities: int) -> int:
+    return (least_key(deal.keys[shuffle], cities, FIRST_EVENT, _REVERSED) ^ _REVERSED) & _CARD
 
 
 @kernel
@@ -54,7 +56,7 @@ def shuffle_decks(deal: Deal, piles: Piles, rng: Rng) -> None:
 
 @inlined
 def deal_card(state: Position, deal: Deal, seat: int) -> int:
-    card = top_card(deal, PLAYER_SHUFFLE, state.unseen)
+    card = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0) & _CARD
     state.unseen ^= only(card)
     state.hands[seat] |= only(card)
     return card

@@ -96,17 +96,17 @@ def _draw_player_card(state: Position, deal: Deal) -> None:
     if piles.cards < (1 if state.rules.lose_on_empty_deck else state.draws_left):
         state.outcome = LOST_TO_DECK
         return
-    top = piles.count - 1
+    top, left = piles.count - 1, piles.cards - 1
     state.draws_left -= 1
-    piles.cards -= 1
+    piles.cards = left
     piles.sizes[top] -= 1
     piles.count -= piles.sizes[top] == 0
-    if has(deal.epidemics, piles.cards):
+    if has(deal.epidemics, left):
         piles.epidemics[top] -= 1
         _epidemic(state, deal)
     else:
         deal_card(state, deal, active_seat(state))
-    if piles.cards == 0 and state.rules.lose_on_empty_deck and state.outcome == ONGOING:
+    if left == 0 and state.rules.lose_on_empty_deck and state.outcome == ONGOING:
         state.outcome = LOST_TO_DECK
 
 

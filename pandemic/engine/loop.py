@@ -13,7 +13,7 @@ from pandemic.engine.menu import MENU, Menu, offers
 from pandemic.engine.position import CHANCE, OVER, POSITION, Position, view_from
 from pandemic.engine.start import FIRST_PLAYER_STREAM, start_game
 from pandemic.kernels.jit import callback, inlined, kernel
-from pandemic.kernels.native import Array, Record, array_at, call, on_stack, record
+from pandemic.kernels.native import Array, Record, call, copy_bytes, on_stack, record
 from pandemic.kernels.rng import RNG, stream
 
 MAX_DECISIONS = 2048  # no game has half as many
@@ -73,10 +73,7 @@ def player_stream(seed: int, number: int) -> np.uint64:
 def seat_player(player: PlayerRecord, position: np.uint64) -> None:
     """Starts a game with no memory of the last one."""
     player.rng.position = position
-    brain = array_at(player.brain, np.uint8, player.brain_size)
-    fresh = array_at(player.fresh_brain, np.uint8, player.brain_size)
-    for byte in range(player.brain_size):
-        brain[byte] = fresh[byte]
+    copy_bytes(player.brain, player.fresh_brain, player.brain_size)
 
 
 @inlined

@@ -9,7 +9,8 @@ from pandemic.engine.deal import PLAYER_SHUFFLE, Deal, deal_card, shuffle_decks,
 from pandemic.engine.flow import advance, settle
 from pandemic.engine.position import NOBODY, PILES, POSITION, Position, colour_of
 from pandemic.kernels.bits import only, when
-from pandemic.kernels.jit import kernel
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.lanes import least, load, store
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record
 from pandemic.kernels.rng import RNG, Rng, pick, stream
 from pandemic.kernels.shuffle_keys import KEYS
@@ -39,15 +40,20 @@ def start_game(setups: Array, seed: int, state: Position, deal: Deal) -> None:
     rng.position = stream(seed, DEAL_STREAM)
     shuffle_decks(deal, setup.shuffled_piles, rng)
     deal.epidemics |= setup.epidemics
-    for card in range(KEYS):
-        deal.keys[0, card] = min(deal.keys[0, card], setup.infection_keys[card])
-        deal.keys[PLAYER_SHUFFLE, card] = min(deal.keys[PLAYER_SHUFFLE, card], setup.player_keys[card])
+    _fix_order(deal.keys[0], setup.infection_keys)
+    _fix_order(deal.keys[PLAYER_SHUFFLE], setup.player_keys)
     rng.position = stream(seed, SEAT_STREAM)
     _take_seats(setup, state, rng)
     if setup.hand_size:
         _deal_opening(setup, state, deal)
     settle(state)
     advance(state, deal)
+
+
+@inlined
+def _fix_order(keys: Array, fixed: Array) -> None:
+    for eight in range(KEYS // 8):
+        store(keys, eight, least(load(keys, eight, 8), load(fixed, eight, 8)))
 
 
 @kernel

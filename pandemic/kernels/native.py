@@ -70,6 +70,17 @@ def copy_into(typing: Any, target: Any, source: Any) -> Any:
 
 
 @intrinsic
+def copy_bytes(typing: Any, target: Any, source: Any, size: Any) -> Any:
+    """From one address to another."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        places = [builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2]]
+        cgutils.raw_memcpy(builder, *places, arguments[2], 1)
+
+    return types.void(types.int64, types.int64, types.int64), emit
+
+
+@intrinsic
 def array_at(typing: Any, address: Any, kind: Any, length: Any) -> Any:
     """The array of numbers or records at an address. A kernel can pass it on, but not return it."""
     result = types.Array(kind.dtype, 1, "C")
@@ -95,6 +106,21 @@ def record_at(typing: Any, address: Any, kind: Any, index: Any) -> Any:
         return builder.gep(builder.inttoptr(arguments[0], context.get_value_type(kind.dtype)), [arguments[2]])
 
     return kind.dtype(types.int64, kind, types.int64), emit
+
+
+@intrinsic
+def prefetch(typing: Any, item: Any) -> Any:
+    """Has the CPU start to fetch a record from memory, and goes on meanwhile. Any address will do."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        number = ir.IntType(32)
+        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
+        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
+        for_reading, into_every_cache, as_data = number(0), number(3), number(1)
+        place = builder.bitcast(arguments[0], cgutils.voidptr_t)
+        builder.call(function, [place, for_reading, into_every_cache, as_data])
+
+    return types.void(item), emit
 
 
 @intrinsic
