@@ -12,7 +12,7 @@ from pandemic.engine.position import (
     is_eradicated,
 )
 from pandemic.kernels.bits import has, lowest, only, when
-from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.jit import inlined
 
 EPIDEMIC_CUBES = 3
 
@@ -46,7 +46,7 @@ def treat(state: Position, seat: int, colour: int) -> None:
         remove_cube(state, state.cities[seat], colour)
 
 
-@kernel
+@inlined
 def medic_sweep(state: Position) -> None:
     """The Medic removes the cubes of cured diseases from his city, at no cost."""
     medic = state.seat_of[MEDIC]
@@ -90,7 +90,7 @@ def infect(state: Position, city: int, cubes: int) -> None:
         state.outcome = LOST_TO_CUBES
 
 
-@kernel
+@inlined
 def _outbreak(state: Position, origin: int, colour: int, safe: int) -> None:
     specialist = state.seat_of[QUARANTINE_SPECIALIST]
     if specialist != NOBODY:  # even a partial quarantine keeps out an outbreak's cubes

@@ -23,7 +23,7 @@ def apply(state: Position, action: int) -> None:
         if kind >= codes.BUILD:
             _act_in_place(state, action)
         elif kind != codes.PASS:
-            _travel(state, action)
+            travel(state, action)
         if state.actions_left and not has(_MAY_INTERRUPT, kind):
             return
     elif kind < codes.DISCARD:
@@ -47,7 +47,7 @@ def _discard(state: Position, seat: int, cards: int) -> None:
 
 
 @inlined
-def _move(state: Position, pawn: int, city: int) -> None:
+def move(state: Position, pawn: int, city: int) -> None:
     if state.rules.prune_moves:
         state.came_from[pawn] = state.cities[pawn]
     state.cities[pawn] = city
@@ -61,7 +61,7 @@ def _build(state: Position, city: int, moved_from: int) -> None:
 
 
 @inlined
-def _travel(state: Position, action: int) -> None:
+def travel(state: Position, action: int) -> None:
     kind, city, seat = kind_of(action), target_of(action), active_seat(state)
     pawn = seat if seat_in(action) == NOBODY else seat_in(action)
     fare = when(kind == codes.DIRECT_FLIGHT, only(city))
@@ -70,7 +70,7 @@ def _travel(state: Position, action: int) -> None:
         fare = only(card_in(action))
         state.operations_flight_used = state.rules.one_operations_flight
     _discard(state, seat, fare)
-    _move(state, pawn, city)
+    move(state, pawn, city)
 
 
 @inlined
@@ -122,7 +122,7 @@ def _play_event(state: Position, action: int) -> None:
     for seat in range(MAX_PLAYERS):
         _discard(state, seat, state.hands[seat] & card)
     if kind == codes.AIRLIFT:
-        _move(state, seat_in(action), target)
+        move(state, seat_in(action), target)
     elif kind == codes.GOVERNMENT_GRANT:
         _build(state, target, card_in(action))
     elif kind == codes.ONE_QUIET_NIGHT:

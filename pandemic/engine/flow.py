@@ -110,7 +110,7 @@ def _draw_player_card(state: Position, deal: Deal) -> None:
         state.outcome = LOST_TO_DECK
 
 
-@kernel
+@inlined
 def _epidemic(state: Position, deal: Deal) -> None:
     """Increase and infect. Intensify is a step of its own, as Resilient Population may come before it."""
     state.epidemics += 1

@@ -2,7 +2,7 @@
 
 from pandemic.engine.deal import EXHAUSTED_SHUFFLE, Deal, bottom_card, top_card
 from pandemic.engine.position import Position
-from pandemic.kernels.bits import as_index, only
+from pandemic.kernels.bits import only
 from pandemic.kernels.jit import inlined, kernel
 
 
@@ -24,8 +24,8 @@ def reshuffle_discards(state: Position, shuffle: int) -> None:
 def draw_top(state: Position, deal: Deal) -> int:
     if state.stack_count == 0:  # only in long games with few epidemics; the rulebook is silent
         reshuffle_discards(state, EXHAUSTED_SHUFFLE)
-    top = as_index(state.stack_count - 1, 32)
-    city = top_card(deal, as_index(state.shuffles[top], 8), state.stacks[top])
+    top = state.stack_count - 1
+    city = top_card(deal, state.shuffles[top], state.stacks[top])
     state.stacks[top] ^= only(city)
     state.stack_count -= state.stacks[top] == 0
     return city

@@ -86,7 +86,7 @@ def _worth_a_card(state: Position, pawn: int) -> int:
 
 
 @inlined
-def _destinations(state: Position, pawn: int, hand: int) -> tuple[int, int, int, int]:
+def destinations(state: Position, pawn: int, hand: int) -> tuple[int, int, int, int]:
     """Where a drive, and a direct, a charter and a shuttle flight, may take a pawn."""
     city, onward, far = city_of(state, pawn), ~only(state.came_from[pawn]), _worth_a_card(state, pawn)
     return (
@@ -108,7 +108,7 @@ def _list_actions(state: Position, menu: Menu) -> None:
     city, hand, role = city_of(state, seat), state.hands[seat], state.roles[seat]
     at_station = has_station(state, city)
     company = when(state.rules.sharing, _company(state, seat))
-    drives, direct, charter, shuttle = _destinations(state, seat, hand)
+    drives, direct, charter, shuttle = destinations(state, seat, hand)
     may_build = (not at_station) & (has(hand, city) | (role == OPERATIONS_EXPERT))
     builds = when(may_build, _stations_to_move(state))
     cures = curable(state, seat) if at_station & (count(hand) >= cards_to_cure(state, seat)) else 0
@@ -185,9 +185,9 @@ def _add_dispatches(state: Position, menu: Menu) -> None:
         occupied |= only(state.cities[pawn])
     for pawn in range(state.players):
         if pawn != state.active:
-            destinations = _destinations(state, pawn, state.hands[state.active])
-            for move in range(len(destinations)):
-                add_line(menu, with_seat(encode(codes.DRIVE + move, 0), pawn), destinations[move])
+            moves = destinations(state, pawn, state.hands[state.active])
+            for move in range(len(moves)):
+                add_line(menu, with_seat(encode(codes.DRIVE + move, 0), pawn), moves[move])
         elsewhere = occupied & ~only(state.cities[pawn]) & ~only(state.came_from[pawn])
         add_line(menu, with_seat(encode(codes.DISPATCH, 0), pawn), elsewhere)
 

@@ -9,7 +9,7 @@ from typing import NewType
 import numpy as np
 
 from pandemic.engine.codes import CURE, TARGET, encode, kind_of, target_of
-from pandemic.kernels.bits import as_index, count, has, lowest, nth, only, when, without_lowest
+from pandemic.kernels.bits import count, has, lowest, nth, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, record
 from pandemic.kernels.rng import Rng, below
@@ -43,7 +43,7 @@ def set_line(menu: Menu, kind: int, targets: int) -> int:
 
 @inlined
 def add_line(menu: Menu, head: int, targets: int) -> None:
-    line, kind = as_index(menu.lines, 128), when(targets != 0, only(kind_of(head)))
+    line, kind = menu.lines, when(targets != 0, only(kind_of(head)))
     menu.lines += targets != 0  # so the next line overwrites an empty one
     menu.kinds |= kind
     menu.added_kinds |= kind

@@ -14,7 +14,7 @@ from pandemic.board import (
     SCIENTIST,
     mask,
 )
-from pandemic.kernels.bits import as_index, count, has, only, when
+from pandemic.kernels.bits import count, has, only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, copy_into, record, single
 from pandemic.rules import Rules
@@ -130,17 +130,17 @@ def pack(rules: Rules) -> Array:
 
 @inlined
 def active_seat(state: Position) -> int:
-    return as_index(state.active, MAX_PLAYERS)
+    return state.active
 
 
 @inlined
 def city_of(state: Position, seat: int) -> int:
-    return as_index(state.cities[seat], 64)
+    return state.cities[seat]
 
 
 @inlined
 def colour_of(city: int) -> int:
-    return as_index(city, 64) // CITIES_PER_COLOUR
+    return (city & 63) // CITIES_PER_COLOUR  # The mask changes no city, but makes the division cheap.
 
 
 @inlined

@@ -58,15 +58,6 @@ def when(typing: Any, condition: Any, members: Any) -> Any:
 
 
 @intrinsic
-def as_index(typing: Any, number: Any, limit: Any) -> Any:
-    """A number that is from 0 to `limit - 1` already, masked so that the compiler knows it.
-
-    That spares an index Numba's check for a negative one. The limit is a power of two.
-    """
-    return _operation(lambda builder, number, limit: builder.and_(number, builder.sub(limit, _I64(1))), 2)
-
-
-@intrinsic
 def nth(typing: Any, members: Any, index: Any) -> Any:
     """The member with `index` members below it: one instruction where the CPU has it."""
 

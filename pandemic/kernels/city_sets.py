@@ -10,7 +10,7 @@ from numba.core.imputils import RefType, iternext_impl
 from numba.extending import box, intrinsic, lower_builtin, lower_cast, models, overload, register_model
 
 from pandemic.board import members
-from pandemic.kernels.bits import as_index, count, has
+from pandemic.kernels.bits import count, has
 
 _I64 = ir.IntType(64)
 
@@ -109,7 +109,7 @@ def _as_truth(context: Any, builder: Any, source: Any, target: Any, value: Any) 
 @overload(operator.contains)
 def _contains(cities, city):  # type: ignore[no-untyped-def]
     if isinstance(cities, _Cities) and isinstance(city, types.Integer):
-        return lambda cities, city: (city >= 0) & (city < 64) & has(_mask(cities), as_index(city, 64))
+        return lambda cities, city: (city >= 0) & (city < 64) & has(_mask(cities), city & 63)
     return None
 
 

@@ -5,7 +5,6 @@ engine would be optimised again for every caller above it. Here a kernel that co
 translated, into a `Part`. LLVM optimises once, when Python or an address needs the machine code.
 """
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -70,7 +69,7 @@ class _Program(codegen.JITCodeLibrary):
         for function in self._final_module.functions:
             if function.linkage == llvm.Linkage.linkonce_odr:  # LLVM may then change how it is called
                 function.linkage = llvm.Linkage.internal
-        builder = _builder(self._codegen, unrolling=bool(int(os.environ.get("UNROLL", 0))))
+        builder = _builder(self._codegen, unrolling=False)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
         passes.run(self._final_module, builder)

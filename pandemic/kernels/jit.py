@@ -30,8 +30,9 @@ from pandemic.kernels.compiler import Part, Pipeline, translate
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# Without the runtime no kernel can allocate, and no array is reference-counted.
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+# Without the runtime no kernel can allocate, and no array is reference-counted. An option that is left out
+# would be taken from whichever caller comes first.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": False}
 _ROOT = Path(__file__).parents[2]
 _listeners: list[Callable[[], None]] = []
 

@@ -57,7 +57,9 @@ def least_key(typing: Any, keys: Any, members: Any, cards: Any, flip: Any) -> An
         start, found = context.make_array(keys)(context, builder, values[0]).data, []
         for first in range(0, cards.literal_value, 16):
             lanes = ir.VectorType(_I32, min(16, KEYS - first))
-            some = builder.load(builder.bitcast(builder.gep(start, [_I32(first)]), lanes.as_pointer()), align=4)
+            some = builder.load(
+                builder.bitcast(builder.gep(start, [_I32(first)]), lanes.as_pointer()), align=4
+            )
             chosen = builder.trunc(builder.lshr(values[1], _I64(first)), ir.IntType(lanes.count))
             chosen = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), lanes.count))
             flipped = builder.xor(some, lanes([flip.literal_value] * lanes.count))

@@ -8,14 +8,13 @@ from pandemic.agents.learned.team import SLOTS, Team, from_researcher, steps_unt
 from pandemic.board import (
     DISPATCHER,
     FIRST_EVENT,
-    MAX_PLAYERS,
     OF_COLOUR,
     OPERATIONS_EXPERT,
     RESEARCHER,
     ROLES,
 )
 from pandemic.engine.position import NOBODY, Position, cards_to_cure, city_of, events_held
-from pandemic.kernels.bits import as_index, count, has, lowest, when, without_lowest
+from pandemic.kernels.bits import count, has, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.rows import row
 
@@ -51,8 +50,7 @@ _VISIT = embedding("plan.visit", 3, 6, 2, 6)  # what would still be missing, who
 def describe_plan(
     state: Position, team: Team, colour: int, rank: int, luck: float, inputs: Inputs, group: int
 ) -> None:
-    seat = as_index(team.curers[colour, rank], MAX_PLAYERS)
-    rival = as_index(team.curers[colour, 1 - rank], MAX_PLAYERS)
+    seat, rival = team.curers[colour, rank], team.curers[colour, 1 - rank]
     cards, hand, city = OF_COLOUR[colour], state.hands[seat], city_of(state, seat)
     surplus = count(hand & cards) - cards_to_cure(state, seat)
     missing = max(-surplus, 0)
@@ -87,8 +85,7 @@ def _describe_meetings(
 ) -> None:
     soonest = second = _NEVER
     nearest = finish = _NEVER
-    for other in range(state.players):
-        giver = as_index(other, MAX_PLAYERS)
+    for giver in range(state.players):
         cards = when(giver != seat, state.hands[giver] & OF_COLOUR[colour])
         first, last = (seat, giver) if team.wait[seat] < team.wait[giver] else (giver, seat)
         if cards and state.roles[giver] == RESEARCHER:
@@ -106,7 +103,7 @@ def _describe_meetings(
             )
             continue
         while cards:
-            city, cards = as_index(lowest(cards), 64), without_lowest(cards)
+            city, cards = lowest(cards), without_lowest(cards)
             near, far = team.walk[first, city], team.walk[last, city]
             mark(inputs, group, row(_MEETING, missing - 1, team.slot[first], first == seat, near, far))
             steps = min(
@@ -129,8 +126,7 @@ def _describe_meetings(
         mark(inputs, group, row(_SECOND, missing - 1, second))
     dispatcher = state.seat_of[DISPATCHER]
     if dispatcher != NOBODY and nearest != _NEVER:
-        slot = team.slot[as_index(dispatcher, MAX_PLAYERS)]
-        mark(inputs, group, row(_DISPATCH, missing - 1, slot, nearest))
+        mark(inputs, group, row(_DISPATCH, missing - 1, team.slot[dispatcher], nearest))
 
 
 @inlined

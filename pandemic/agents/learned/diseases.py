@@ -8,7 +8,7 @@ from pandemic.agents.common.packing import SEAT_BITS, SEAT_MASK
 from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, Inputs, embedding, mark, weigh
 from pandemic.agents.learned.outlook import HORIZON, Outlook, hot_cities, infection_chance
 from pandemic.agents.learned.team import SLOTS, UNRANKED, Team, steps_until
-from pandemic.board import MAX_PLAYERS, MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
+from pandemic.board import MEDIC, NEIGHBOURS, OF_COLOUR, QUARANTINE_SPECIALIST
 from pandemic.engine.disease import protected
 from pandemic.engine.position import (
     NOBODY,
@@ -20,7 +20,7 @@ from pandemic.engine.position import (
     is_cured,
     is_eradicated,
 )
-from pandemic.kernels.bits import as_index, count, has, lowest, only, when, without_lowest
+from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Record, record
 from pandemic.kernels.rows import row
@@ -70,7 +70,7 @@ def describe_diseases(state: Position, team: Team, outlook: Outlook, threat: Thr
             mark(inputs, group, row(_STATUS, colour, 0))
             weigh(inputs, group, row(_CARDS, 0, 0, 0), count(own & hot) / 4)
             continue
-        curer = as_index(team.curers[colour, 0], MAX_PLAYERS)
+        curer = team.curers[colour, 0]
         status = 1 if cured else 2 + max(cards_to_cure(state, curer) - cards_held(state, curer, colour), 0)
         infected, doubles = state.cubes[colour, 0], state.cubes[colour, 1]
         mark(inputs, group, row(_SUPPLY, state.rules.cube_limit - cubes_on_board(state, colour), cured))
@@ -111,11 +111,11 @@ def _describe_cities(
     ) = 0.0
     supply = state.rules.cube_limit - cubes_on_board(state, colour)
     while cities:
-        city, cities = as_index(lowest(cities), 64), without_lowest(cities)
+        city, cities = lowest(cities), without_lowest(cities)
         is_full, chain = has(full, city), when(state.rules.chains_spread, count(NEIGHBOURS[city] & full))
         first = UNRANKED
         for seat in range(state.players):
-            arrival = steps_until(state, team, as_index(seat, MAX_PLAYERS), team.rush[seat, city] + 1)
+            arrival = steps_until(state, team, seat, team.rush[seat, city] + 1)
             first = min(first, (arrival << SEAT_BITS) + seat)
         steps, guarded = min(first >> SEAT_BITS, _LATER), 0.0
         later, size = infection_chance(outlook, city, _LATER), 1 + min(chain, 2)

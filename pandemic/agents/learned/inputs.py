@@ -9,7 +9,6 @@ from typing import NewType
 
 import numpy as np
 
-from pandemic.kernels.bits import as_index
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Record, record
 
@@ -39,7 +38,6 @@ def rows_declared() -> int:
 @inlined
 def weigh(inputs: Inputs, group: int, row: int, amount: float) -> None:
     """The amount is cut off at 4, and must not be negative."""
-    group = as_index(group, 32)
     entry = (row << _ROW_SHIFT) | min(int(amount * ONE), _MAX_AMOUNT)
     inputs.entries[group, inputs.counts[group] & (ROOM - 1)] = entry
     inputs.counts[group] += 1

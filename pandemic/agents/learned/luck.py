@@ -3,9 +3,9 @@
 import numpy as np
 
 from pandemic.agents.learned.team import Team, useful_draws
-from pandemic.board import CITIES_PER_COLOUR, MAX_PLAYERS, OF_COLOUR
+from pandemic.board import CITIES_PER_COLOUR, OF_COLOUR
 from pandemic.engine.position import Position, cards_held, cards_to_cure
-from pandemic.kernels.bits import as_index, count
+from pandemic.kernels.bits import count
 from pandemic.kernels.jit import inlined
 
 _MISSING, _DRAWS, _DECK = 7, 28, 59
@@ -30,7 +30,7 @@ def chance_to_draw(state: Position, team: Team, seat: int, colour: int) -> float
     missing = max(cards_to_cure(state, seat) - cards_held(state, seat, colour), 0)
     draws, unseen = min(useful_draws(state, team, seat), _DRAWS), count(state.unseen & OF_COLOUR[colour])
     plays = team.turns[seat] > 0
-    return _CHANCES[as_index(state.piles.cards, 64), as_index(draws, 32), unseen, missing] * plays
+    return _CHANCES[state.piles.cards, draws, unseen, missing] * plays
 
 
 @inlined
@@ -38,5 +38,5 @@ def chance_for_anyone(state: Position, team: Team, colour: int) -> float:
     """As if the seats drew independently."""
     nobody = 1.0
     for seat in range(state.players):
-        nobody *= 1 - chance_to_draw(state, team, as_index(seat, MAX_PLAYERS), colour)
+        nobody *= 1 - chance_to_draw(state, team, seat, colour)
     return 1 - nobody

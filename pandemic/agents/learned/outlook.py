@@ -7,7 +7,7 @@ import numpy as np
 from pandemic.agents.common.packing import stir
 from pandemic.board import ALL_CITIES
 from pandemic.engine.position import DRAWS_PER_TURN, MAX_EPIDEMICS, Position, infection_rate
-from pandemic.kernels.bits import as_index, count, lowest, when, without_lowest
+from pandemic.kernels.bits import count, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.lanes import least, load, most, store, zeros
 from pandemic.kernels.native import Record, record
@@ -28,7 +28,7 @@ Outlook = NewType("Outlook", Record)
 
 @inlined
 def infection_chance(outlook: Outlook, city: int, steps: int) -> float:
-    return outlook.infection[as_index(outlook.pile[as_index(city, 64)], 16), steps & (HORIZON - 1)]
+    return outlook.infection[outlook.pile[city], steps & (HORIZON - 1)]
 
 
 @inlined

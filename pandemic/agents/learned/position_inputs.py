@@ -24,7 +24,6 @@ from pandemic.board import (
     ALL_EVENTS,
     EVENTS,
     FIRST_EVENT,
-    MAX_PLAYERS,
     NEIGHBOURS,
     NOWHERE,
     PLANNER,
@@ -44,7 +43,7 @@ from pandemic.engine.position import (
     infection_rate,
     is_cured,
 )
-from pandemic.kernels.bits import as_index, count, has, lowest, only, when, without_lowest
+from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import on_stack
 from pandemic.kernels.rows import row
@@ -92,11 +91,11 @@ def describe(state: Position, outlook: Outlook, inputs: Inputs) -> None:
     survey_team(state, team)
     _describe_board(state, team, outlook, inputs)
     for seat in range(state.players):
-        _describe_seat(state, team, as_index(seat, MAX_PLAYERS), inputs)
-        _describe_surroundings(state, team, outlook, as_index(seat, MAX_PLAYERS), inputs)
+        _describe_seat(state, team, seat, inputs)
+        _describe_surroundings(state, team, outlook, seat, inputs)
     luck, uncured = 1.0, ALL_CURED & ~state.cured
     while uncured:
-        colour, uncured = as_index(lowest(uncured), 4), without_lowest(uncured)
+        colour, uncured = lowest(uncured), without_lowest(uncured)
         own = chance_for_anyone(state, team, colour)
         luck *= own
         for rank in range(min(state.players, 2)):  # a bound that the compiler cannot unroll
@@ -112,7 +111,7 @@ def _describe_board(state: Position, team: Team, outlook: Outlook, inputs: Input
     missing = 0
     for colour in range(4):
         if not is_cured(state, colour):
-            curer = as_index(team.curers[colour, 0], MAX_PLAYERS)
+            curer = team.curers[colour, 0]
             missing += max(cards_to_cure(state, curer) - cards_held(state, curer, colour), 0)
     halves = turns if turns < 4 else 2 + turns // 2
     mark(inputs, BOARD, row(_TURNS, turns, state.players - 2))

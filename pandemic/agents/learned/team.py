@@ -24,7 +24,7 @@ from pandemic.engine.position import (
     has_station,
     is_cured,
 )
-from pandemic.kernels.bits import as_index, has, lowest, when, without_lowest
+from pandemic.kernels.bits import has, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.lanes import Lanes, differing, least, load, store
 from pandemic.kernels.native import Array, Record, record
@@ -59,7 +59,7 @@ def survey_team(state: Position, team: Team) -> None:
         wait += when((wait < 0) | ((wait == 0) & (state.actions_left == 0)), state.players)
         team.wait[seat], team.kept[seat] = wait, 0
         team.slot[seat] = ACTIONS_PER_TURN - 1 + wait if wait else state.actions_left - 1
-        team.turns[seat] = _ROUNDS[state.players, as_index(team.turns_left - wait + state.players, 64)]
+        team.turns[seat] = _ROUNDS[state.players, team.turns_left - wait + state.players]
     team.cured_cards = 0
     for colour in range(4):
         if is_cured(state, colour):
@@ -90,7 +90,7 @@ def from_researcher(state: Position, seat: int, colour: int) -> int:
     researcher = state.seat_of[RESEARCHER]
     if (researcher == NOBODY) | (researcher == seat) | (not state.rules.sharing):
         return 0
-    return cards_held(state, as_index(researcher, MAX_PLAYERS), colour)
+    return cards_held(state, researcher, colour)
 
 
 @inlined
@@ -116,7 +116,7 @@ def _routes(state: Position, team: Team, seat: int, tickets: int, spare: int) ->
     if flies and (team.wait[seat] or not state.operations_flight_used):
         return least(routes, 1 if has_station(state, city) else 2)
     while tickets:
-        card, tickets = as_index(lowest(tickets), 64), without_lowest(tickets)
+        card, tickets = lowest(tickets), without_lowest(tickets)
         routes = least(routes, load(_DRIVES, card, 64) + 1)
         to_station = min(to_station, team.to_station[card] + 1)
     return least(routes, load(team.to_station, 0, 64) + (to_station + 1))

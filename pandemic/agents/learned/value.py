@@ -26,7 +26,7 @@ from pandemic.agents.learned.network import HEAD, HIDDEN, KINDS, UNITS, WIDTH, l
 from pandemic.agents.learned.outlook import OUTLOOK
 from pandemic.agents.learned.position_inputs import ROWS, describe
 from pandemic.engine.position import ONGOING, POSITION, WON, Position
-from pandemic.kernels.bits import as_index, count, lowest, only, when, without_lowest
+from pandemic.kernels.bits import count, lowest, only, when, without_lowest
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.lanes import (
     Lanes,
@@ -89,7 +89,7 @@ def _forward(network: _Rounded, inputs: Inputs, judge: _Judge) -> float:
         places = _places(inputs, group)
         changed |= when(_kept(inputs, judge, group) != (places | judge.places[group]), only(group))
     while changed:
-        _update(network, inputs, judge, as_index(lowest(changed), 32))
+        _update(network, inputs, judge, lowest(changed))
         changed = without_lowest(changed)
     seats = diseases = plans = zeros(np.int16, WIDTH)
     for member in range(4):
@@ -135,15 +135,9 @@ def _update(network: _Rounded, inputs: Inputs, judge: _Judge, group: int) -> Non
     gone, come = when(not afresh, old ^ kept), new ^ when(not afresh, kept)
     sums = load(judge.sums, group, WIDTH) * (not afresh)
     while gone:
-        sums, gone = (
-            sums - _term(network, judge.entries[group, as_index(lowest(gone), ROOM)]),
-            without_lowest(gone),
-        )
+        sums, gone = sums - _term(network, judge.entries[group, lowest(gone)]), without_lowest(gone)
     while come:
-        sums, come = (
-            sums + _term(network, inputs.entries[group, as_index(lowest(come), ROOM)]),
-            without_lowest(come),
-        )
+        sums, come = sums + _term(network, inputs.entries[group, lowest(come)]), without_lowest(come)
     store(judge.sums, group, sums)
     store(judge.entries, group, load(inputs.entries, group, ROOM))
     judge.places[group] = new

@@ -18,8 +18,8 @@ from pandemic.agents.rhea.genes import (
     Genome,
     erase_from,
     macro_starts,
+    play_plain_steps,
     realise,
-    realise_by_menu,
     slot_of,
 )
 from pandemic.agents.rhea.policies import Policy, plan_macro
@@ -29,7 +29,7 @@ from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.loop import Note, chooser
 from pandemic.engine.menu import Menu
-from pandemic.engine.position import A_DISCARD, CHANCE, OVER, POSITION, Position
+from pandemic.engine.position import A_DISCARD, AN_ACTION, CHANCE, OVER, POSITION, Position
 from pandemic.errors import InputError, quote
 from pandemic.kernels.bits import has, only, when
 from pandemic.kernels.jit import inlined, kernel
@@ -183,13 +183,15 @@ def _play_turn(state: Position, deal: Deal, policy: Policy, gene: Array, mutated
     """The hierarchical policy fills each gap for good, except the first after a cut: that is the mutation."""
     turn, slot = state.turn, 0
     while state.turn == turn and state.waiting != OVER:
+        if state.waiting == AN_ACTION and not state.rules.prune_moves:
+            play_plain_steps(state, gene, rng)
         if state.waiting <= A_DISCARD:
             slot = slot_of(state) if slot < AFTER_DRAW else SLOTS - 1
             if not gene[slot]:
                 plan_macro(state, policy, mutated, rng, gene, slot)
                 mutated = False
             apply(state, realise(state, gene[slot], rng))
-        else:
-            apply(state, realise_by_menu(state, 0, rng))
+        elif state.waiting != CHANCE:
+            apply(state, realise(state, 0, rng))
         if state.waiting == CHANCE:
             advance(state, deal)

@@ -10,14 +10,17 @@ import numpy as np
 
 from pandemic.agents.common.packing import CITY_MASK
 from pandemic.board import ALL_EVENTS
-from pandemic.engine.codes import DRIVE, EVENT_CARD, PASS, TREAT, kind_of, target_of
-from pandemic.engine.legal import fill_menu
+from pandemic.engine.codes import DRIVE, EVENT_CARD, PASS, SHUTTLE_FLIGHT, TREAT, kind_of, target_of
+from pandemic.engine.disease import treat
+from pandemic.engine.effects import move, travel
+from pandemic.engine.flow import settle
+from pandemic.engine.legal import destinations, fill_menu
 from pandemic.engine.menu import MENU, Menu, offers, random_of_kind
-from pandemic.engine.position import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN, Position
+from pandemic.engine.position import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN, Position, active_seat
 from pandemic.kernels.bits import has, lowest, only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, on_stack, record
-from pandemic.kernels.rng import Rng
+from pandemic.kernels.rng import Rng, random_word
 
 MAX_HORIZON = 30
 AFTER_DRAW = 2 * ACTIONS_PER_TURN + 1
@@ -80,22 +83,39 @@ def stand_in(menu: Menu, rng: Rng) -> int:
 
 
 @inlined
-def realise(state: Position, step: int, rng: Rng) -> int:
-    """The legal action that a step comes to in this position."""
-    action = action_in(step)
-    kind = kind_of(action)
-    if state.waiting != A_DISCARD and not state.rules.prune_moves:  # the commonest steps need no menu
-        if not in_place(state, step):
-            return PASS
-        if kind <= DRIVE:
-            return action
-        if kind == TREAT:
-            return action if has(state.cubes[target_of(action), 0], state.cities[state.active]) else PASS
-    return realise_by_menu(state, step, rng)
+def play_plain_steps(state: Position, gene: Array, rng: Rng) -> None:
+    """Plays the next actions as far as they are passes, moves and treatments, which need no menu.
+
+    A step that does not apply is a pass. The rules must not prune moves.
+    """
+    seat, left = active_seat(state), state.actions_left
+    while left:
+        step = gene[AFTER_DRAW - 2 * left]
+        kind, target, city = kind_of(action_in(step)), target_of(step), state.cities[seat]
+        if not step:
+            break
+        if city == (step >> _CITY_SHIFT) & CITY_MASK:
+            if kind == DRIVE:
+                move(state, seat, target)
+            elif kind == TREAT:
+                if has(state.cubes[target, 0], city):
+                    treat(state, seat, target)
+            elif kind > SHUTTLE_FLIGHT:
+                break
+            elif kind != PASS:
+                if has(destinations(state, seat, state.hands[seat])[kind - DRIVE], target):
+                    travel(state, action_in(step))
+                else:
+                    random_word(rng)  # as `stand_in` would
+        left -= 1
+    state.actions_left = left
+    if not left:
+        settle(state)
 
 
 @kernel
-def realise_by_menu(state: Position, step: int, rng: Rng) -> int:
+def realise(state: Position, step: int, rng: Rng) -> int:
+    """The legal action that a step comes to in this position."""
     menu = on_stack(MENU)
     fill_menu(state, menu)
     if step and in_place(state, step) and offers(menu, action_in(step)):
