@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from analysis.folder.setting import SetupsNotFound
 from analysis.replay.finding import Row
 from analysis.replay.replays import Replay, game_name
-from analysis.replay.settings import SetupsNotFound
 from pandemic.errors import InputError, quote, unknown
 from pandemic.positions.setting import Setting
 from pandemic.user.importer import import_program

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from analysis.folder.catalogue import Parameters
+from analysis.folder.setting import checked_setting, find_setups
 from analysis.replay.finding import Row
-from analysis.replay.settings import checked_setting, find_setups
 from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.game import Game, new_game
