@@ -2,12 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import chain, combinations_with_replacement, product
+from itertools import chain, combinations, combinations_with_replacement, permutations, product
 from typing import Annotated, Any
 
+from pandemic.board import ROLES
 from pandemic.errors import InputError, quote
 from pandemic.schema.dotted import flatten
 from pandemic.schema.notation import parse_value, split_commas
@@ -52,7 +53,7 @@ def points(grid: object) -> Lazy:
         if key == "exclude":
             raise InputError("exclude belongs at the top of the grid, not inside a union")
         if key == "union":
-            factors.append(_chained([points(branch) for branch in _list(value, "union")]))
+            factors.append(chained([points(branch) for branch in _list(value, "union")]))
         elif key == "zip":
             factors += [_zipped(axes) for axes in _list(value, "zip")]
         elif key == "fixed":
@@ -86,7 +87,7 @@ def keys(grid: object) -> Iterator[str]:
 def axis(key: str, values: object) -> Lazy:
     """The values of one axis: a list, a single value, or calls such as `range(1, 4)` among them."""
     items = values if isinstance(values, list) and not _is_one_list(key, values) else [values]
-    found = _chained([_called(key, item) for item in items])
+    found = chained([_called(key, item) for item in items])
     if values is None or not found.size:
         raise InputError(f"the axis {key} is empty")
     return found
@@ -113,7 +114,25 @@ def exclusions(value: object) -> Exclusions:
         raise InputError("an exclusion is empty")
     if sum(axis(key, values).size for rule in rules for key, values in rule.items()) > MAX_CELLS:
         raise InputError(f"exclude lists more than the limit of {MAX_CELLS:,} values")
-    return [{key: list(axis(key, values)) for key, values in rule.items()} for rule in rules]
+    return [{key: _excluded(key, values) for key, values in rule.items()} for rule in rules]
+
+
+def _excluded(key: str, values: object) -> list[Any]:
+    found = list(axis(key, values))
+    return [team for value in found for team in from_pool(value, lambda: ROLES)] if key == "roles" else found
+
+
+def from_pool(roles: object, pool: Callable[[], Sequence[str]]) -> Lazy:
+    """The teams of `teams(n)` or `seatings(n)`, which wait for a cell's rules. Any other value stays."""
+    call = _CALL.fullmatch(roles) if isinstance(roles, str) else None
+    if not call or call[1] not in ("teams", "seatings"):
+        return listed([roles])
+    seats, named = _team_arguments("roles", call)
+    members = named or pool()
+    if len(members) < seats:
+        raise InputError(f"roles: {roles} has only {len(members)} roles to choose from", key="roles")
+    count, choose = (math.comb, combinations) if call[1] == "teams" else (math.perm, permutations)
+    return Lazy(count(len(members), seats), lambda: map(list, choose(members, seats)))
 
 
 def layered(*layers: Point) -> Point:
@@ -143,7 +162,7 @@ def _list(value: object, word: str) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _chained(parts: list[Lazy]) -> Lazy:
+def chained(parts: list[Lazy]) -> Lazy:
     return Lazy(sum(part.size for part in parts), lambda: chain.from_iterable(parts))
 
 
@@ -181,19 +200,27 @@ def _called(key: str, item: object) -> Lazy:
     call = _CALL.fullmatch(item) if isinstance(item, str) else None
     if not call:
         return listed([item])
-    arguments = [parse_value(key, text) for text in split_commas(call[2])]
     if call[1] == "range":
-        return _range(key, arguments)
+        return _range(key, _arguments(key, call))
     if call[1] == "choice":
-        return listed(arguments)
-    seats = convert(
-        Annotated[int, Between(2, 4)], arguments[0], f"the team size in {call[1]}(size, agent, ...)"
-    )
-    agents = arguments[1] if len(arguments) == 2 and isinstance(arguments[1], list) else arguments[1:]
+        return listed(_arguments(key, call))
+    seats, agents = _team_arguments(key, call)
+    if key == "roles":
+        return from_pool(item, list) if agents else listed([item])
     if call[1] == "teams":
         size = math.comb(len(agents) + seats - 1, seats)
         return Lazy(size, lambda: map(list, combinations_with_replacement(agents, seats)))
     return Lazy(len(agents) ** seats, lambda: map(list, product(agents, repeat=seats)))
+
+
+def _arguments(key: str, call: re.Match[str]) -> list[Any]:
+    return [parse_value(key, text) for text in split_commas(call[2])]
+
+
+def _team_arguments(key: str, call: re.Match[str]) -> tuple[int, list[Any]]:
+    size, *members = _arguments(key, call)
+    seats = convert(Annotated[int, Between(2, 4)], size, f"the team size in {call[1]}(size, ...)")
+    return seats, members[0] if len(members) == 1 and isinstance(members[0], list) else members
 
 
 def _range(key: str, arguments: list[Any]) -> Lazy:

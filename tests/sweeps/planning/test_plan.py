@@ -2,6 +2,7 @@
 
 import codecs
 import shlex
+from collections import Counter
 from pathlib import Path
 
 import hydra
@@ -112,6 +113,19 @@ def test_all_teams_of_a_size():
     assert len(teams.matches) == 6
     assert set(values(teams, "players")) == {2}
     assert len(planned("grid:\n  team: seatings(3, random, mcts)").matches) == 8
+
+
+def test_all_teams_of_roles_come_from_each_cells_own_pool():
+    sweep = plan("single", ["rules=official,uct", "roles=teams(2),teams(4)"])
+    sizes = Counter(values(sweep, "rules", "players"))
+    assert sizes == {("official", 2): 21, ("official", 4): 35, ("uct", 2): 10, ("uct", 4): 5}
+    pair = plan("single", ["rules.role_pool=medic,scientist", "roles=seatings(2)"])
+    assert values(pair, "roles") == ["[medic,scientist]", "[scientist,medic]"]
+    assert len(plan("single", ["roles=teams(2,medic,scientist,dispatcher)"]).matches) == 3
+    grid = "grid:\n  roles: [teams(2), teams(3)]\n  exclude: [{roles: teams(3)}, {roles: [medic, scientist]}]"
+    assert len(planned(grid).matches) == 20
+    with pytest.raises(InputError, match="only 2 roles"):
+        plan("single", ["rules.role_pool=medic,scientist", "roles=teams(3)"])
 
 
 def test_parameters_for_a_whole_team_and_for_one_seat():
