@@ -95,7 +95,14 @@ def test_the_readmes_grid_file(tmp_path):
 
 
 def test_the_words_of_a_grid():
-    assert set(grid.WORDS) == listed("sweeps.md", "Sweep files") - {"key", "games", "range", "choice", "team"}
+    assert set(grid.WORDS) == listed("sweeps.md", "Sweep files") - {
+        "key",
+        "games",
+        "range",
+        "choice",
+        "team",
+        "roles",
+    }
 
 
 def test_the_files_of_a_result_folder():

@@ -62,6 +62,7 @@ A grid can also hold:
     agent.K: range(1, 7, 2)                       1, 3 and 5, as in Python
     team: teams(2, hpa, rhea)                     every team of two of these
     team: seatings(2, hpa, rhea)                  the same in all seat orders
+    roles: teams(2)                               every pair of different roles
 
 The sweep prints a row for each cell: its win rate with a 95% confidence interval, and the mean number of
 cures and of decisions (depth) in a game. Results go to results/runs/NAME, here results/runs/mine:

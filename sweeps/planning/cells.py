@@ -42,6 +42,7 @@ class Cells:
 
     def expand(self, written: list[Point], exclusions: grid.Exclusions) -> list[Cell]:
         """Each distinct cell among the points, with the most `games` that are asked of it."""
+        written = list(grid.chained([self._with_each_team(point) for point in written]))
         points = [self.resolved(point) for point in written]
         kept = included(points, exclusions, self.groups)
         points = self._for_each_agent([points[number] for number in kept])
@@ -53,6 +54,18 @@ class Cells:
             first = cells.setdefault(match.id, cell)
             cells[match.id] = first._replace(games=max(games, first.games))
         return list(cells.values())
+
+    def _with_each_team(self, point: Point) -> grid.Lazy:
+        """`roles=teams(2)` takes the roles from the pool of the point's own rules."""
+
+        def pool() -> tuple[str, ...]:
+            rules = {key: value for key, value in self.resolved(point).items() if head(key) == "rules"}
+            return self.match(rules | {"players": 2}).setting.rules.role_pool
+
+        if "roles" not in point:
+            return grid.listed([point])
+        teams = grid.from_pool(point["roles"], pool)
+        return grid.Lazy(teams.size, lambda: (point | {"roles": team} for team in teams))
 
     def resolved(self, point: Point) -> Point:
         """The point with its interpolations filled in, and those in the files of its agent and rules."""
