@@ -5,6 +5,7 @@ A cell knows its set-ups by their content, and the intervals tell them apart by 
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import accumulate, chain
 from pathlib import Path
 from statistics import median_low
@@ -23,10 +24,17 @@ Names = Mapping[str, Sequence[str]]  # By cell. Seed s plays number s mod n.
 def scan_folder(
     folder: Path, dataset: str = GAMES, columns: Sequence[str] | None = None, ahead: int = READ_AHEAD
 ) -> Iterator[pa.Table]:
-    """`scan`, for readers that use `setup`."""
+    """`scan`, for readers that use `setup` or the roles."""
     catalogue = read_catalogue(folder, needed=())
-    if dataset == DECISIONS or (columns is not None and "setup" not in columns):
-        return scan(folder / dataset, columns, ahead)
+    games = scan(folder / dataset, columns, ahead)
+    if dataset == DECISIONS:
+        return games
+    if columns is None or any(name.startswith("role_") for name in columns):
+        from analysis.folder.roles import Roles  # Late: it needs Numba, which a summary can spare.
+
+        games = map(partial(Roles(folder).filled, columns=columns), games)
+    if columns is not None and "setup" not in columns:
+        return games
     names = recorded_names(catalogue, catalogue)
     unnamed = [  # Release 0.1.0 recorded no names.
         cell
@@ -34,7 +42,7 @@ def scan_folder(
         if cell not in names and entry["parameters"].get("setups", "random") != "random"
     ]
     names |= _first_names(folder / dataset, unnamed) if unnamed else {}
-    return (renamed(rows, names) for rows in scan(folder / dataset, columns, ahead))
+    return (renamed(rows, names) for rows in games)
 
 
 def recorded_names(catalogue: Mapping[str, Entry], cells: Iterable[str]) -> dict[str, Sequence[str]]:

@@ -26,6 +26,7 @@ from pandemic.interface.actions import KINDS
 from pandemic.kernels.bits import count, has
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, Record, on_stack, record
+from pandemic.matches.roles import ROLE_COLUMNS, note_roles, role_columns
 
 _NEVER = -1
 _COUNTS = ("cures", "outbreaks", "turns", "decisions", "plans", "epidemics_drawn", "cards_left", "stations")
@@ -42,6 +43,7 @@ _GROUPS = {
 _BRANCHING = ("branching_min", "branching_max", "branching_mean", "branching_sd")
 
 MEASURES = record(
+    roles=(np.int8, len(ROLE_COLUMNS)),
     outcome=np.int32,
     **dict.fromkeys(_COUNTS, np.int32),
     **dict.fromkeys(_BRANCHING, np.float64),
@@ -62,6 +64,7 @@ SAMPLED_DECISIONS = range(0, 91, 5)
 
 def game_columns(rows: Array) -> dict[str, pa.Array]:
     columns = {
+        **role_columns(rows["roles"]),
         "won": pa.array(rows["outcome"] == WON),
         "outcome": pa.array(OUTCOMES).take(np.ascontiguousarray(rows["outcome"])),
         **{name: pa.array(rows[name]) for name in (*_COUNTS, *_BRANCHING)},
@@ -92,6 +95,7 @@ def measure(setups: Array, seed: int, notes: Array, rows: Array, number: int) ->
     """Replays the noted actions, and fills row `number`, which must be zero."""
     state, deal, menu, row = on_stack(POSITION), on_stack(DEAL), on_stack(MENU), rows[number]
     start_game(setups, seed, state, deal)
+    note_roles(state, row.roles)
     for colour in range(len(COLOURS)):
         row.cured_at[colour] = row.eradicated_at[colour] = _NEVER
     for event in range(len(EVENTS)):
