@@ -14,13 +14,14 @@ from analysis.folder.setups import scan_folder
 from analysis.render.csv_file import stream_csv
 from pandemic.errors import InputError
 from pandemic.interface.actions import Action
+from pandemic.matches.roles import ROLE_COLUMNS
 
 
 def export(folder: Path, out: Path) -> int:
     """Returns the number of games."""
     if not sum(map(len, scan_folder(folder, GAMES, []))):
         raise InputError(f"{folder} has no games yet")
-    columns = unify(map(pq.read_schema, parts(folder / GAMES))).names
+    columns = list(dict.fromkeys([*unify(map(pq.read_schema, parts(folder / GAMES))).names, *ROLE_COLUMNS]))
 
     def tables() -> Iterator[pa.Table]:
         for rows in scan_folder(folder, GAMES, ahead=1):

@@ -11,6 +11,7 @@ import pyarrow as pa
 from analysis.folder.columns import as_frame
 from analysis.folder.names import FIGURE, GAMES, PAGE, SUMMARY
 from analysis.folder.records import Run, read_failures
+from analysis.folder.roles import Roles
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import read_totals, summary_of
 from sweeps.planning.overrides import as_words
@@ -68,7 +69,7 @@ def run_for_frame(
                 f"{counted(len(failures), 'game')} failed, and the others are in {sweep.out}. The first:\n"
                 f"{failures[0]['traceback']}\nTo reproduce it: {failures[0]['command']}"
             )
-        return as_frame(store.games(sweep.points, sweep.seeds))
+        return as_frame(Roles(sweep.out).filled(store.games(sweep.points, sweep.seeds)))
 
 
 def _play(sweep: Plan, store: Store) -> None:
