@@ -5,6 +5,7 @@ from pathlib import Path
 from pandemic.schema import kept_paths
 
 FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 1, 1
+MATCHED_COSTS_FORMAT = 1
 
 CATALOGUE = "cells.json"
 RUN, EARLIER_RUNS = "run.json", "earlier_runs"
@@ -12,6 +13,7 @@ COMMAND = "command.txt"  # Of the latest comparison, search or training run, whi
 FAILURES = "failures.json"
 LOCK = ".lock"
 LAUNCHES = "launches.jsonl"
+MATCHED_COSTS = "matched_costs.json"  # What the probes of `compare match_cost=` chose.
 SOURCES, SOURCE_LIST = kept_paths.SOURCES, "files.json"  # Users' files by hash, and each hash's list.
 
 # A dataset is a folder of Parquet files, its parts. Superseded games are of other behaviour versions.

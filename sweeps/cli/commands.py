@@ -76,8 +76,9 @@ The same command resumes a stopped sweep. With more games or more cells, it play
 
 _COMPARE = """
 The agents play the same deals. For each pair, the table shows the difference B - A with its confidence
-interval, and a verdict. Give two or more agents, or values of a parameter, or name a sweep whose cells are to
-be compared. The games and comparison.csv go to results/runs/compare, or to the sweep's folder.
+interval, and a verdict. Give two or more agents, values of a parameter or game settings, or name a sweep
+whose cells are to be compared. Above it stand each side's CPU time and the parameters that differ.
+The games and comparison.csv go to results/runs/compare, or to the sweep's folder.
 """
 
 _TUNE = """
