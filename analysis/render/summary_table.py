@@ -14,6 +14,7 @@ from analysis.render.labels import text
 from analysis.stats.summary import label_columns
 
 MAX_ROWS = 200
+CPU_HEADING = "CPU ms/game"
 
 
 def print_table(labels: pd.DataFrame, figures: Mapping[str, Sequence[str]]) -> None:
@@ -34,6 +35,13 @@ def decimal_places(means: Iterable[float]) -> int:
     """As many as show four digits of the largest mean."""
     largest = max((abs(mean) for mean in means if math.isfinite(mean)), default=0)
     return max(0, 3 - math.floor(math.log10(largest or 1)))
+
+
+def milliseconds(seconds: float) -> str:
+    """With three digits, or all before the point."""
+    if not seconds > 0:
+        return "0" if seconds == 0 else ""
+    return f"{1000 * seconds:,.{max(0, -1 - math.floor(math.log10(seconds)))}f}"
 
 
 def print_summary(summary: pd.DataFrame) -> None:

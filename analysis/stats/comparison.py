@@ -1,4 +1,4 @@
-"""Judges two agents by their games on the same deals: a verdict, and how many games it would take."""
+"""Judges two cells by their games on the same deals: a verdict, and how many games it would take."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,7 @@ WIDEST_VARIANCE = 0.5  # Of one deal's difference in wins: two unrelated agents 
 @dataclass(frozen=True)
 class Answer:
     means: tuple[float, float]
+    cpu_seconds: tuple[float, float]  # For a game.
     found: Difference
     verdict: str
     needed: tuple[int, str] | None  # So many of "deal" or "set-up". None if the games did not vary.
@@ -48,7 +49,8 @@ class Criteria:
         else:
             setups = first["setup"].to_numpy()
             found = paired.estimate(b - a, setups, self.alpha, of_wins=self.of_wins)
-        return Answer((a.mean(), b.mean()), found, self._verdict(found), self._needed(b - a, setups))
+        costs = first["cpu_seconds"].mean(), second["cpu_seconds"].mean()
+        return Answer((a.mean(), b.mean()), costs, found, self._verdict(found), self._needed(b - a, setups))
 
     def _verdict(self, found: Difference) -> str:
         if found.low > 0 or found.high < 0:

@@ -1,16 +1,18 @@
-"""`pandemic compare`: agents play the same deals, and each pair's difference gets an interval."""
+"""`pandemic compare`: cells play the same deals, and each pair's difference gets an interval."""
 
 from dataclasses import fields, replace
 
 from pandemic.errors import InputError
 from pandemic.schema.params import build, convert
 from sweeps.cli.words import UsageError, hydra_flags
+from sweeps.compare.costs import CostMatching
 from sweeps.compare.pairs import Pairs
 from sweeps.compare.question import SEQUENTIAL_GAMES, CompareOptions, Question
 from sweeps.compare.report import report
 from sweeps.planning.overrides import command_line, is_override, split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.planning.show import print_config
+from sweeps.progress import counted, say
 from sweeps.running.column import Column
 from sweeps.running.driver import Driver
 from sweeps.running.dry_run import dry_run
@@ -20,7 +22,7 @@ from sweeps.running.steps import run_steps
 def main(words: list[str]) -> int:
     words, only_show = hydra_flags(words)
     if not words:
-        raise UsageError("name the agents, as in agent=mcts,heuristic_uct")
+        raise UsageError("name what to compare, as in agent=mcts,heuristic_uct")
     sweep, question = _plan(words)
     if only_show:
         return print_config(sweep, **vars(question))
@@ -30,12 +32,21 @@ def main(words: list[str]) -> int:
         raise InputError(
             f"sequential=true plays whole rounds of the set-ups: give games={pairs.round} or more"
         )
+    matching = CostMatching(sweep, pairs, question.match_cost) if question.match_cost else None
+    if matching:
+        values = matching.choose(question.matched)
+        sweep = matching.matched_sweep(values)
+        pairs = Pairs(sweep.matches, replace(question, matched=tuple(values)))
+    if left_out := len(sweep.matches) - len(pairs.cells):
+        say(f"Left out: {counted(left_out, 'cell')} with no other to be compared with.")
     if sweep.options.dry_run:
         _dry_run(sweep, pairs)
         return 0
 
     def compare(driver: Driver) -> None:
         column.keep_source(driver.store)
+        if matching:
+            matching.record()
         report(sweep, pairs, pairs.play(driver, sweep.options.seeds, column), column.source_hash)
 
     return run_steps(sweep, command_line("compare", words), compare)

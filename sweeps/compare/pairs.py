@@ -20,10 +20,17 @@ GAMES_A_WORKER = 8
 
 Pair = tuple[Match, Match]
 
+_NEEDS = {
+    "agents": "two different agents in one game setting, as in agent=A,B or agent.K=1,3",
+    "settings": "one agent in two game settings with the same set-ups, as in epidemics=4,5",
+}
+
 
 class Pairs:
     def __init__(self, matches: Sequence[Match], question: Question) -> None:
-        self.question, self.pairs = question, _pairs(matches, question)
+        self.between = question.between or ("agents" if _groups(matches, "agents") else "settings")
+        self.groups = _groups(matches, self.between)
+        self.question, self.pairs = question, _pairs(self.groups, question)
         self.cells = _cells(self.pairs)
         self.round = math.lcm(*(len(cell.setting.setup_names) for cell in self.cells))  # of every set-up
         alpha = question.alpha / len(self.pairs)
@@ -57,22 +64,27 @@ class Pairs:
         return list(answers.values())
 
 
-def _pairs(matches: Sequence[Match], question: Question) -> list[Pair]:
-    """Only cells of one game setting meet the same deals. In each pair, the earlier cell comes first."""
-    settings = defaultdict(list)
+def _groups(matches: Sequence[Match], between: str) -> list[list[Match]]:
+    """The cells that are compared with each other. The intervals need them on the same set-ups."""
+    groups = defaultdict(list)
     for match in matches:
-        settings[repr(match.setting.identity())].append(match)
+        agents = [agent.identity() for agent in match.agents], match.suggestions, match.setups_id
+        groups[repr(match.setting.identity() if between == "agents" else agents)].append(match)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _pairs(groups: Sequence[Sequence[Match]], question: Question) -> list[Pair]:
+    """In each pair, the earlier cell comes first."""
     every = question.pairs == "all"
-    count = sum(math.comb(len(cells), 2) if every else len(cells) - 1 for cells in settings.values())
+    count = sum(math.comb(len(cells), 2) if every else len(cells) - 1 for cells in groups)
     if not count:
-        raise InputError(
-            "compare needs two different agents in one game setting, as in agent=A,B or agent.K=1,3"
-        )
+        wanted = [_NEEDS[question.between]] if question.between else _NEEDS.values()
+        raise InputError(f"compare needs {', or '.join(wanted)}")
     if count > MAX_PAIRS:
         raise InputError(f"{count:,} pairs are more than the limit of {MAX_PAIRS:,}; try pairs=first")
     return [
         pair
-        for first, *others in settings.values()
+        for first, *others in groups
         for pair in (combinations([first, *others], 2) if every else ((first, other) for other in others))
     ]
 

@@ -16,6 +16,14 @@ class Question:
     """The numeric result column to compare, such as `cures` or `turns`, or your metric `file.py:function`."""
     pairs: Literal["all", "first"] = "all"
     """Whether to compare all pairs of cells, or only the first cell with each other one."""
+    between: Literal["agents", "settings"] | None = None
+    """`agents` pairs the cells of one game setting. `settings` pairs the cells of one agent, to compare roles
+    or rules. By default it is `agents` if that gives any pair."""
+    match_cost: str | None = None
+    """A parameter such as `agent.N`. A short probe sets it so that each agent takes as much CPU time as the
+    first one, or as the first that lacks this parameter."""
+    matched: tuple[float, ...] | None = None
+    """The values that `match_cost` chose in an earlier run. They replace the probe."""
     alpha: Annotated[float, Between(1e-9, 0.5)] = 0.05
     """The chance that any confidence interval in the table misses the true difference."""
     difference: Annotated[float, Between(1e-4, 1000)] = 0.05
@@ -28,6 +36,8 @@ class Question:
     def __post_init__(self) -> None:
         if self.sequential and self.column != "won":
             raise InputError("sequential=true compares win rates only")
+        if self.matched is not None and not self.match_cost:
+            raise InputError("matched needs match_cost, which names the parameter")
         if self.column == "won" and self.difference >= 1:
             raise InputError("difference is a share of the games, below 1: write 0.05 for 5 points")
 

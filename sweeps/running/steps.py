@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from analysis.folder.names import COMMAND, COMPARISON
+from analysis.folder.names import COMMAND, COMPARISON, MATCHED_COSTS
 from analysis.folder.records import read_failures
 from analysis.render.labels import text
 from pandemic.matches.match import Match
@@ -28,7 +28,7 @@ class GameFailed(Exception):
 def run_steps(sweep: Plan, command: str, work: Callable[[Driver], None]) -> int:
     """Give `work` a driver on the sweep's folder, and return the exit status. `command` resumes it."""
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
-    with Store(sweep.out, writing=(COMMAND, COMPARISON)) as store:
+    with Store(sweep.out, writing=(COMMAND, COMPARISON, MATCHED_COSTS)) as store:
         try:
             record_launch(sweep.out, command)
             record_command(sweep.out, command)

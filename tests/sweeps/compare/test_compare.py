@@ -61,6 +61,36 @@ def test_agents_meet_only_within_a_game_setting(pandemic):
     assert set(table()["verdict"]) == {"undecided"}
 
 
+def test_game_settings_meet_on_the_same_deals(pandemic):
+    words = ("compare", *FAST, "rules=rhea", "roles=[medic,scientist],[medic,researcher]", "games=200")
+    _, printed, errors = pandemic(*words, "agent=hpa")
+    (row,), games = table().itertuples(), analysis.load("out")
+    scientist, researcher = (games[games["role_1"] == role] for role in ("scientist", "researcher"))
+    assert row.difference == pytest.approx(analysis.difference(researcher, scientist).mean)
+    assert (row.verdict, row.roles_B, "Warning" in errors) == ("A is better", "[medic,researcher]", False)
+    assert re.search(r"roles +\[medic,scientist\] +\[medic,researcher\]", printed)
+    pandemic(*words, "agent=hpa,random", "between=settings")
+    assert [row.A.split()[-1] + row.B.split()[-1] for row in table().itertuples()] == [
+        "hpahpa",
+        "randomrandom",
+    ]
+
+
+def test_a_parameter_that_a_file_changes_is_shown_and_so_is_its_cost(pandemic):
+    Path("small.yaml").write_text("name: heuristic_uct\nN: 10\n")
+    _, printed, errors = pandemic("compare", *FAST, "agent=heuristic_uct,small.yaml", "games=5")
+    assert (
+        re.search(r"agent\.N +1000 +10 *\nCPU ms/game +[0-9.]+ +[0-9.]+", printed)
+        and "agent.K" not in printed
+    )
+    assert re.search(r"more than a quarter: heuristic_uct took .* of small.yaml", errors)
+    row, costs = table().iloc[0], analysis.summarize("out")["cpu_seconds"]
+    assert (row["agent.N_A"], row["agent.N_B"]) == (1000, 10)
+    assert [row["cpu_seconds_A"], row["cpu_seconds_B"]] == pytest.approx(
+        list(costs[[row["cell_A"], row["cell_B"]]])
+    )
+
+
 def test_a_dry_run_says_how_many_games_a_difference_takes(pandemic):
     _, printed, _ = pandemic("compare", *FAST, "agent.N=2,3", "games=5", "dry_run=true", "difference=0.1")
     assert paired.games_needed(0.1, 0.5) == 413  # (1.96 + 0.8416)^2 * 0.5 / 0.1^2 + 2 / 0.1
@@ -77,7 +107,16 @@ def test_a_dry_run_counts_the_games_that_the_comparison_plays(pandemic):
     ("words", "message"),
     [
         (["agent=random"], "two different agents"),
-        (["agent=random", "epidemics=4,5"], "two different agents"),
+        (["agent=random", "epidemics=4,5", "between=agents"], "two different agents"),
+        (["agent=random,hpa", "between=settings"], "two game settings"),
+        (["agent=random", "rules=rhea", "setups=random,testbed"], "with the same set-ups"),
+        (["agent=random,mcts", "match_cost=agent.M"], "'agent.M'"),
+        (["agent=random,mcts", "match_cost=epidemics"], "'epidemics'"),
+        (["agent.N=10,20", "match_cost=agent.N"], "differ only in agent.N"),
+        (["epidemics=4,5", "match_cost=agent.N"], "needs different agents"),
+        (["agent.K=1,2", "matched=5"], "needs match_cost"),
+        (["agent.K=1,2", "match_cost=agent.N", "matched=[5,6]"], "1, not 2"),
+        (["agent.K=1,2", "match_cost=agent.N", "matched=2.5"], "whole number"),
         (["agent.K=range(1,100)"], "limit of 1,000"),
         (["agent.K=1,2", "difference=5"], "write 0.05 for 5 points"),
         (["agent.K=1,2", "alpha=0.1,0.2"], "takes one value"),

@@ -1,0 +1,103 @@
+"""Measures what a cell's games cost, and finds the value of a parameter at which they cost a given time."""
+
+import math
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from pandemic.errors import InputError
+from pandemic.matches.match import Match
+from pandemic.schema.seed_range import TUNING_SEEDS
+from sweeps.planning.run_options import RunOptions
+from sweeps.progress import say
+from sweeps.running.driver import Driver
+from sweeps.storage.store import Store
+
+CLOSE_ENOUGH, PRECISION = 0.05, 0.03  # Both as shares of a cost. The second is a standard error.
+PROBE_SECONDS = 10  # A cell that has taken so long gets no more games.
+_GAMES = (8, 16, 32, 64, 128, 256, 512)
+_MOST_VALUES = 12
+_START_UP = 3  # A game that is so many times slower than usual, for its length, imported or compiled.
+
+
+@contextmanager
+def probing(options: RunOptions) -> Iterator["Probe"]:
+    """The games are played in one process, on other seeds than the run's, and are thrown away."""
+    is_taken = options.seed < TUNING_SEEDS + _GAMES[-1] and options.seeds.stop > TUNING_SEEDS
+    alone = replace(options, executor="serial", address=None, workers=1, trace=False)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Store(Path(folder)) as store,
+        Driver(store, alone) as driver,
+    ):
+        yield Probe(driver, 0 if is_taken else TUNING_SEEDS)
+
+
+class Probe:
+    def __init__(self, driver: Driver, first_seed: int) -> None:
+        self._driver, self._first_seed = driver, first_seed
+
+    def cost(self, cell: Match, goal: float | None = None) -> float:
+        """CPU seconds a game. Far from the `goal`, a rough figure will do."""
+        for count in _GAMES:
+            seconds = self._seconds(cell, range(self._first_seed, self._first_seed + count))
+            cost = max(float(seconds.mean()), 1e-9)
+            error = seconds.std() / cost / math.sqrt(len(seconds))
+            is_far = goal is not None and abs(math.log(cost / goal)) > CLOSE_ENOUGH + 4 * error
+            if is_far or error < PRECISION or seconds.sum() > PROBE_SECONDS:
+                break
+        return cost
+
+    def _seconds(self, cell: Match, seeds: range) -> np.ndarray:
+        driver = self._driver
+        driver.request([cell], seeds)
+        driver.wait(until=lambda: bool(driver.failures))
+        for failure in driver.failures:
+            say(failure.traceback)
+            raise InputError(f"match_cost: the probe's game on seed {failure.seed} failed, as shown above")
+        games = driver.store.games([cell.id], seeds, ["cpu_seconds", "decisions"])
+        return without_start_up(games["cpu_seconds"].to_numpy(), games["decisions"].to_numpy())
+
+
+def without_start_up(seconds: np.ndarray, decisions: np.ndarray) -> np.ndarray:
+    """A user's code is imported in the first game, and may be compiled in any."""
+    paces = seconds[1:] / np.maximum(decisions[1:], 1)
+    kept: np.ndarray = seconds[1:][paces <= _START_UP * np.median(paces)]
+    return kept
+
+
+def closest(
+    ratio_at: Callable[[float], float], start: float, allows: Callable[[float], bool]
+) -> tuple[float, float]:
+    """The value whose ratio came closest to 1, and that ratio. If `start` is an int, so are all values."""
+
+    def rounded(value: float) -> float:
+        short = float(f"{value:.2g}")
+        return max(1, round(short)) if isinstance(start, int) else short
+
+    errors: dict[float, float] = {}
+    value = start
+    while value not in errors and len(errors) < _MOST_VALUES:
+        errors[value] = error = math.log(ratio_at(value))
+        if abs(error) < CLOSE_ENOUGH:
+            break
+        step = math.log(_next_value(errors) / value)
+        nearer = (rounded(value * math.exp(step / 2**halvings)) for halvings in range(8))
+        value = next(filter(allows, nearer), value)
+    best = min(errors, key=lambda value: abs(errors[value]))
+    return best, math.exp(errors[best])
+
+
+def _next_value(errors: Mapping[float, float]) -> float:
+    """Takes the cost for a power of the value. It grows with care, as a depth may cost exponentially."""
+    cheap, dear = [v for v in errors if errors[v] < 0], [v for v in errors if errors[v] > 0]
+    if cheap and dear:
+        low, high = max(cheap), min(dear)
+        return float(low * (high / low) ** (errors[low] / (errors[low] - errors[high])))
+    *earlier, last = errors
+    power = (errors[last] - errors[earlier[-1]]) / math.log(last / earlier[-1]) if earlier else 1
+    return last * min(math.exp(-errors[last] / max(power, 0.5)), 4 if earlier and power < 1.5 else 2)

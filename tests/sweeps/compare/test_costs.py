@@ -1,0 +1,89 @@
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import analysis
+from sweeps.compare.probe import closest, without_start_up
+from sweeps.planning.plan import plan
+
+# Its process's CPU clock counts only its made-up work, so no figure here depends on the machine.
+AGENTS = """
+import time
+
+spent = 0.0
+time.process_time = lambda: spent
+
+
+class Fixed:
+    def __init__(self, price: float = 120):
+        self.price = price
+
+    def choose(self, state, rng):
+        global spent
+        spent += 1e-4 * self.price * (1 if spent else 10_000)  # Its first move compiles.
+        return state.legal_actions()[0]
+
+
+class Scaled(Fixed):
+    def __init__(self, work: int = 5, idle: int = 1):
+        self.price = 3 * work
+"""
+WORDS = ("compare", "rules=uct", "executor=serial", "games=3", "seed=7")
+BOTH = "agent=own.py:Scaled,own.py:Fixed"
+
+
+@pytest.fixture(autouse=True)
+def files(pandemic, monkeypatch):
+    monkeypatch.setattr("time.process_time", time.process_time)  # Planning imports the file.
+    monkeypatch.setattr("sweeps.compare.probe._GAMES", (8,))
+    Path("own.py").write_text(AGENTS)
+
+
+def work_in(folder):
+    return pd.read_csv(f"{folder}/comparison.csv")["agent.work_A"][0]
+
+
+def test_the_probe_chooses_a_value_which_is_recorded_and_can_be_given(pandemic):
+    status, printed, errors = pandemic(*WORDS, BOTH, "match_cost=agent.work", "out=out")
+    assert (status, work_in("out"), "matched=40" in printed, "Probing" in errors) == (0, 40, True, True)
+    assert sorted(analysis.load("out")["seed"]) == [7, 7, 8, 8, 9, 9]
+    scaled, fixed = plan("single", ["rules=uct", BOTH]).points
+    name = f"agent.work of {scaled} against {fixed}"  # Format 1, which later releases must still read.
+    assert json.loads(Path("out/matched_costs.json").read_text()) == {"format": 1, "values": {name: 40}}
+    Path("out/matched_costs.json").write_text(json.dumps({"format": 1, "values": {name: 41}}))
+    _, _, errors = pandemic(*WORDS, BOTH, "match_cost=agent.work", "out=out")
+    assert work_in("out") == 41 and "Probing" not in errors
+    _, _, errors = pandemic(*WORDS, BOTH, "match_cost=agent.work", "matched=40", "out=again")
+    assert work_in("again") == 40 and "Probing" not in errors
+
+
+def test_a_parameter_that_does_not_scale_the_cost_is_refused(pandemic):
+    status, _, errors = pandemic(*WORDS, BOTH, "match_cost=agent.idle", "out=out")
+    assert (status, "found no agent.idle" in errors, Path("out").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("ratio_at", "start", "expected"),
+    [
+        (lambda n: n / 420, 1000, 420),
+        (lambda n: n / 52_000, 10, 52_000),
+        (lambda n: (900 + n) / 1000, 5000, pytest.approx(100, abs=50)),
+        (lambda depth: 10.0 ** (depth - 4), 1, 4),
+        (lambda share: share / 0.037, 0.5, 0.037),
+        (lambda n: n / 3, 100, 5),  # The least that is allowed.
+    ],
+)
+def test_the_search_finds_the_value_of_equal_cost(ratio_at, start, expected):
+    tried = []
+    value, ratio = closest(lambda n: tried.append(n) or ratio_at(n), start, lambda n: n >= 5 or start < 5)
+    assert (value, ratio) == (expected, pytest.approx(ratio_at(value)))
+    assert max(map(ratio_at, tried)) <= max(100, ratio_at(start))
+
+
+def test_games_that_import_or_compile_do_not_count():
+    seconds, decisions = np.array([1.5, 1, 9, 1.1, 4]), np.array([10, 10, 10, 10, 40])
+    assert list(without_start_up(seconds, decisions)) == [1, 1.1, 4]
