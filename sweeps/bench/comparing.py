@@ -1,12 +1,16 @@
-"""Coverage and error rates of `pandemic compare`, on made-up agents whose win rates are known."""
+"""Error rates of `pandemic compare` and a sweep's page, on made-up agents whose win rates are known."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 from scipy.special import ndtr, ndtri
 
 from analysis.stats import paired, sequential
+from analysis.stats.best import BELOW, against_the_best
 from analysis.stats.paired import Difference
 
 MARGIN = 0.05
@@ -52,6 +56,27 @@ def sequential_stops(first: float, second: float, runs: int) -> list[Difference]
     return stops
 
 
+def marked_below(rates: Sequence[float], deals: int, runs: int, setups: int = 1) -> NDArray[np.bool_]:
+    """For each run and cell, whether a sweep's page calls it clearly below the best.
+
+    With several set-ups, each suits some cells better, and `rates` hold over all set-ups of that kind.
+    """
+    rng, cells, marked = np.random.default_rng(0), [str(n) for n in range(len(rates))], []
+    seeds = np.arange(deals)
+    keys = {"cell": np.repeat(cells, deals), "seed": np.tile(seeds, len(cells))}
+    keys["setup"] = keys["seed"] % setups
+    fit = 0.15 if setups > 1 else 0  # The share of the variance that lies between a cell and a set-up.
+    for _ in range(runs):
+        luck = math.sqrt(LUCK_OF_THE_DEAL) * rng.standard_normal(deals)
+        luck = luck + math.sqrt(fit) * rng.standard_normal((len(cells), setups))[:, seeds % setups]
+        luck += math.sqrt(1 - LUCK_OF_THE_DEAL - fit) * rng.standard_normal(luck.shape)
+        won = luck < ndtri(rates)[:, None]
+        summary = pd.DataFrame({"games": deals, "win_rate": won.mean(axis=1)}, cells)
+        verdicts = against_the_best(summary, [cells], [pa.table(keys | {"won": won.ravel()})].copy)
+        marked.append([verdicts.get(cell) == BELOW for cell in cells])
+    return np.array(marked)
+
+
 def error_rates(runs: int = 1000) -> dict[str, float | str]:
     figures: dict[str, float | str] = {}
     for first, second, deals in ((0.02, 0.05, 100), (0.3, 0.3, 100), (0.2, 0.4, 30), (0.3, 0.35, 2000)):
@@ -64,4 +89,10 @@ def error_rates(runs: int = 1000) -> dict[str, float | str]:
         figures[f"{name}_better/worse/within"] = f"{better}/{worse}/{runs - better - worse}"
         figures[f"{name}_coverage"] = sum(one.low <= second - 0.3 <= one.high for one in stops) / runs
         figures[f"{name}_deals"] = sum(one.games for one in stops) / runs
+    for cells, deals, setups in ((2, 1000, 1), (5, 1000, 1), (21, 1000, 1), (8, 200, 10), (21, 1000, 10)):
+        wrong = marked_below([0.3] * cells, deals, runs, setups).any(axis=1)
+        figures[f"page_marks_any_of_{cells}_equal_cells_{setups}_setups"] = float(wrong.mean())
+    figures["page_marks_10_points_below_1_of_21"] = float(
+        marked_below([0.3] * 20 + [0.4], 1000, runs)[:, :-1].mean()
+    )
     return figures

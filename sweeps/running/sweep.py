@@ -48,7 +48,7 @@ def run_and_report(sweep: Plan) -> int:
                 write_report,
             )
 
-            print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.options.seeds))
+            print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.seeds))
     sys.stdout.flush()
     print_failures(sweep.out, failures := _failures(sweep))
     return 1 if failures else 0
