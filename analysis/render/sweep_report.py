@@ -1,26 +1,35 @@
 """What a sweep ends with, and what `pandemic report FOLDER` makes again."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from analysis.folder.catalogue import read_catalogue
+from analysis.folder.catalogue import Entry, Parameters, read_catalogue
+from analysis.folder.datasets import Seeds, seeds_of, within
 from analysis.folder.index import Key
 from analysis.folder.names import FIGURE, GAMES, PAGE, REPLAYS, SUMMARY
+from analysis.folder.setting import setting_key
+from analysis.folder.setups import scan_folder
 from analysis.folder.writing import write_text
 from analysis.render.csv_file import write_csv
 from analysis.render.labels import text
 from analysis.render.pages import render
 from analysis.render.replay_page import write_page
-from analysis.render.summary_table import summary_figures
+from analysis.render.summary_table import CPU_HEADING, milliseconds, summary_figures
 from analysis.replay.finding import first_seeds, read_games, read_values
 from analysis.replay.rebuilding import rebuild
+from analysis.stats.best import BELOW, against_the_best
 from analysis.stats.summary import label_columns
 from pandemic.errors import InputError
-from pandemic.schema.params import plain
+from pandemic.positions.setting import Setting
+from pandemic.rules import PRESETS
+from pandemic.schema.dotted import head
+from pandemic.schema.params import parameters_of, plain
 from pandemic.schema.seed_range import SEED_LIMIT
 
 # How many cells get pages of their games. A page takes about 40 ms and 80 kB.
@@ -33,14 +42,19 @@ def write_report(
     folder: Path,
     out: Path,
     cells_with_pages: int = ON_REQUEST,
-    seeds: range = range(SEED_LIMIT),
+    seeds: Seeds = range(SEED_LIMIT),
 ) -> str:
     """Writes the table, figure and pages of a summary of the folder's games, and says where they are."""
     out.mkdir(parents=True, exist_ok=True)
     table, figure, page = out / SUMMARY, out / FIGURE, out / PAGE
-    write_csv(summary, table)
+    catalogue = read_catalogue(folder, summary.index[summary["games"] > 0])
+    cells = {cell: catalogue[cell] for cell in summary.index if cell in catalogue}
+    standings = _standings(summary, cells, folder, seeds)
+    write_csv(summary.join(standings), table)
 
-    inside = (pc.field("seed") >= seeds.start) & (pc.field("seed") < seeds.stop)
+    ranges = {seeds_of(cell, seeds) for cell in summary.index}
+    start, stop = min(own.start for own in ranges), max(own.stop for own in ranges)
+    inside = (pc.field("seed") >= start) & (pc.field("seed") < stop)
     firsts, paged = first_seeds(folder / GAMES, inside), set(summary.index[:cells_with_pages])
     faults = _write_replays(
         folder, out, [(cell, seed) for (cell, _), seed in firsts.items() if cell in paged]
@@ -54,6 +68,8 @@ def write_report(
         return {"seed": seed, "link": link if link in written else None, "fault": faults.get((cell, seed))}
 
     labels, figures = summary[label_columns(summary)], summary_figures(summary)
+    figures[CPU_HEADING] = list(map(milliseconds, summary["cpu_seconds"]))
+    figures |= {key.replace("_", " "): list(standings[key]) for key in standings.columns}
     rows = [
         (cell, list(map(text, own)), numbers, [example(cell, True), example(cell, False)])
         for (cell, *own), *numbers in zip(labels.itertuples(), *figures.values(), strict=True)
@@ -61,6 +77,10 @@ def write_report(
     html = render(
         "sweep.html",
         name=text(folder.resolve().name),
+        rules=_rules([entry["parameters"] for entry in cells.values()]),
+        below=BELOW,
+        standings=list(standings.columns),
+        several_setups=len({_setups(entry) for entry in cells.values()}) > 1,
         labels=[text(key) for key in labels.columns],
         figures=list(figures),
         rows=rows,
@@ -72,6 +92,53 @@ def write_report(
     write_text(page, html)
     _write_figure(summary, figure)
     return f"Table:  {table}\nFigure: {figure}\nPage:   {page}"
+
+
+def _standings(summary: pd.DataFrame, cells: Mapping[str, Entry], folder: Path, seeds: Seeds) -> pd.DataFrame:
+    """Each cell against the best of all. If both agents and settings vary, also within its game setting."""
+
+    def scan() -> Iterator[pa.Table]:
+        return (within(rows, seeds) for rows in scan_folder(folder, GAMES, ["setup", "won"]))
+
+    def grouped(name: Callable[[Entry], object]) -> list[list[str]]:
+        groups = defaultdict(list)
+        for cell, entry in cells.items():
+            groups[name(entry)].append(cell)
+        return [group for group in groups.values() if len(group) > 1]
+
+    standings = {"against_the_best": against_the_best(summary, overall := grouped(_setups), scan)}
+    if (settings := grouped(setting_key)) != overall:
+        standings["within_its_setting"] = against_the_best(summary, settings, scan)
+    return pd.DataFrame({key: own for key, own in standings.items() if own}, index=summary.index).fillna("")
+
+
+def _setups(entry: Entry) -> object:
+    """Games on several set-ups are clusters, which can be paired only with games on the same ones."""
+    source = entry["parameters"]["setups"]
+    return (
+        None if source == "random" or len(entry.get("setup_names", ())) == 1 else entry.get("setups", source)
+    )
+
+
+def _rules(cells: Sequence[Parameters]) -> list[tuple[str, str, list[str]]]:
+    """Each preset with its description, and what its cells share: their table, and any changed switches."""
+    presets: dict[str, Parameters] = {}
+    for own in cells:
+        shared = presets.get(own["rules"], own)
+        presets[own["rules"]] = {key: value for key, value in shared.items() if (key, value) in own.items()}
+    described = []
+    for name, shared in presets.items():
+        preset = PRESETS.get(name)  # A later release may have more.
+        usual = {"rules": name, "reshuffle": "nothing"} | (
+            parameters_of(preset.rules, "rules") if preset else {}
+        )
+        words = [
+            f"{key}={'null' if value is None else text(value)}"
+            for key, value in shared.items()
+            if head(key) in Setting.KEYS and (key, value) not in usual.items()
+        ]
+        described.append((text(name), preset.description if preset else "", words))
+    return described
 
 
 def _write_figure(summary: pd.DataFrame, path: Path) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtri, stdtr, stdtrit
+from scipy.special import betainc, ndtri, stdtr, stdtrit
 
 from analysis.stats.clusters import Clusters
 from analysis.stats.exact import paired_rates
@@ -83,6 +83,20 @@ def estimate(
     )
 
 
+def is_ahead(ahead: NDArray[Any], behind: NDArray[Any], deals: NDArray[Any], alpha: float) -> bool:
+    """The test of `estimate` for wins, but far quicker, and a little stricter on several set-ups.
+
+    It takes counts for each set-up: the deals that only the first won, that only the second won, and all.
+    """
+    if ahead.sum() <= behind.sum() or 2 * betainc(ahead.sum(), behind.sum() + 1, 0.5) >= alpha:
+        return False
+    if len(deals) == 1:
+        return True
+    # Cutting off the best set-ups errs too often at the tiny alpha of many pairs, so Student must agree.
+    gaps = ahead - behind
+    return _student(gaps, deals, alpha)[0] > 0 and _lowest_on_setups(Clusters(gaps, deals), alpha) > 0
+
+
 def games_needed(
     gap: float, variance: float, alpha: float = 0.05, power: float = 0.8, *, of_wins: bool = True
 ) -> int:
@@ -121,13 +135,16 @@ def _student(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[flo
 def _wins_on_setups(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[float, float, float]:
     """The same for wins, where one more win never lowers a bound."""
     ahead, behind = Clusters(sums, games), Clusters(-sums, games)
-    t, unseen = float(stdtrit(ahead.count - 1, 1 - alpha / 2)), (UNSEEN_SETUP / ahead.worth) ** 2
-
-    def bound(mean: float, variance: float) -> float:
-        return mean - t * math.sqrt(variance + unseen)
+    unseen = (UNSEEN_SETUP / ahead.worth) ** 2
 
     def errors_from_zero(mean: float, variance: float) -> float:
         return mean / math.sqrt(variance + unseen)
 
     furthest = max(ahead.best(errors_from_zero), behind.best(errors_from_zero), 0)
-    return ahead.best(bound), -behind.best(bound), float(2 * stdtr(ahead.count - 1, -furthest))
+    p = float(2 * stdtr(ahead.count - 1, -furthest))
+    return _lowest_on_setups(ahead, alpha), -_lowest_on_setups(behind, alpha), p
+
+
+def _lowest_on_setups(setups: Clusters, alpha: float) -> float:
+    t, unseen = float(stdtrit(setups.count - 1, 1 - alpha / 2)), (UNSEEN_SETUP / setups.worth) ** 2
+    return setups.best(lambda mean, variance: mean - t * math.sqrt(variance + unseen))

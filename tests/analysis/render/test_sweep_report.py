@@ -1,10 +1,11 @@
 import pandas as pd
 import pytest
 
+import sweeps
 from analysis.render.figure import win_rate_figure
-from analysis.render.summary_table import print_summary
+from analysis.render.summary_table import milliseconds, print_summary
 from analysis.render.sweep_report import write_report
-from analysis.stats.summary import summary_of
+from analysis.stats.summary import summarize, summary_of
 from tests.paths import RELEASED
 
 FORMAT_1 = RELEASED / "sweep_1"
@@ -44,3 +45,18 @@ def test_users_text_stays_text(tmp_path, capsys):
     write_report(table, FORMAT_1, tmp_path)
     assert pd.read_csv(tmp_path / "summary.csv")["agent"][0] == "'=1+1"
     assert (tmp_path / "win_rate.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_page_names_its_rules_and_costs_and_ranks_the_cells_on_the_sweeps_own_deals(tmp_path):
+    words = {"rules": "rhea", "rules.hand_limit": 8, "agent": "hpa,random", "epidemics": "4,5"}
+    sweeps.run("single", words | {"players": 2, "games": 600, "executor": "serial", "out": str(tmp_path)})
+    write_report(table := summarize(tmp_path), tmp_path, tmp_path, cells_with_pages=0)
+    page, found = (tmp_path / "report.html").read_text(), pd.read_csv(tmp_path / "summary.csv")
+    assert "Sfikas and Liapis" in page and "rules.hand_limit=8" in page and "players=2" in page
+    assert "rules.sharing" not in page and "epidemics=4" not in page
+    assert f">{milliseconds(table['cpu_seconds'].iloc[0])}<" in page
+    found = found.set_index(["agent", "epidemics"]).sort_index()
+    assert list(found["against_the_best"]) == ["best", *["clearly below"] * 3]
+    assert list(found["within_its_setting"]["hpa"]) == ["best", "best"]
+    write_report(table, tmp_path, tmp_path, cells_with_pages=0, seeds=dict.fromkeys(table.index, range(5)))
+    assert "clearly below" not in set(pd.read_csv(tmp_path / "summary.csv")["against_the_best"])
