@@ -3,7 +3,7 @@
 Each cell is tested against the leader on the deals that they share, as `pandemic compare` tests a pair. Any
 cell might have led, so the risk is divided among all pairs (Bonferroni). Then the chance of marking any cell
 that is as good as its leader is at most `ALPHA`. Hsu's comparisons with the best divide it by less, but they
-protect only one best cell: among twenty equal ones, they often mark some.
+protect only one best cell, not all that are equal to it.
 """
 
 import math
@@ -32,18 +32,17 @@ def against_the_best(summary: pd.DataFrame, groups: Iterable[Sequence[str]], sca
     rates = dict(zip(played.index, zip(played["win_rate"], played["games"], strict=True), strict=True))
     rivals = [own for group in groups if len(own := [cell for cell in group if cell in rates]) > 1]
     alpha = ALPHA / max(1, sum(math.comb(len(group), 2) for group in rivals))
-    verdicts, leaders = {}, {}
+    verdicts: dict[str, str] = {}
+    leaders: dict[str, str] = {}  # Of each cell that won less often.
     for group in rivals:
         leader = max(group, key=rates.__getitem__)
         if not rates[leader][0]:
             continue
         verdicts |= dict.fromkeys(group, BEST)
         leaders |= {cell: leader for cell in group if rates[cell][0] < rates[leader][0]}
-    counts = _count_deals(leaders, scan) if leaders else {}
-    for cell in leaders:
-        verdicts[cell] = (
-            UNPAIRED if cell not in counts else BELOW if is_ahead(*counts[cell], alpha) else UNCLEAR
-        )
+    verdicts |= dict.fromkeys(leaders, UNPAIRED)
+    for cell, (ahead, behind, deals) in _count_deals(leaders, scan).items() if leaders else ():
+        verdicts[cell] = BELOW if is_ahead(ahead, behind, deals, alpha) else UNCLEAR
     return verdicts
 
 
