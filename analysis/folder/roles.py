@@ -52,6 +52,8 @@ class Roles:
         if cell not in self._catalogue:  # A live run adds cells.
             self._catalogue |= read_catalogue(self._folder, [cell])
         entry = self._catalogue[cell]
+        if not entry["parameters"].keys() >= set(Setting.KEYS):
+            return None
         if (key := setting_key(entry)) not in self._settings:
             self._settings[key] = None
             with suppress(InputError):
