@@ -78,7 +78,7 @@ def test_the_files_in_the_help_can_be_saved_and_read(folder):
         (folder / "grid.yaml").write_text(grid + entry)
         return len(plan("grid.yaml").matches)
 
-    assert list(map(cells, words.splitlines())) == [2, 3, 3, 1, 3, 3, 4]
+    assert list(map(cells, words.splitlines())) == [2, 3, 3, 1, 3, 3, 4, 21]
     (folder / "search.yaml").write_text(blocks("tune")[0])
     assert len(read_search("search.yaml", []).space) == 4
     (folder / "course.yaml").write_text(blocks("train")[0])
