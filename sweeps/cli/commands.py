@@ -62,6 +62,7 @@ A grid can also hold:
     agent.K: range(1, 7, 2)                       1, 3 and 5, as in Python
     team: teams(2, hpa, rhea)                     every team of two of these
     team: seatings(2, hpa, rhea)                  the same in all seat orders
+    roles: teams(2)                               every pair of different roles
 
 The sweep prints a row for each cell: its win rate with a 95% confidence interval, and the mean number of
 cures and of decisions (depth) in a game. Results go to results/runs/NAME, here results/runs/mine:
@@ -75,8 +76,9 @@ The same command resumes a stopped sweep. With more games or more cells, it play
 
 _COMPARE = """
 The agents play the same deals. For each pair, the table shows the difference B - A with its confidence
-interval, and a verdict. Give two or more agents, or values of a parameter, or name a sweep whose cells are to
-be compared. The games and comparison.csv go to results/runs/compare, or to the sweep's folder.
+interval, and a verdict. Give two or more agents, values of a parameter or game settings, or name a sweep
+whose cells are to be compared. Above it stand each side's CPU time and the parameters that differ.
+The games and comparison.csv go to results/runs/compare, or to the sweep's folder.
 """
 
 _TUNE = """
