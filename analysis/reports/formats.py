@@ -4,19 +4,19 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import groupby
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
 import pandas as pd
 
+from analysis.render import tables
+from analysis.render.tables import DAGGER, Grid, Lines, Words
 from analysis.reports.estimates import Estimate, Mean
-from analysis.reports.exhibits import Check, Entry, FilledTable, Line
+from analysis.reports.exhibits import Check, Entry, FilledTable
 from analysis.reports.metrics import POINTS, Metric
 from analysis.reports.verdicts import MISSING, Comparison
 from analysis.stats.published import Published
 
-DAGGER = "\N{DAGGER}"
 LEGEND = (
     "An entry gives our number, its 95% interval and its games (n); then any published number, its games, "
     "and the verdict on ours."
@@ -141,102 +141,38 @@ def lay_out(filled: FilledTable) -> Layout:
         return our_text(entry)._replace(theirs=tuple(theirs))
 
     rows, columns = filled.table.rows, filled.table.columns
-    head = [
-        [
-            (key[-1], len(list(run)))
-            for key, run in groupby(line.labels[: level + 1] for line in columns.lines)
-        ]
-        for level in range(len(columns.headings))
-    ]
-    body = [
-        (_new_labels(line, above), list(map(said, entries)))
-        for line, above, entries in zip(rows.lines, [Line(()), *rows.lines], filled.entries, strict=False)
-    ]
+    head = tables.spans([line.labels for line in columns.lines])
+    labels = tables.unrepeated([line.labels for line in rows.lines])
+    body = [(own, list(map(said, entries))) for own, entries in zip(labels, filled.entries, strict=True)]
     return Layout(rows.headings, head, body, notes)
 
 
-def _new_labels(line: Line, above: Line) -> list[str]:
-    """Less those that the row above has already said."""
-    return ["" if line.labels[: i + 1] == above.labels[: i + 1] else one for i, one in enumerate(line.labels)]
-
-
 def markdown(filled: FilledTable, title: str, note: str = "") -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_\[\]<>|&$~!#])", r"\\\1", text)
-
-    def cell(said: EntryText) -> str:
-        lines = [f"**{escaped(said.ours)}**" if said.ours else "", escaped(said.detail)]
-        for text, verdict, marks in said.theirs:
-            lines.append(f"*{escaped(text)}* {verdict}".strip() + (f"<sup>{marks}</sup>" if marks else ""))
-        return "<br>".join(filter(None, lines))
-
-    layout = lay_out(filled)
-    head = [*layout.headings, *(", ".join(line.labels) for line in filled.table.columns.lines)]
-    rows = [
-        list(map(escaped, head)),
-        ["---"] * len(layout.headings) + ["---:"] * len(filled.table.columns.lines),
-        *([*map(escaped, labels), *map(cell, entries)] for labels, entries in layout.rows),
-    ]
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    notes = (f"<sup>{mark}</sup> {escaped(text)}." for text, mark in layout.notes.items())
-    return "\n\n".join([f"### {escaped(title)}", table, escaped(f"{note} {LEGEND}".strip()), *notes]) + "\n"
-
-
-_LATEX = {
-    **{letter: f"\\{letter}" for letter in "&%$#_{}"},
-    **{letter: f"{{{letter}}}" for letter in "[]*-`!?"},  # After \\, or in pairs, these mean something else.
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    DAGGER: r"\dag{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
+    return tables.markdown(_grid(filled, title, note))
 
 
 def latex(filled: FilledTable, title: str, note: str = "") -> str:
-    def escaped(text: str) -> str:
-        return "".join(_LATEX.get(letter, letter) for letter in text)
+    return tables.latex(_grid(filled, title, note))
 
-    def raised(marks: str) -> str:
-        return rf"\textsuperscript{{{escaped(marks)}}}" if marks else ""
 
-    def cell(said: EntryText) -> str:
-        lines = [
-            rf"\textbf{{{escaped(said.ours)}}}",
-            rf"\scriptsize {escaped(said.detail)}" if said.detail else "",
+def _grid(filled: FilledTable, title: str, note: str) -> Grid:
+    def lines(said: EntryText) -> Lines:
+        ours = [[words] for words in (Words(said.ours, "bold"), Words(said.detail)) if words.text]
+        return ours + [
+            [Words(text, "italic"), Words(f" {verdict}".rstrip()), Words(marks, "raised")]
+            for text, verdict, marks in said.theirs
         ]
-        lines += [
-            rf"\scriptsize\textit{{{escaped(a)}}} {verdict}{raised(b)}" for a, verdict, b in said.theirs
-        ]
-        return r"\begin{tabular}[t]{@{}r@{}}" + r" \\ ".join(filter(None, lines)) + r"\end{tabular}"
 
-    layout, width = lay_out(filled), len(filled.table.columns.lines)
-    head = [
-        [escaped(heading) if level is layout.head[-1] else "" for heading in layout.headings]
-        + [
-            rf"\multicolumn{{{span}}}{{{'c' if span > 1 else 'r'}}}{{{escaped(text)}}}"
-            for text, span in level
-        ]
-        for level in layout.head
-    ]
-    body = [[*map(escaped, labels), *map(cell, entries)] for labels, entries in layout.rows]
-    notes = (f"{raised(mark)}{escaped(text)}." for text, mark in layout.notes.items())
-    lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
-        rf"\begin{{table}}\centering\caption{{{escaped(title)}}}",
-        r"\resizebox*{!}{\ifdim\totalheight>0.8\textheight 0.8\textheight\else\totalheight\fi}{%",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{'l' * len(layout.headings)}{'r' * width}}}\toprule",
-        *(" & ".join(row) + r" \\" for row in head),
-        r"\midrule",
-        *(" & ".join(row) + r" \\ \addlinespace" for row in body),
-        r"\bottomrule\end{tabular}}}",
-        rf"\par\smallskip\raggedright\footnotesize {' '.join([escaped(note), escaped(LEGEND), *notes])}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
+    layout = lay_out(filled)
+    return Grid(
+        title,
+        layout.headings,
+        [line.labels for line in filled.table.rows.lines],
+        [line.labels for line in filled.table.columns.lines],
+        [list(map(lines, entries)) for _, entries in layout.rows],
+        f"{note} {LEGEND}".strip(),
+        {mark: text for text, mark in layout.notes.items()},
+    )
 
 
 def frame(filled: FilledTable) -> pd.DataFrame:
