@@ -23,7 +23,8 @@ DAMAGED, COPIES = "damaged", "copies"  # Where a run moves the files that it can
 
 # Made from the games.
 SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"
-COMPARISON, EXPORT, REPORTS, MEANS = "comparison.csv", "games.csv", "reports", "means"
+COMPARISON, EXPORT, REPORTS = "comparison.csv", "games.csv", "reports"
+FIGURES, TABLES = "figures", "tables"  # Users' own. A sweep file lists them under the same words.
 
 # Of a search and of a training run.
 SEARCH, EARLIER_SEARCHES = "search.json", "earlier_searches"
