@@ -4,24 +4,48 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from analysis.folder.names import REFERENCE
-from analysis.metrics.frames import difference, load
-from analysis.stats import paired
-from analysis.stats.summary import summarize
-
 if TYPE_CHECKING:
+    from analysis.folder.names import REFERENCE
+    from analysis.metrics.frames import difference, load
+    from analysis.render.outputs import plot, table
     from analysis.replay.arrays import training_arrays
     from analysis.replay.replays import Replay, replays
+    from analysis.stats.summary import summarize
 
-__all__ = ["REFERENCE", "Replay", "difference", "load", "replays", "summarize", "training_arrays"]
+__all__ = [
+    "REFERENCE",
+    "Replay",
+    "difference",
+    "load",
+    "plot",
+    "replays",
+    "summarize",
+    "table",
+    "training_arrays",
+]
 
-# Imported on first use, as Numba takes half a second to load.
-_MODULES = dict.fromkeys(["Replay", "replays"], "replay.replays") | {"training_arrays": "replay.arrays"}
+# Each is imported on first use, as pandas, SciPy and Numba are slow to load.
+_MODULES = {
+    "REFERENCE": "folder.names",
+    "Difference": "stats.paired",
+    "Replay": "replay.replays",
+    "difference": "metrics.frames",
+    "load": "metrics.frames",
+    "plot": "render.outputs",
+    "replays": "replay.replays",
+    "summarize": "stats.summary",
+    "table": "render.outputs",
+    "training_arrays": "replay.arrays",
+}
 
-sys.modules["analysis.paired"] = paired  # Where pickles made with release 0.1.0 look for a difference.
+sys.modules["analysis.paired"] = sys.modules[__name__]  # Pickles of release 0.1.0 look for Difference there.
 
 
 def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'analysis' has no attribute {name!r}")
     return getattr(import_module(f"analysis.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -22,9 +22,12 @@ def write_csv(table: pd.DataFrame, path: Path, *, index: bool = True) -> None:
         return _FORMULA.sub(r"'\1", value) if isinstance(value, str) else value
 
     table = table.astype(object).apply(lambda column: pd.Series(map(defused, column), column.index, object))
+    table = table.rename(index=defused, columns=defused)
     # Before Python 3.13, a lone carriage return would get no quotes, and end the row.
     quoting = (
-        csv.QUOTE_NONNUMERIC if any("\r" in str(value) for value in table.values.flat) else csv.QUOTE_MINIMAL
+        csv.QUOTE_NONNUMERIC
+        if any("\r" in str(value) for value in (*table.columns, *table.values.flat))
+        else csv.QUOTE_MINIMAL
     )
     with replacing(path) as file:
         table.to_csv(file, index=index, quoting=quoting)

@@ -1,132 +1,142 @@
-"""The figure of a sweep: win rate or another mean against N or another numeric axis, or else cell by cell."""
+"""Draws means as a figure of lines, points or bars. A sweep's own figure is one of these."""
 
 import math
-from collections import defaultdict
 from collections.abc import Sequence
-from textwrap import fill
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from analysis.render.labels import text
-from analysis.render.plotting import Axes, Figure, Line2D, drawing, ticker
-from analysis.render.style import logarithmic, percent, style
+from analysis.render import marks
+from analysis.render.keys import WON
+from analysis.render.labels import heading, listing, named, text, wrapped
+from analysis.render.layout import MAX_LABELS, Layout, for_cells
+from analysis.render.means import Means, categorical, distinct
+from analysis.render.panels import COLUMN, FONT_SIZE, LETTER, LINE, Panels, axis_labels, axis_title, longest
+from analysis.render.plotting import Axes, Figure, Line2D, Patch, drawing
+from analysis.render.style import percent, style
 from analysis.stats.summary import label_columns
 
-MAX_LINES = 20
-MAX_CELLS = 60
-_PUBLISHED: Any = {"marker": "D", "markersize": 6, "mfc": "none", "ls": ""}
-_NAME_WIDTH, _NAME_LINES = 90, 4  # A tuned agent has dozens of parameters.
+_PAGE = 7.0  # Inches.
 
 
 def win_rate_figure(summary: pd.DataFrame) -> Figure:
-    return _figure(summary.rename(columns={"win_rate": "mean"}), None)
+    summary = summary[summary["games"] > 0].reset_index(drop=True)
+    labels = summary[label_columns(summary)]
+    groups = pd.DataFrame({name: categorical(labels[name]) for name in labels.columns})
+    numbers = summary[["win_rate", "low", "high", "games", "published"]].rename(columns={"win_rate": "mean"})
+    return draw(for_cells(labels, WON), Means(groups, {WON: numbers}), _PAGE)
 
 
-def mean_figure(means: pd.DataFrame, name: str) -> Figure:
-    return _figure(means.assign(published=math.nan), name)
+@drawing(FONT_SIZE)
+def draw(layout: Layout, means: Means, width: float = COLUMN) -> Figure:
+    if layout.is_a_list and len(means.groups) > MAX_LABELS:
+        means = _highest(means, layout.value)
+    has_scale, notes = layout.has_scale(means.groups), list(means.notes)
+    if others := [name for name in means.groups if name not in layout.names]:
+        notes.append(f"Each point is one cell. They differ in {listing(others)}.")
+    colours, colour = distinct(means.groups, layout.hue)
+    names = [named(layout.hue, own) for own in colours]
+    if has_scale:
+        labels, at = [], means.groups[layout.x[0]].astype(object).to_numpy(float, na_value=math.nan)
+    else:
+        labels, at = axis_labels(means, layout.x, int(0.45 * width / LETTER) if layout.is_turned else 24)
+
+    lines = max((label.count("\n") + 1 for label in labels), default=1)
+    height = 0.6 + len(labels) * LINE * max(lines + 0.3, 0.7 * len(names)) if layout.is_turned else 0.0
+    narrowest = 1.2 if layout.is_turned else max(0.9, len(labels) * max(LINE * lines, 0.05 * len(names)))
+    side = 0.5 + (LETTER * longest(labels) if layout.is_turned else 0)
+    panels = Panels(layout, means, width, side, narrowest, height, notes)
+    for axes, inside in panels:
+        members = [np.flatnonzero(inside & (colour == number)) for number in range(len(names))]
+        _draw_panel(axes, layout, means, at, labels, [own[np.argsort(at[own])] for own in members])
+        if has_scale:
+            _tick_each(axes, np.unique(at[~np.isnan(at)]), panels.width)
+    if labels and not layout.is_turned:
+        panels.fit_labels(labels)
+
+    first = panels.figure.axes[0]
+    if layout.value == WON:
+        (first.xaxis if layout.is_turned else first.yaxis).set_major_formatter(percent)
+        first.set(**{"xlim" if layout.is_turned else "ylim": (0, None)})
+    titles = axis_title(means, layout.x), f"{heading(layout.value)}, with 95% interval"
+    panels.name_axes(*(titles[::-1] if layout.is_turned else titles))
+    unplaced = [bool(np.isnan(at[colour == number]).all()) for number in range(len(names))]
+    _legend(panels, layout, means, names, unplaced)
+    return panels.finished()
 
 
-@drawing()
-def _figure(summary: pd.DataFrame, y: str | None) -> Figure:
-    """`y` names what the column `mean` is the mean of, unless that is wins."""
-    summary = summary[summary["games"] > 0]
-    figure = Figure(figsize=(8, 3.6), layout="constrained")
-    axes = figure.subplots()
-    x = _numeric_axis(summary)
-    handles = _plot_against(axes, summary, x, y) if x else _plot_cells(axes, summary, y)
-    if summary["published"].notna().any():
-        handles.append(Line2D([], [], color="0.3", label="published", **_PUBLISHED))
-    if handles:
-        lines = sum(str(handle.get_label()).count("\n") + 1 for handle in handles)
-        figure.set_figheight(figure.get_figheight() + 0.2 * lines)
-        figure.legend(handles=handles, loc="outside lower center")
-    return figure
-
-
-def _numeric_axis(summary: pd.DataFrame) -> str | None:
-    """A parameter that is a number in every cell and leaves few enough lines: N, or that with most values."""
-    keys = label_columns(summary)
-    numeric = [
-        key
-        for key in keys
-        if all(type(value) in (int, float) for value in summary[key])
-        and summary[key].nunique() > 1
-        and len(set(_names(summary, [other for other in keys if other != key]))) <= MAX_LINES
-    ]
-    return max(numeric, key=lambda key: (key == "agent.N", summary[key].nunique()), default=None)
-
-
-def _names(summary: pd.DataFrame, keys: Sequence[str]) -> list[str]:
-    def name(key: str, value: object) -> str:
-        is_word = isinstance(value, str) and not value[:1].isdigit() and value != "null"
-        return text(value) if is_word else f"{key.removeprefix('agent.')}={text(value)}"
-
-    return [
-        ", ".join(name(key, cell[key]) for key in keys if cell[key] is not None)
-        for cell in summary.to_dict("records")
-    ]
-
-
-def _wrapped(name: str) -> str:
-    return fill(name, _NAME_WIDTH, max_lines=_NAME_LINES)
-
-
-def _title(y: str | None) -> str:
-    return f"Mean of {y},\nwith 95% interval" if y else "Win rate, with 95% interval"
-
-
-def _error_bars(cells: pd.DataFrame) -> list[list[float]]:
-    return [list(cells["mean"] - cells["low"]), list(cells["high"] - cells["mean"])]
-
-
-def _plot_against(axes: Axes, summary: pd.DataFrame, x: str, y: str | None) -> list[Line2D]:
-    summary = summary.sort_values(x, kind="stable")
-    lines = defaultdict(list)
-    for i, name in enumerate(_names(summary, [key for key in label_columns(summary) if key != x])):
-        lines[name].append(i)
-    values = sorted(set(summary[x]))
-    is_log = values[0] > 0 and values[-1] >= 10 * values[0]
-    handles = []
-    for i, (name, rows) in enumerate(lines.items()):
-        cells = summary.iloc[rows]
-        # Lines are shifted a little, so that their intervals do not hide each other.
-        shift = (i - (len(lines) - 1) / 2) * min(0.008, 0.05 / len(lines))
-        at = cells[x].astype(float)
-        at = at * (values[-1] / values[0]) ** shift if is_log else at + (values[-1] - values[0]) * shift
-        axes.errorbar(at, cells["mean"], _error_bars(cells), elinewidth=0.8, **style(i))
-        axes.plot(at, cells["published"], color=style(i)["color"], clip_on=False, **_PUBLISHED)
-        if name:
-            handles.append(Line2D([], [], label=_wrapped(name), **style(i)))
-    if is_log:
-        logarithmic(axes, "x")
-    if len(values) <= 10:
-        axes.set_xticks(values)
-    axes.xaxis.set_major_formatter(ticker.StrMethodFormatter("{x:,.7g}"))
-    axes.set(xlabel="N (simulations a decision)" if x == "agent.N" else x, ylabel=_title(y))
-    if not y:
-        axes.yaxis.set_major_formatter(percent)
-        axes.set_ylim(bottom=0)
-    return handles
-
-
-def _plot_cells(axes: Axes, summary: pd.DataFrame, y: str | None) -> list[Line2D]:
-    cells = summary
-    if len(summary) > MAX_CELLS:
-        cells = summary.nlargest(MAX_CELLS, "mean")
-        axes.set_title(f"The {'highest' if y else 'best'} {MAX_CELLS} of {len(summary):,} cells")
-    names = list(map(_wrapped, _names(cells, label_columns(cells))))
-    rows = range(len(cells))
-    axes.errorbar(
-        cells["mean"], rows, xerr=_error_bars(cells), ls="", elinewidth=0.8, clip_on=False, **style(0)
+def _highest(means: Means, value: str) -> Means:
+    kept = means.numbers[value].nlargest(MAX_LABELS, "mean").index
+    return replace(
+        means,
+        groups=means.groups.loc[kept],
+        numbers={name: own.loc[kept] for name, own in means.numbers.items()},
+        notes=[*means.notes, f"Only the highest {MAX_LABELS} of {len(means.groups):,} are shown."],
     )
-    axes.plot(cells["published"], rows, color="0.3", clip_on=False, **_PUBLISHED)
-    axes.set_yticks(rows, names)
-    axes.set(xlabel=_title(y), ylim=(len(cells) - 0.5, -0.5))
-    if not y:
-        axes.xaxis.set_major_formatter(percent)
-        axes.set_xlim(left=0)
-    assert isinstance(axes.figure, Figure)
-    widest, lines = min(max(map(len, names)), _NAME_WIDTH), max(name.count("\n") + 1 for name in names)
-    axes.figure.set_size_inches(6 + 0.08 * widest, 1.2 + (0.15 + 0.15 * lines) * len(cells))
-    return []
+
+
+def _draw_panel(
+    axes: Axes, layout: Layout, means: Means, at: Any, labels: Sequence[str], members: Sequence[Any]
+) -> None:
+    """`at` has each group's place along `x`, and `members` the panel's groups of each colour."""
+    numbers = means.numbers[layout.value]
+    values = numbers[["mean", "low", "high"]].to_numpy(float)
+    measured = None if labels else means.numbers.get(layout.x[0])
+    ends = None if measured is None else measured[["low", "high"]].to_numpy(float)
+    series = [marks.Series("", at[own], values[own], None if ends is None else ends[own]) for own in members]
+    if not labels:
+        places = marks.lines(axes, series, at[~np.isnan(at)], joined=layout.kind == "line")
+    elif layout.kind == "bar":
+        places = marks.bars(axes, series, labels, turned=layout.is_turned)
+    else:
+        places = marks.points(axes, series, labels, joined=layout.kind == "line", turned=layout.is_turned)
+    for number, (own, place) in enumerate(zip(members, places, strict=True)):
+        for unplaced in own[np.isnan(place)]:
+            marks.level(axes, number, *values[unplaced])
+        if "published" in numbers:
+            both = place, numbers["published"].to_numpy(float)[own]
+            marks.published(axes, *(both[::-1] if layout.is_turned else both), style(number)["color"])
+
+
+def _tick_each(axes: Axes, values: Any, width: float) -> None:
+    """Marks the values that were played, if they are round and there is room."""
+    places = np.log(values) if axes.get_xscale() == "log" else values
+    digits = max(len(f"{value:g}") for value in values)
+    if len(values) == 1 or (
+        digits < 7 and np.diff(places).min() / np.ptp(places) * width > digits * LETTER * 1.3
+    ):
+        axes.xaxis.set_ticks(values)
+
+
+def _legend(panels: Panels, layout: Layout, means: Means, names: list[str], unplaced: list[bool]) -> None:
+    def handle(number: int) -> Any:
+        if layout.kind == "bar":
+            return Patch(**marks.bar_style(number))
+        if unplaced[number]:
+            return Line2D([], [], color=style(number)["color"], ls="--")
+        return Line2D([], [], ls="-" if layout.kind == "line" else "", **style(number))
+
+    entries = [(handle(number), name) for number, name in enumerate(names) if name]
+    if means.numbers[layout.value].get("published", pd.Series()).notna().any():
+        entries.append((Line2D([], [], **marks.PUBLISHED), "published"))
+    if not entries:
+        return
+    room = int(panels.figure.get_figwidth() / LETTER)
+    labels = [wrapped(name, room - 8) for _, name in entries]
+    across = max(1, min(len(labels), room // (longest(labels) + 6)))
+    is_clear = len(layout.hue) != 1 or layout.hue[0] == "agent" or "=" in names[-1]
+    legend = panels.figure.legend(
+        [one for one, _ in entries],
+        ["?"] * len(labels),  # Matplotlib would leave out a label that starts with `_`.
+        loc="outside upper center",
+        ncols=across,
+        columnspacing=1,
+        handletextpad=0.5,
+        title=None if is_clear else text(layout.hue[0]),
+    )
+    for shown, label in zip(legend.get_texts(), labels, strict=True):
+        shown.set_text(label)
+    lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / across) + (not is_clear)
+    panels.grow(1.3 * LINE * lines)

@@ -18,6 +18,7 @@ try:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
+    from matplotlib.patches import Patch
 finally:
     if _backend is not None:
         os.environ["MPLBACKEND"] = _backend
@@ -25,10 +26,9 @@ if _backend:
     with suppress(ValueError):
         mpl.rcParams["backend"] = _backend
 
-__all__ = ["Axes", "Figure", "Line2D", "drawing", "save", "ticker"]
+__all__ = ["Axes", "Figure", "Line2D", "Patch", "drawing", "save", "ticker"]
 
 _SETTINGS: Any = {key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"} | {
-    "font.size": 9,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -45,9 +45,9 @@ _SETTINGS: Any = {key: value for key, value in mpl.rcParamsDefault.items() if ke
 
 
 @contextmanager
-def drawing() -> Iterator[None]:
+def drawing(font_size: float = 9) -> Iterator[None]:
     """Every figure is built inside this, or in a function that it decorates."""
-    with mpl.rc_context(_SETTINGS):
+    with mpl.rc_context(_SETTINGS | {"font.size": font_size}):
         yield
 
 

@@ -1,17 +1,16 @@
 """An exhibit's figure, and the charts that draw a table."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from analysis.render import marks
 from analysis.render.plotting import Axes, Figure, drawing
-from analysis.render.style import COLOURS, logarithmic, percent, style
+from analysis.render.style import COLOURS, percent
 from analysis.reports.exhibits import Axis, Entry, FilledTable, Panel
 from analysis.reports.games import Games
-
-_PUBLISHED: Any = {"marker": "D", "ls": "", "mfc": "white", "mec": "black", "zorder": 5, "clip_on": False}
 
 
 def draw(parts: Sequence[FilledTable | Panel], games: Games) -> Figure | None:
@@ -44,35 +43,18 @@ def missing(label: str, is_missing: bool) -> str:
 def bars(axes: Axes, filled: FilledTable) -> None:
     """A group for each row, and a bar for each column."""
     labels = _group_labels(filled.table.rows)
-    width = 0.8 / len(filled.table.columns.lines)
-    for number, (label, entries) in enumerate(_series(filled)):
-        at = np.arange(len(labels)) - 0.4 + (number + 0.5) * width
-        values, errors = _points(entries)
-        axes.bar(at, values, width, yerr=errors, color=COLOURS[number], label=label, error_kw={"lw": 0.8})
-        _beside(axes, at, entries)
-    axes.set_xticks(range(len(labels)), labels)
-    axes.set_xlim(-0.5, len(labels) - 0.5)
-    axes.grid(False, axis="x")
+    places = marks.bars(axes, _series(filled, np.arange(len(labels), dtype=float)), labels)
+    for number, at in enumerate(places):
+        _beside(axes, at, [row[number] for row in filled.entries])
     _label(axes, filled)
 
 
 def lines(axes: Axes, filled: FilledTable) -> None:
     """A line for each column, along the numbers that label the rows."""
-    labels = [line.labels[0] for line in filled.table.rows.lines]
-    xs = np.array([float(label.replace(",", "")) for label in labels])
-    is_log, count = xs.max() > 50 * xs.min(), len(filled.table.columns.lines)
-    for number, (label, entries) in enumerate(_series(filled)):
-        shift = (number - (count - 1) / 2) * 0.012  # So that intervals don't hide each other.
-        at = xs * (xs.max() / xs.min()) ** shift if is_log else xs + np.ptp(xs) * shift
-        values, errors = _points(entries)
-        axes.errorbar(at, values, errors, label=label, elinewidth=0.8, **style(number))
-        _beside(axes, at, entries, COLOURS[number])
-    if is_log:
-        logarithmic(axes, "x")
-    margins = np.array([-0.05, 0.05])
-    ends = np.array([xs.min(), xs.max()])  # Of all rows, with games or without.
-    axes.set_xlim(*(ends * (ends[1] / ends[0]) ** margins if is_log else ends + np.ptp(xs) * margins))
-    axes.set_xticks(xs, [label.replace(",000", "k") for label in labels])
+    xs = np.array([float(line.labels[0].replace(",", "")) for line in filled.table.rows.lines])
+    for number, at in enumerate(marks.lines(axes, _series(filled, xs), xs)):
+        _beside(axes, at, [row[number] for row in filled.entries], COLOURS[number])
+    axes.set_xticks(xs)
     _label(axes, filled)
 
 
@@ -85,15 +67,16 @@ def _group_labels(rows: Axis) -> list[str]:
     return labels
 
 
-def _series(filled: FilledTable) -> Iterator[tuple[str, list[Entry | None]]]:
-    for number, line in enumerate(filled.table.columns.lines):
-        yield ", ".join(line.labels), [row[number] for row in filled.entries]
+def _series(filled: FilledTable, at: marks.Numbers) -> list[marks.Series]:
+    def mean(entry: Entry | None) -> tuple[float, ...]:
+        return (
+            (entry.ours.value, entry.ours.low, entry.ours.high) if entry and entry.ours else (math.nan,) * 3
+        )
 
-
-def _points(entries: Sequence[Entry | None]) -> tuple[Any, Any]:
-    found = [entry.ours if entry else None for entry in entries]
-    values, lows, highs = np.array([(x.value, x.low, x.high) if x else (math.nan,) * 3 for x in found]).T
-    return values, np.maximum([values - lows, highs - values], 0)
+    return [
+        marks.Series(", ".join(line.labels), at, np.array([mean(row[number]) for row in filled.entries]))
+        for number, line in enumerate(filled.table.columns.lines)
+    ]
 
 
 def _beside(axes: Axes, at: Any, entries: Sequence[Entry | None], colour: str = "black") -> None:
@@ -101,7 +84,7 @@ def _beside(axes: Axes, at: Any, entries: Sequence[Entry | None], colour: str = 
     for x, entry in zip(at, entries, strict=True):
         for one in entry.comparisons if entry else ():
             if not one.theirs.unjudged:
-                axes.plot(x, one.theirs.value, **_PUBLISHED | {"mec": colour}, gid="published")
+                marks.published(axes, x, one.theirs.value, colour)
         if entry and entry.missing and not entry.ours:
             place: Any = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
             axes.text(x, 0.01, "missing", rotation=90, fontsize=7, color=colour, alpha=0.7, **place)
@@ -117,7 +100,7 @@ def _label(axes: Axes, filled: FilledTable) -> None:
 
 def _legend(axes: Axes) -> None:
     if any(line.get_gid() == "published" for line in axes.lines):
-        axes.plot([], [], label="published", **_PUBLISHED | {"clip_on": True})
+        axes.plot([], [], label="published", **marks.PUBLISHED)
     handles, labels = axes.get_legend_handles_labels()
     if labels:
         across = max(1, min(len(labels), 70 // (max(map(len, labels)) + 5)))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
+from analysis.render.keys import file_name
 from pandemic.board import MAX_PLAYERS
 from pandemic.schema.params import Between
 from pandemic.schema.seed_range import Seed
@@ -90,9 +91,8 @@ class ReplayKeys:
 class ReportKeys:
     out: Out = ""
     """The folder to write in. By default the result folder, or results/reports for the reference games."""
-    y: str = ""
-    """A numeric result column, or your metric `file.py:function`. The command then makes only a table and a
-    figure of its mean in each cell."""
+    name: Annotated[str, file_name] | None = None
+    """Of the files of your figure or table. By default it is made from the keys."""
     setups: OptionalText = None
     """For a metric: where the games' set-up files are, if they have moved."""
 

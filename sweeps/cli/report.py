@@ -5,9 +5,12 @@ from pathlib import Path
 import pandas as pd
 
 from analysis.folder.catalogue import Parameters, is_result_folder
-from analysis.folder.names import REFERENCE, REPORTS
-from analysis.folder.records import read_failures
-from analysis.render.means import report_means
+from analysis.folder.names import FIGURES, REFERENCE, REPORTS, TABLES
+from analysis.folder.records import read_failures, read_run
+from analysis.metrics.frames import is_metric
+from analysis.render.keys import FigureKeys, Keys, TableKeys, listed
+from analysis.render.means_table import print_means
+from analysis.render.outputs import default_name, write
 from analysis.render.summary_table import print_summary, print_table
 from analysis.render.sweep_report import write_report
 from analysis.reports.formats import points
@@ -16,7 +19,7 @@ from analysis.reports.site import write_site
 from analysis.reports.verdicts import VERDICTS
 from analysis.stats.summary import summarize
 from pandemic.agents.catalogue import build_agent
-from pandemic.errors import InputError
+from pandemic.errors import InputError, unknown, warn
 from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.params import build
 from sweeps.cli.keys import ReportKeys
@@ -24,43 +27,76 @@ from sweeps.cli.words import UsageError, split_folders
 from sweeps.planning.cells import Cells
 from sweeps.progress import say
 from sweeps.running.failures import print_failures
+from sweeps.running.outputs import write_outputs
 
 
 def main(words: list[str]) -> int:
     folders, texts = split_folders(words)
-    keys = build(ReportKeys, texts)
+    keys, own = _read_keys(texts)
     if len(folders) > 1:
         raise UsageError("name at most one folder")
     out = Path(keys.out).expanduser() if keys.out else None
     folder = folders[0] if folders else REFERENCE
     if out and is_result_folder(out) and out.resolve() != folder.resolve():
         raise InputError(f"out: {out} holds another run, whose table and pages would be replaced")
-    if keys.y:
+    if own:
         if not folders:
-            raise UsageError("y needs a result folder")
-        report_means(folder, keys.y, out or folder, keys.setups)
+            raise UsageError("your own figure or table needs a result folder")
+        stem = (out or folder) / (FIGURES if isinstance(own, FigureKeys) else TABLES)
+        shown, where = write(folder, own, stem / (keys.name or default_name(own)), setups=keys.setups)
+        print_means(shown)
+        print(f"\n{where}")
         return 0
-    if keys.setups:
-        raise UsageError("setups applies only to a metric, which y names")
+    if keys.setups or keys.name:
+        raise UsageError("name and setups apply only to a figure or table of your own, such as y=turns")
     is_one_sweep = is_result_folder(folder)
-    if is_one_sweep:
-        _report_sweep(folder, out or folder)
+    status = _report_sweep(folder, out or folder) if is_one_sweep else 0
     out = out or (folder if folders else Path("results")) / REPORTS
     results = write_site(folder, out, _named_agents())
     if not is_one_sweep:
         _print_tallies(results)
     print(f"Reports: {out / 'index.html'}")
-    return 0
+    return status
 
 
-def _report_sweep(folder: Path, out: Path) -> None:
+def _read_keys(texts: dict[str, str]) -> tuple[ReportKeys, Keys | None]:
+    """The command's keys, and those of the user's figure or table, if there are any."""
+    general, of_figure, of_table = (vars(kind()).keys() for kind in (ReportKeys, FigureKeys, TableKeys))
+    for key in texts.keys() - general - of_figure - of_table:
+        raise unknown("key", key, [*general, *of_figure, *of_table])
+    own = {key: text for key, text in texts.items() if key not in general}
+    keys = build(ReportKeys, {key: text for key, text in texts.items() if key in general})
+    if own.keys() <= of_table:
+        return keys, build(TableKeys, own) if own else None
+    if mixed := own.keys() - of_figure:
+        raise UsageError(f"{min(mixed)} is a key of a table, and {min(own.keys() - of_table)} of a figure")
+    return keys, build(FigureKeys, own)
+
+
+def _report_sweep(folder: Path, out: Path) -> int:
     summary = summarize(folder)
     if summary.empty:
         raise InputError(f"{folder} has no games yet")
     print_summary(summary)
     say("Writing the figure and the pages of games.")
     print(f"\n{write_report(summary, folder, out)}")
+    are_written = _write_listed(folder, out)
     print_failures(folder, read_failures(folder))
+    return 0 if are_written else 1
+
+
+def _write_listed(folder: Path, out: Path) -> bool:
+    """The figures and tables of the folder's latest sweep, from the games of that sweep."""
+    if not (run := read_run(folder)) or not (outputs := listed(run["config"])):
+        return True
+    for path in [path for path, keys in outputs.items() if any(map(is_metric, keys.names))]:
+        del outputs[path]  # The folder may be a stranger's.
+        warn(
+            f"{path} needs a metric, and no code is run just because a folder names it. Run the sweep again."
+        )
+    first = run["settings"]["seed"]
+    seeds = {cell: range(first, first + games) for cell, games in run["cells"].items()}
+    return write_outputs(outputs, folder, out, seeds)
 
 
 def _named_agents() -> dict[str, Parameters]:

@@ -93,7 +93,10 @@ def _scales(section: object, known: Collection[str], file: Path) -> dict[str, di
 
 def _check_keys(keys: Iterable[str], known: Collection[str], file: Path) -> None:
     for key in keys:
-        if head(key) in {"grid", "space", "scales"}.intersection(known) and key not in known:
+        if (
+            head(key) in {"grid", "space", "scales", "figures", "tables"}.intersection(known)
+            and key not in known
+        ):
             raise InputError(f"{file}: {key} must stand indented under `{head(key)}:`")
         if not is_known(key, known):
             raise InputError(f"{file}: {unsupported_key(key) or unknown_key(key, known)}")

@@ -47,6 +47,11 @@ class FileKeys:
     """Hydra's defaults list: other files to build on, and choices such as `- rules: uct`."""
     scales: Any = None
     """Named sets of changes to the file, as in `quick: {games: 10}`. The key `scale` chooses one."""
+    figures: Any = None
+    """Figures that `sweep` makes after the games, as in `cost: {x: cpu_seconds, hue: agent}`. Each name has
+    the keys of `pandemic report`. On the command line, `figures=null` leaves them out."""
+    tables: Any = None
+    """The same for tables, as in `budgets: {rows: agent.N, columns: agent.K}`."""
 
 
 @dataclass(frozen=True)

@@ -101,9 +101,9 @@ def test_a_metric_can_be_told_where_the_set_ups_have_moved(pandemic):
     assert status == 2 and "setups=PATH" in errors and "helper.py" not in errors
     games = analysis.load("out", columns=[drives, "drive_count"], setups=Path("moved"))
     assert games["drives"].tolist() == games["drive_count"].tolist()
-    assert pandemic("report", "out", "y=m.py:drives", "setups=moved")[0] == 0
-    assert pd.read_csv("out/means/m.py-drives.csv")["mean"][0] == pytest.approx(games["drives"].mean())
-    assert "setups applies only to a metric" in pandemic("report", "out", "setups=moved")[2]
+    assert pandemic("report", "out", "y=m.py:drives", "setups=moved", "name=a")[0] == 0
+    assert pd.read_csv("out/figures/a.csv")["m.py:drives"][0] == pytest.approx(games["drives"].mean())
+    assert "setups apply only to a figure" in pandemic("report", "out", "setups=moved")[2]
 
 
 @pytest.mark.parametrize(
@@ -163,10 +163,8 @@ def test_a_comparison_by_a_metric_plays_no_game_again(pandemic):
     numbers = ["mean_A", "mean_B", "difference", "low", "high", "p"]
     pd.testing.assert_frame_equal(found[numbers], expected[numbers])
     assert Path("out/sources", found["metric_hash"][0], "helper.py").read_text() == HELPER
-    assert pandemic("report", "out", "y=m.py:drives")[0] == 0
-    assert set(pd.read_csv("out/means/m.py-drives.csv", dtype=str)["metric_hash"]) == {
-        found["metric_hash"][0]
-    }
+    assert pandemic("report", "out", "y=m.py:drives", "name=a")[0] == 0
+    assert set(pd.read_csv("out/figures/a.csv", dtype=str)["m.py:drives_hash"]) == {found["metric_hash"][0]}
 
 
 def test_a_comparison_shows_the_digits_of_a_small_metric(pandemic):
@@ -234,18 +232,20 @@ def test_a_search_follows_a_metric_and_notices_its_edit(pandemic, monkeypatch):
 
 def test_a_report_gives_each_cells_mean_and_interval(pandemic):
     store({"epidemics": 4}, {"epidemics": 6}, games=30)
-    status, printed, _ = pandemic("report", "out", "y=m.py:drives")
-    assert status == 0 and Path("out/means/m.py-drives.png").read_bytes().startswith(b"\x89PNG")
+    status, printed, _ = pandemic("report", "out", "y=m.py:drives", "name=a")
+    assert status == 0 and Path("out/figures/a.png").read_bytes().startswith(b"\x89PNG")
     intervals = re.findall(r"([\d.]+) to ([\d.]+)", printed)
-    table = pd.read_csv("out/means/m.py-drives.csv", index_col="epidemics")
+    table = pd.read_csv("out/figures/a.csv", index_col="epidemics")
     for epidemics, counts in analysis.load("out").groupby("epidemics")["drive_count"]:
         low, high = stats.ttest_1samp(counts, 0).confidence_interval()
-        found = table.loc[epidemics, ["games", "mean", "low", "high"]].tolist()
+        found = table.loc[
+            epidemics, [f"m.py:drives{end}" for end in ("_games", "", "_low", "_high")]
+        ].tolist()
         assert found == pytest.approx([30, counts.mean(), low, high])
         assert [low, high] in [pytest.approx(list(map(float, ends)), abs=0.01) for ends in intervals]
 
-    assert pandemic("report", "out", "y=won")[0] == 0
-    wins = pd.read_csv("out/means/won.csv")[["mean", "low", "high"]].to_numpy()
+    assert pandemic("report", "out", "y=won", "name=a")[0] == 0
+    wins = pd.read_csv("out/figures/a.csv")[["won", "won_low", "won_high"]].to_numpy()
     assert wins == pytest.approx(analysis.summarize("out")[["win_rate", "low", "high"]].to_numpy())
     assert "does not hold numbers" in pandemic("report", "out", "y=outcome")[2]
     assert "did you mean 'turns'" in pandemic("report", "out", "y=turn")[2]
@@ -253,7 +253,18 @@ def test_a_report_gives_each_cells_mean_and_interval(pandemic):
 
 def test_a_report_leaves_out_what_a_cell_cannot_give(pandemic):
     store({"rules": "uct"}, {"rules": "uct", "agent": {"name": "mcts", "N": 2}}, games=1)
-    assert pandemic("report", "out", "y=tree_depth_max", "out=pages")[0] == 0
-    table = pd.read_csv("pages/means/tree_depth_max.csv")
+    assert pandemic("report", "out", "y=tree_depth_max", "out=pages", "name=a")[0] == 0
+    table = pd.read_csv("pages/figures/a.csv").iloc[:, -4:].set_axis(["mean", "low", "high", "games"], axis=1)
     assert table["games"].tolist() == [0, 1] and table["mean"].notna().tolist() == [False, True]
     assert table[["low", "high"]].isna().all(axis=None)
+
+
+def test_two_metrics_with_one_file_name_keep_their_own_files(pandemic):
+    store({})
+    for number in (1, 2):
+        Path(f"v{number}").mkdir()
+        Path(f"v{number}/m.py").write_text(f"def f(replay): return {number} * replay.end.turn")
+        assert pandemic("report", "out", f"values=v{number}/m.py:f")[0] == 0
+    once, twice = sorted(pd.read_csv(path).iloc[0, 1] for path in Path("out/tables").glob("*.csv"))
+    assert twice == pytest.approx(2 * once)
+    assert analysis.table("out", values=drives)["drives"].item() == analysis.load("out")["drive_count"].mean()

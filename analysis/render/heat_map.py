@@ -1,0 +1,87 @@
+"""Draws means as a heat map. seaborn is slow to import, so this module is imported only for one."""
+
+import numpy as np
+
+from analysis.render.keys import WON
+from analysis.render.labels import heading, wrapped
+from analysis.render.layout import Layout
+from analysis.render.means import Means
+from analysis.render.means_table import Said, in_words
+from analysis.render.panels import (
+    COLUMN,
+    FONT_SIZE,
+    LETTER,
+    LINE,
+    SMALL_FONT_SIZE,
+    SMALL_LETTER,
+    Panels,
+    axis_labels,
+    axis_title,
+    longest,
+)
+from analysis.render.plotting import Figure, drawing
+from analysis.render.style import percent
+
+import seaborn  # isort: skip  # After `plotting`, which must be the first to import Matplotlib.
+
+_WIDEST = 1.2 * COLUMN  # A little shrinking leaves the numbers legible.
+
+
+@drawing(FONT_SIZE)
+def draw_heat_map(layout: Layout, means: Means) -> Figure:
+    (xs, x), (ys, y) = axis_labels(means, layout.x, 12), axis_labels(means, layout.hue, 12)
+    values = means.numbers[layout.value]["mean"].to_numpy(float)
+    least, most = np.nanmin(values), np.nanmax(values)
+    words = list(map(_square, in_words(means, layout.value, fewer_digits=1)))
+    side = 0.35 + longest(ys) * LETTER
+    needed = len(xs) * (longest(words) + 1) * SMALL_LETTER
+    has_words = side + needed <= _WIDEST
+    high, wide = (LINE * max(label.count("\n") + 1 for label in own) for own in (ys, xs))
+    narrowest = max(needed * has_words, len(xs) * wide, 0.9)
+    height = len(ys) * max(high + 0.03, 0.32 * has_words) + 0.2
+    notes = [*means.notes, *([] if has_words else ["The intervals are in this figure's table."])]
+    panels = Panels(layout, means, COLUMN, side, narrowest, height, notes)
+    for axes, inside in panels:
+        squares, written = np.full((len(ys), len(xs)), np.nan), np.full((len(ys), len(xs)), "", object)
+        squares[y[inside], x[inside]], written[y[inside], x[inside]] = values[inside], np.array(words)[inside]
+        seaborn.heatmap(
+            squares,
+            vmin=least,
+            vmax=most,
+            cmap="crest",
+            annot=written if has_words else None,
+            fmt="",
+            annot_kws={"fontsize": SMALL_FONT_SIZE},
+            linewidths=0.5,
+            cbar=False,
+            xticklabels=xs,
+            yticklabels=ys,
+            ax=axes,
+        )
+        for shown, value in zip(axes.texts, squares[~np.isnan(squares)], strict=False):
+            shown.set_color(
+                "white" if value - least > 0.45 * (most - least) else "black"
+            )  # seaborn's are faint.
+        axes.grid(False)
+        axes.tick_params(length=0, labelrotation=0)
+    panels.fit_labels(xs)
+    panels.name_axes(axis_title(means, layout.x), axis_title(means, layout.hue))
+    figure = panels.figure
+    figure.colorbar(
+        figure.axes[0].collections[0],
+        ax=figure.axes,
+        location="top",
+        aspect=30,
+        pad=0.02,
+        format=percent if layout.value == WON else None,
+        label=wrapped(
+            heading(layout.value) + ", with 95% interval" * has_words, int((COLUMN - side) / LETTER)
+        ),
+    )
+    panels.grow(0.5)
+    return panels.finished()
+
+
+def _square(said: Said) -> str:
+    interval = f"\n{said.low}\N{EN DASH}{said.high}".replace("%", "")
+    return said.mean + interval * bool(said.low)
