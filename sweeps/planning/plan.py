@@ -7,6 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from analysis.render.keys import SECTIONS
 from pandemic.errors import InputError, about, quote
 from pandemic.matches.match import Match
 from pandemic.schema.config_files import SHIPPED
@@ -71,12 +72,13 @@ def plan(
 
     Another command's own `keys` and `sections` are accepted, and left in the config's values.
     """
-    single, axes = _overrides(split_words(words), keys)
+    sections = [*SECTIONS, *sections]
+    single, axes = _overrides(split_words(words), [*keys, *SECTIONS])
     config = compose(name, single, keys=(*_KEYS, *keys), sections=["grid", *sections])
     config.defaults["games"] = games
     values = {key: value for key, value in config.values.items() if key not in ("grid", *sections)}
     run_values = {key: value for key, value in values.items() if head(key) not in Match.KEYS}
-    typed = {key: [value] for key, value in single.items() if key not in run_values} | axes
+    typed = {key: [value] for key, value in single.items() if head(key) in Match.KEYS} | axes
     base = {key: value for key, value in values.items() if key not in (*run_values, *typed)}
     with config.naming_the_file(), about("grid"):
         in_file = _grid(config, [*single, *axes])

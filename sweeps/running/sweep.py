@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -21,6 +22,7 @@ from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
 from sweeps.running.dry_run import dry_run
 from sweeps.running.failures import print_failures
+from sweeps.running.outputs import checked_outputs, write_outputs
 from sweeps.running.signals import stopped
 from sweeps.storage import provenance
 from sweeps.storage.launches import record_launch
@@ -29,11 +31,14 @@ from sweeps.storage.store import Store
 
 def run_and_report(sweep: Plan) -> int:
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps about 50 MB more.
+    outputs = checked_outputs(sweep)
     if sweep.options.dry_run:
         dry_run(sweep)
         return 0
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
-    with Store(sweep.out, writing=(SUMMARY, FIGURE, PAGE)) as store:
+    with Store(
+        sweep.out, writing=(SUMMARY, FIGURE, PAGE, *(Path(path).parent.name for path in outputs))
+    ) as store:
         try:
             _play(sweep, store)
         except (KeyboardInterrupt, OSError) as stop:
@@ -49,9 +54,10 @@ def run_and_report(sweep: Plan) -> int:
             )
 
             print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.options.seeds))
+        are_written = write_outputs(outputs, sweep.out, sweep.out, sweep.seeds)
     sys.stdout.flush()
     print_failures(sweep.out, failures := _failures(sweep))
-    return 1 if failures else 0
+    return 1 if failures or not are_written else 0
 
 
 def run_for_frame(
