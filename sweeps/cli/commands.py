@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from analysis.render.keys import FigureKeys, TableKeys
 from sweeps.bench import ON_REQUEST, USUAL
 from sweeps.cli import keys
 from sweeps.compare.question import CompareOptions, Question
@@ -186,12 +187,21 @@ COMMANDS = {
         ["results/runs/single"],
     ),
     "report": Command(
-        "[FOLDER] [y=COLUMN] [out=FOLDER]",
+        "[FOLDER] [key=value ...]",
         "make tables and figures of a folder, or of the reference games",
         "It plays no new games. It also makes the tables and figures of the five published reports "
-        "(`pandemic list exhibits`), as far as the games show them.",
-        _own(keys.ReportKeys),
-        ["results/runs/single"],
+        "(`pandemic list exhibits`), as far as the games show them. With the keys of a figure or of a "
+        "table, it makes only that one, in the folder's figures/ or tables/.",
+        [
+            *_own(keys.ReportKeys),
+            Section("Keys of a figure", [FigureKeys]),
+            Section("Keys of a table", [TableKeys]),
+        ],
+        [
+            "results/runs/single",
+            "results/runs/single x=cpu_seconds y=won hue=agent.K",
+            "results/runs/single rows=agent.K values=won,cures",
+        ],
     ),
     "replay": Command(
         "FOLDER [key=value ...]",

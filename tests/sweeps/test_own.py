@@ -64,7 +64,10 @@ def follow(quickly, folder, monkeypatch, capfd):
 
 
 def test_the_tutorial(follow):
+    shutil.copy(ROOT / "examples/paper.yaml", ".")
     printed = follow("tutorial.md")
+    assert len(pd.read_csv("paper/figures/role_pairs.csv")) == 21 and Path("paper/figures/cost.pdf").exists()
+    assert "CPU seconds a game" in Path("paper/tables/cost.tex").read_text()
     assert sorted(set(analysis.load("tidy")["agent.params.cube"])) == [0, 0.003, 0.01]
     assert "/mine.py:tidy\n" in Path("tuned/agent.yaml").read_text()
     assert pd.read_csv("verdict/comparison.csv")["B"].tolist() == ["tuned/agent.yaml"]
@@ -97,7 +100,14 @@ def test_the_page_on_metrics(follow):
     printed = follow("metrics.md")
     games = analysis.load("results/runs/single", columns=["mine.py:urgent", "treat_count"])
     assert games["mine.py:urgent"].le(games["treat_count"]).all() and games["mine.py:urgent"].any()
-    assert "B mine.py:urgent" in printed and Path("results/runs/single/means/mine.py-urgent.png").exists()
+    assert "B mine.py:urgent" in printed and any(
+        Path("results/runs/single").glob("figures/mine_py_urgent*.png")
+    )
+
+
+def test_the_page_on_figures(follow):
+    follow("figures.md")
+    assert len(list(Path("grid").glob("*/*.tex"))) == 2 and Path("cures.pdf").exists()
 
 
 def test_the_page_on_learning(follow):
