@@ -44,7 +44,7 @@ class Estimate:
 
     def against(self, theirs: Published) -> Test:
         gap = self.value - theirs.value
-        return Test(gap - theirs.rounding, gap + theirs.rounding, float(abs(gap) <= theirs.rounding))
+        return Test(gap, gap, float(abs(gap) <= theirs.rounding))
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Rate(Estimate):
             hypergeom.cdf(wins, n + m, wins + fewest, n), hypergeom.sf(wins - 1, n + m, wins + most, n)
         )
         low, high = lowest_gap(wins, n, most, m, 0.025), -lowest_gap(fewest, m, wins, n, 0.025)
-        return Test(low, high, min(2 * float(tail), 1))
+        return Test(low, high, min(2 * float(tail), 1.0))
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class Mean(Estimate):
         """Welch's test. Where the report gives no standard deviation, ours stands in."""
         assert theirs.games
         if self.games < 2:
-            return Test(-math.inf, math.inf, 1)
+            return Test(-math.inf, math.inf, 1.0)
         variance = (theirs.sd or self.sd) ** 2
         if self.whole:  # Whole numbers with their mean vary at least so much, even if ours are all alike.
             variance = max(variance, theirs.value % 1 * (1 - theirs.value % 1))
@@ -113,7 +113,9 @@ class Derived(Estimate):
         gaps = gaps[~np.isnan(gaps)]
         low, high = _middle(gaps)
         beyond = min((gaps <= theirs.rounding).sum(), (gaps >= -theirs.rounding).sum())
-        return Test(low - theirs.rounding, high + theirs.rounding, min(2 * (beyond + 1) / (len(gaps) + 1), 1))
+        return Test(
+            low - theirs.rounding, high + theirs.rounding, min(2 * (beyond + 1) / (len(gaps) + 1), 1.0)
+        )
 
 
 def average(

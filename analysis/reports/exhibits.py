@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 from analysis.render.plotting import Axes
+from analysis.reports.causes import Cause
 from analysis.reports.estimates import Estimate
 from analysis.reports.games import Games
 from analysis.reports.metrics import Metric
@@ -148,3 +149,7 @@ class Report:
     exhibits: Sequence[Exhibit]
     claims: Sequence[Claim] = ()  # The report's own, in our words.
     questions: Sequence[Claim] = ()  # What more games or the corrected code can tell.
+    _: KW_ONLY
+    causes: Sequence[Cause] = ()  # The first that explains a difference stands beside it.
+    # The subject of its opening sentence, which goes on "win 3.0 points more often than published".
+    players: str = "our agents"

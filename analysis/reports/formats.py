@@ -22,7 +22,6 @@ LEGEND = (
     "and the verdict on ours."
 )
 _REBUILT = "We rebuilt this agent from an incomplete text, with values of our own"
-_BORDERLINE = "Without Holm's correction, this difference would be significant"
 _CSV_FIELDS = ("ours", "low", "high", "games", "published", "published games", "verdict")
 
 
@@ -116,9 +115,7 @@ def lay_out(filled: FilledTable) -> Layout:
     notes: dict[str, str] = {}
 
     def marks(entry: Entry, one: Comparison) -> str:
-        texts = [
-            text for text in (one.reason, _BORDERLINE if one.is_borderline else "", one.theirs.note) if text
-        ]
+        texts = [text.removesuffix(".") for text in (*one.remarks, one.theirs.note) if text]
         for text in texts:
             notes.setdefault(text, ascii_lowercase[len(notes.keys() - {_REBUILT})])
         if entry.rebuilt:

@@ -50,12 +50,16 @@ class Result:
     cells: dict[object, bool]  # Whether each cell that it needs has games.
 
     @property
+    def comparisons(self) -> list[Comparison]:
+        return [one for shown in self.exhibits for one in shown.comparisons]
+
+    @property
     def rebuilt(self) -> bool:
         return any(_is_rebuilt(overrides) for shown in self.exhibits for overrides in shown.cells)
 
     @property
     def on_other_setups(self) -> bool:
-        return any(one.reason == _OTHER_SETUPS for shown in self.exhibits for one in shown.comparisons)
+        return any(one.obstacle == _OTHER_SETUPS for shown in self.exhibits for one in shown.comparisons)
 
 
 def evaluate(report: Report, games: Games) -> Result:
@@ -65,7 +69,7 @@ def evaluate(report: Report, games: Games) -> Result:
             rows[row.exhibit].append(row)
     exhibits = [_show(exhibit, rows[exhibit.name], games) for exhibit in report.exhibits]
     comparisons = [one for shown in exhibits for one in shown.comparisons]
-    judge(comparisons)
+    judge(comparisons, report.causes)
     claims, questions = (
         [judge_claim(claim, games) for claim in some] for some in (report.claims, report.questions)
     )

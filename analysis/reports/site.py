@@ -14,7 +14,7 @@ from analysis.folder.writing import write_text
 from analysis.render.csv_file import write_csv
 from analysis.render.pages import render
 from analysis.render.plotting import save
-from analysis.reports import formats, teams, uct, utility
+from analysis.reports import formats, summary, teams, uct, utility
 from analysis.reports.exhibits import FilledTable
 from analysis.reports.games import Games
 from analysis.reports.league import league
@@ -32,7 +32,14 @@ def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> lis
     results = [evaluate(report, games) for report in REPORTS]
     standings = evaluate(league(games, agents), games)
     pages = [*results, standings]
-    values = {"pages": pages, "formats": formats, "files": table_files, "verdicts": VERDICTS, "notes": _notes}
+    values = {
+        "pages": pages,
+        "formats": formats,
+        "files": table_files,
+        "verdicts": VERDICTS,
+        "notes": _notes,
+        "summary": summary,
+    }
     for result in pages:
         (out / result.report.name).mkdir(parents=True, exist_ok=True)
         for shown in result.exhibits:
@@ -84,7 +91,7 @@ def _verdicts(results: list[Result]) -> Iterator[dict[str, Any]]:
         for one in (one for shown in result.exhibits for one in shown.comparisons):
             theirs, ours, test = one.theirs, one.ours, one.test
             row = {"report": theirs.report, "exhibit": theirs.exhibit, "setting": theirs.overrides}
-            row |= {"metric": theirs.metric, "verdict": one.verdict, "reason": one.reason}
+            row |= {"metric": theirs.metric, "verdict": one.verdict, "reason": " ".join(one.remarks)}
             numbers: dict[str, Any] = {
                 "published": formats.as_number(theirs.printed),
                 "published_games": theirs.games,

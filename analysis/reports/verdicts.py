@@ -1,41 +1,45 @@
-"""Verdicts on the published numbers of one report, and their tally."""
+"""Verdicts on the published numbers of one report, and their tally. notes/index.md says why they are so."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from analysis.reports.estimates import Estimate, Test
+from scipy.stats import false_discovery_control
+
+from analysis.reports.causes import UNKNOWN, Cause, cause_of
+from analysis.reports.estimates import Estimate, Rate, Test
 from analysis.stats.intervals import wilson
 from analysis.stats.named_cells import resolve
 from analysis.stats.published import Published
 
-AGREES, HIGHER, LOWER = "agrees", "higher", "lower"
-INCONCLUSIVE, NOT_COMPARABLE, MISSING = "inconclusive", "not comparable", "missing"
-VERDICTS = (AGREES, HIGHER, LOWER, INCONCLUSIVE, NOT_COMPARABLE, MISSING)
+AGREES, CONSISTENT, MAY_DIFFER, HIGHER, LOWER = "agrees", "consistent", "may differ", "higher", "lower"
+NOT_COMPARABLE, MISSING = "not comparable", "missing"
+VERDICTS = (AGREES, CONSISTENT, MAY_DIFFER, HIGHER, LOWER, NOT_COMPARABLE, MISSING)
 
 ALPHA = 0.05
-WIDEST = (
-    0.15  # Of a difference's interval, each way: in points of a rate, and as a share of a number above 1.
-)
+_RATE_MARGIN, _RELATIVE_MARGIN, _LEAST_MARGIN = 0.1, 0.1, 0.01
+
+_CHANCE = "The difference is significant alone, but among so many tests it may be chance."
+_SMALL = "The difference is small: it lies within the margin."
 
 
 @dataclass
 class Comparison:
     theirs: Published
     ours: Estimate | None
-    reason: str = ""  # Why the two can't be compared, if they can't.
+    obstacle: str = ""  # Why the two can't be compared, if they can't.
     test: Test | None = None
     verdict: str = MISSING
+    cause: str = ""  # Of a difference.
 
     @property
     def is_win_rate(self) -> bool:
         return self.theirs.metric == "win_rate"
 
     @property
-    def is_borderline(self) -> bool:
-        """Whether only Holm's correction keeps it from being higher or lower."""
-        return self.test is not None and self.test.p <= ALPHA and self.verdict not in (HIGHER, LOWER)
+    def is_formula(self) -> bool:
+        return type(self.ours) is Estimate
 
     @property
     def number(self) -> object:
@@ -43,38 +47,66 @@ class Comparison:
         theirs = self.theirs
         return theirs.overrides and resolve(theirs.overrides), theirs.metric, theirs.printed, theirs.games
 
+    @property
+    def margin(self) -> float:
+        """How far from the published number ours may lie, each way, and still agree."""
+        value = self.theirs.value
+        if self.is_formula:
+            return self.theirs.rounding
+        if isinstance(self.ours, Rate):
+            return max(min(_RATE_MARGIN, value / 2, (1 - value) / 2), _LEAST_MARGIN)
+        return max(_RELATIVE_MARGIN * abs(value), _LEAST_MARGIN)
 
-def holm(ps: Sequence[float]) -> list[bool]:
-    """Which p-values are significant, so that the chance of any false one is at most ALPHA."""
-    significant = [False] * len(ps)
-    for rank, index in enumerate(sorted(range(len(ps)), key=ps.__getitem__)):
-        if ps[index] > ALPHA / (len(ps) - rank):
-            break
-        significant[index] = True
-    return significant
+    @property
+    def is_within_margin(self) -> bool:
+        return self.test is not None and -self.margin <= self.test.low and self.test.high <= self.margin
+
+    @property
+    def lack(self) -> str:
+        """What keeps a consistent number from a firmer verdict."""
+        assert self.ours and self.theirs.games
+        if self.ours.games < self.theirs.games:
+            return "we have too few games"
+        if self.theirs.rounding >= self.margin:
+            return "the report gives too few digits"
+        return "the report has too few games"
+
+    @property
+    def remarks(self) -> list[str]:
+        """The sentences that explain the verdict."""
+        if self.verdict == CONSISTENT:
+            return [f"Consistent, but {self.lack}."]
+        if self.verdict in (MAY_DIFFER, HIGHER, LOWER):
+            remarks = (_CHANCE * (self.verdict == MAY_DIFFER), self.cause, _SMALL * self.is_within_margin)
+            return list(filter(None, remarks))
+        return [f"{self.obstacle}."] if self.obstacle else []
 
 
-def judge(comparisons: Collection[Comparison]) -> None:
-    """Gives each comparison of a report its test and verdict."""
-    families: dict[bool, dict[object, Test]] = {True: {}, False: {}}
+def judge(comparisons: Collection[Comparison], causes: Sequence[Cause] = ()) -> None:
+    """Gives each comparison of a report its test, its verdict, and the cause of any difference."""
+    # The win rates are a family of their own, so that the many other numbers don't decide their tests.
+    families = defaultdict[object, dict[object, Test]](dict)
     for one in comparisons:
-        if one.reason:
+        if one.obstacle:
             one.verdict = NOT_COMPARABLE
         elif one.ours:
-            # The win rates are a family of their own, so that the many other numbers don't blunt their tests.
-            tests = families[one.is_win_rate]
+            tests = families[one.is_win_rate, one.is_formula]
             one.test = tests[one.number] = tests.get(one.number) or one.ours.against(one.theirs)
-    differs: dict[object, bool] = {}
+    corrected: dict[object, float] = {}
     for tests in families.values():
-        differs |= zip(tests, holm([test.p for test in tests.values()]), strict=True)
+        corrected |= zip(tests, false_discovery_control([test.p for test in tests.values()]), strict=True)
     for one in comparisons:
-        if one.test and one.ours:
-            widest = 2 * WIDEST * max(1, abs(one.theirs.value))
-            is_wide = one.ours.games and one.test.high - one.test.low > widest  # A formula has no noise.
-            if differs[one.number]:
-                one.verdict = HIGHER if one.test.low + one.test.high > 0 else LOWER
-            else:
-                one.verdict = INCONCLUSIVE if is_wide else AGREES
+        if not (one.test and one.ours):
+            continue
+        if one.test.p > ALPHA:
+            one.verdict = AGREES if one.is_within_margin else CONSISTENT
+            continue
+        is_higher = one.test.low + one.test.high > 0
+        one.cause = cause_of(one.theirs, is_higher, causes)
+        if corrected[one.number] > ALPHA:
+            one.verdict = MAY_DIFFER
+        else:
+            one.verdict, one.cause = HIGHER if is_higher else LOWER, one.cause or UNKNOWN
 
 
 @dataclass(frozen=True)
@@ -83,17 +115,25 @@ class Tally:
 
     numbers: Counter[str]
     win_rates: Counter[str]
-    borderline: int  # Of the win rates.
+    lacks: Counter[str]  # Of the consistent win rates.
     bias: Estimate | None  # The mean of our win rate less theirs.
 
 
+def distinct(comparisons: Collection[Comparison]) -> list[Comparison]:
+    """One for each result: the first that is judged, if any is."""
+    found: dict[object, Comparison] = {}
+    for one in sorted(comparisons, key=lambda one: one.test is None):
+        found.setdefault(one.number, one)
+    return list(found.values())
+
+
 def tally(comparisons: Collection[Comparison]) -> Tally:
-    distinct = list({one.number: one for one in comparisons}.values())
-    win_rates = [one for one in distinct if one.is_win_rate]
+    numbers = distinct(comparisons)
+    win_rates = [one for one in numbers if one.is_win_rate]
     return Tally(
-        Counter(one.verdict for one in distinct),
+        Counter(one.verdict for one in numbers),
         Counter(one.verdict for one in win_rates),
-        sum(one.is_borderline for one in win_rates),
+        Counter(one.lack for one in win_rates if one.verdict == CONSISTENT),
         _bias([one for one in win_rates if one.test]),
     )
 

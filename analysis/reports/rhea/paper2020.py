@@ -18,6 +18,7 @@ from analysis.reports.exhibits import (
 )
 from analysis.reports.metrics import PERCENT, WIN_RATE, Metric, drop, gain, gap, mean, times
 from analysis.reports.rhea import example, shared
+from analysis.reports.rhea.causes import CAUSES
 from analysis.reports.rhea.shared import (
     BEST,
     EPIDEMICS,
@@ -260,4 +261,5 @@ REPORT = Report(
     EXHIBITS,
     CLAIMS,
     QUESTIONS,
+    causes=CAUSES,
 )

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from analysis.reports.causes import KNOWN, LIKELY, Cause
 from analysis.reports.exhibits import Check, Claim, Report
 from analysis.reports.metrics import WIN_RATE, gap
 from analysis.reports.uct.exhibits import (
@@ -141,6 +142,39 @@ QUESTIONS = (
     ),
 )
 
+CAUSES = (
+    Cause(
+        KNOWN,
+        "The counter in Neill's program misses some of the actions that it offers. Over 20,000 of its games "
+        "the counter averaged 16.78, and its lists of legal actions 17.08.",
+        higher=["branching"],
+    ),
+    Cause(
+        LIKELY,
+        "Neill's number is a mean of the points on his curve by depth, and not a mean of games. Computed in "
+        "that way, the reference games give 9.1 (sd 0.6).",
+        lower=["branching_without_events"],
+    ),
+    Cause(
+        LIKELY,
+        "Chance. This reward is 0 unless a search sees a win, which Neill reports for one of his 100 games. "
+        "The test cannot allow for so rare an event.",
+        lower=["selected_reward"],
+        cell="agent.heuristic=win_loss",
+    ),
+    Cause(
+        KNOWN,
+        "The thesis adds exponents that it has already rounded, and two of them are miscalculated.",
+        higher=["total_log10_states"],
+    ),
+    Cause(
+        KNOWN,
+        "The thesis miscalculates. Ours comes from its own formula.",
+        higher=["log10_game_tree_size_highest", "player_deck_log10_states"],
+        lower=["stations_log10_states"],
+    ),
+)
+
 REPORT = Report(
     "uct",
     "Neill 2020",
@@ -150,4 +184,5 @@ REPORT = Report(
     EXHIBITS,
     CLAIMS,
     QUESTIONS,
+    causes=CAUSES,
 )

@@ -67,7 +67,7 @@ def test_a_report_is_not_faulted_for_its_rounding():
     ours = rate(6400, 100_000)
     assert ours.against(theirs("0.06", 100_000)).p > 0.9
     assert ours.against(theirs("0.060", 100_000)).p < 0.01
-    assert Estimate(6.7).against(theirs("7")) == approx((-0.8, 0.2, 1))
+    assert Estimate(6.7).against(theirs("7")) == approx((-0.3, -0.3, 1))
     assert Estimate(6.4).against(theirs("7")).p == 0
     assert Estimate(6.4).against(theirs("7", within=1)).p == 1
 

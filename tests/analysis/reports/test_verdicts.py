@@ -2,43 +2,62 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from analysis.reports import summary
+from analysis.reports.causes import KNOWN, LIKELY, Cause
 from analysis.reports.estimates import Estimate, average
-from analysis.reports.verdicts import Comparison, holm, judge, tally
+from analysis.reports.verdicts import Comparison, judge, tally
 from analysis.stats.published import Published
 
 
-def comparison(wins, games, published, published_games, n=1, reason=""):
+def comparison(wins, games, published, published_games, n=1, obstacle=""):
     theirs = Published(
         "", "", f"agent=mcts agent.N={n}", "win_rate", f"{published:.4f}", games=published_games
     )
-    return Comparison(theirs, average(np.arange(games) < wins), reason)
+    return Comparison(theirs, average(np.arange(games) < wins), obstacle)
 
 
-def verdicts(*comparisons):
-    judge(comparisons)
+def verdicts(*comparisons, causes=()):
+    judge(comparisons, causes)
     return [one.verdict for one in comparisons]
 
 
-def test_holm_steps_down_and_stops_at_the_first_failure():
-    assert holm([0.01, 0.04, 0.03, 0.005]) == [True, False, False, True]
-    assert holm([0.05, 0.016, 0.025]) == [True, True, True]
-    assert holm([]) == []
+@pytest.mark.parametrize(
+    ("one", "verdict", "remarks"),
+    [
+        ((310, 1000, 0.29, 1000), "agrees", ""),
+        ((310, 1000, 0.29, 100), "consistent", "Consistent, but the report has too few games."),
+        ((3, 10, 0.29, 1000), "consistent", "Consistent, but we have too few games."),
+        ((50, 1000, 0.04, 300), "consistent", "Consistent, but the report has too few games."),  # 2 points
+        ((450, 1000, 0.29, 100), "higher", "No cause is known."),
+        ((150, 1000, 0.29, 100), "lower", "No cause is known."),
+        ((680, 1000, 0.46, 50), "higher", "No cause is known."),
+        (
+            (3200, 10_000, 0.3, 10_000),
+            "higher",
+            "No cause is known. The difference is small: it lies within the margin.",
+        ),
+        ((450, 1000, 0.29, 100, 1, "A bound"), "not comparable", "A bound."),
+        ((0, 0, 0.29, 100), "missing", ""),
+    ],
+)
+def test_each_verdict(one, verdict, remarks):
+    assert verdicts(one := comparison(*one)) == [verdict]
+    assert " ".join(one.remarks) == remarks
 
 
 @pytest.mark.parametrize(
-    ("one", "verdict"),
+    ("printed", "ours", "verdict", "remarks"),
     [
-        ((310, 1000, 0.29, 100), "agrees"),
-        ((450, 1000, 0.29, 100), "higher"),
-        ((150, 1000, 0.29, 100), "lower"),
-        ((600, 1000, 0.60, 20), "inconclusive"),  # 20 games leave 20 points each way.
-        ((900, 1000, 0.00, 9), "higher"),  # A wide interval can still be far from 0.
-        ((450, 1000, 0.29, 100, 1, "A bound"), "not comparable"),
-        ((0, 0, 0.29, 100), "missing"),
+        ("2.20", [2, 2, 2, 2, 3], "agrees", ""),
+        ("0.06", [0] * 15 + [1], "consistent", "the report has too few games"),
+        ("0.06", [0, 0, 0, 1], "higher", "No cause"),
+        ("2", [2, 2, 2, 2, 3], "consistent", "the report gives too few digits"),
     ],
 )
-def test_each_verdict(one, verdict):
-    assert verdicts(comparison(*one)) == [verdict]
+def test_a_means_margin_follows_its_size(printed, ours, verdict, remarks):
+    one = Comparison(Published("", "", "", "cures", printed, games=100), average(ours * 200))
+    assert verdicts(one) == [verdict]
+    assert remarks in " ".join(one.remarks)
 
 
 def test_a_formula_is_right_or_wrong():
@@ -47,12 +66,57 @@ def test_a_formula_is_right_or_wrong():
     assert verdicts(Comparison(size, Estimate(724.7))) == ["agrees"]
 
 
-def test_a_borderline_difference_stands_alone_but_not_among_many():
+def test_many_tests_weaken_a_difference_but_never_make_it_agree():
     others = [comparison(300, 1000, 0.3, 1000, n) for n in range(2, 20)]
     assert verdicts(comparison(350, 1000, 0.3, 1000)) == ["higher"]
-    among = [comparison(350, 1000, 0.3, 1000), *others]
-    assert verdicts(*among)[0] == "agrees"
-    assert tally(among).borderline == 1
+    assert verdicts(among := comparison(350, 1000, 0.3, 1000), *others)[0] == "may differ"
+    assert among.is_within_margin
+
+
+def test_a_cause_stands_only_beside_the_difference_that_it_explains():
+    causes = [
+        Cause(KNOWN, "Other cures.", higher=["cures*"]),
+        Cause(LIKELY, "Luck.", higher=["win_*"], cell="agent=mcts agent.N=1?"),
+    ]
+    cells = {10: 450, 11: 150, 12: 300, 2: 450}
+    judge(found := [comparison(wins, 1000, 0.3, 1000, n) for n, wins in cells.items()], causes)
+    assert [one.cause for one in found] == [
+        "Likely cause: Luck.",
+        "No cause is known.",
+        "",
+        "No cause is known.",
+    ]
+    assert summary.causes(found) == {"Likely cause: Luck.": 1, "No cause is known.": 2}
+
+
+@pytest.mark.parametrize(
+    ("cells", "finding", "rest"),
+    [
+        ([(300, 1000, 0.3, 1000)] * 3, "Replicates", "as often as published, and of 3 win rates, 3 agree."),
+        (
+            [(300, 1000, 0.3, 1000), (0, 0, 0.3, 1000)],
+            "Replicates, with games for only 1 of 2 win rates",
+            "of 1 win rate, 1 agrees.",
+        ),
+        (
+            [(280, 1000, 0.3, 100)] * 20,
+            "Neither confirmed nor refuted",
+            "we win 2.0 points less often than published, and of 20 win rates, 20 are consistent (but the "
+            "report has too few games).",
+        ),
+        ([(400, 1000, 0.3, 50)] * 20, "Does not replicate", "20 are consistent"),  # Only their mean shows it.
+        (
+            [(450, 1000, 0.3, 1000), (150, 1000, 0.3, 1000), *[(300, 1000, 0.3, 1000)] * 3],
+            "Does not replicate",
+            "3 agree, 1 is higher and 1 is lower.",
+        ),
+        ([(0, 0, 0.3, 100), (300, 1000, 0.3, 100, "Other set-ups")], "Not tested", "none of these games"),
+    ],
+)
+def test_the_sentence_follows_the_games(cells, finding, rest):
+    judge(found := [comparison(*cell[:4], n, *cell[4:]) for n, cell in enumerate(cells, 1)])
+    said = summary.sentence(tally(found), "we")
+    assert said[0] == finding and rest in said[1]
 
 
 def test_other_numbers_do_not_blunt_the_tests_of_win_rates():
@@ -66,9 +130,9 @@ def test_a_number_printed_in_many_exhibits_is_tested_and_counted_once():
     assert tally(repeats).win_rates == {"higher": 1}
 
 
-def test_a_steady_bias_shows_in_the_mean_though_every_number_agrees():
+def test_a_steady_bias_shows_in_the_mean_though_no_number_differs():
     biased = [comparison(330, 1000, 0.3, 100, n) for n in range(1, 31)]
-    assert set(verdicts(*biased)) == {"agrees"}
+    assert set(verdicts(*biased)) == {"consistent"}
     bias = tally(biased).bias
     half = 1.96 * np.sqrt((0.3 * 0.7 / 100 + 0.33 * 0.67 / 1000) / 30)
     assert (bias.low, bias.value, bias.high) == approx((0.03 - half, 0.03, 0.03 + half), abs=5e-4)
