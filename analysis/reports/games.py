@@ -1,20 +1,22 @@
 """The stored games under a folder, found by the overrides that name their cells."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Container, Mapping
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from analysis.folder.catalogue import Parameters, read_parameters, result_folders
 from analysis.folder.columns import concatenate
 from analysis.folder.datasets import check_alike
-from analysis.folder.names import CANDIDATES, GAMES
-from analysis.folder.parts import read_table
+from analysis.folder.index import PLAY, by_cell
+from analysis.folder.names import GAMES
 from analysis.folder.setups import scan_folder
-from analysis.stats.named_cells import playing_parameters, resolve
+from analysis.stats.named_cells import PlayingParameters, playing_parameters, resolve
 from pandemic.board import COLOURS, EVENTS
 from pandemic.interface.actions import KINDS
 from pandemic.matches.measures import SAMPLED_DECISIONS
@@ -42,13 +44,15 @@ _NUMBERS = (
 )
 _LABELS = ("cell", "seed", "setup", "won", "outcome")
 
+_Piece = tuple[pa.Table, NDArray[np.intp]]  # A file's rows, and the places of one cell's among them.
+
 
 class Games:
     """Pools a result folder, or those in a folder. It notes what was asked for, to tell what is missing."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        catalogues = {one: read_parameters(one) for one in result_folders(folder) or [folder]}
+    def __init__(self, folder: Path | None = None) -> None:
+        folders = (result_folders(folder) or [folder]) if folder else []
+        catalogues = {one: read_parameters(one) for one in folders}
         # The league stands apart: its reference games lack columns that the exhibits read.
         self._league = next((one for one in catalogues if one.resolve().name == LEAGUE), None)
         self.league: dict[str, Parameters] = catalogues.pop(self._league) if self._league else {}
@@ -60,14 +64,15 @@ class Games:
         self._playing_parameters = {
             cell: playing_parameters(parameters) for cell, parameters in cells.items()
         }
-        self._read: dict[Path, pa.Table] = {}
+        self._read: dict[Path, dict[str, list[_Piece]]] = {}
+        self._frames: dict[tuple[str, tuple[Path, ...]], pd.DataFrame] = {}
         self._found: dict[str, pd.DataFrame] = {}
         self.setup: str | None = None  # The only one whose games are given, if any.
 
     def of(self, overrides: str) -> pd.DataFrame:
         """A cell's games by seed; none if it is missing. Our own ten stand in for the authors' set-ups."""
         if overrides not in self._found:
-            wanted = resolve(overrides if self.on_authors else overrides.replace(f"={AUTHORS}", "=testbed"))
+            wanted = named_cell(overrides, self.on_authors)
             cells = [cell for cell, stored in self._playing_parameters.items() if stored <= wanted]
             self._found[overrides] = self._fullest(cells, self._catalogues)
         games = self._found[overrides]
@@ -84,31 +89,55 @@ class Games:
         view.setup = setup
         return view
 
-    def candidates(self) -> pd.DataFrame:
-        """The set-ups among which `pandemic testbed` chose, if its record lies in the folder."""
-        path = self.folder / CANDIDATES
-        self.asked.append((CANDIDATES, path.is_file()))
-        return read_table(path).to_pandas() if path.is_file() else pd.DataFrame()
-
     def _fullest(self, cells: list[str], catalogues: Mapping[Path, Container[str]]) -> pd.DataFrame:
         """Cells with the same parameters may be of different versions, so their games are never mixed."""
-        found = (self._rows(cell, [one for one, own in catalogues.items() if cell in own]) for cell in cells)
+        found = (
+            self._frame(cell, *(one for one, own in catalogues.items() if cell in own)) for cell in cells
+        )
         return max(found, key=len, default=_NO_GAMES)
 
-    def _rows(self, cell: str, folders: list[Path]) -> pd.DataFrame:
-        if len(folders) > 1:
-            check_alike([folder / GAMES for folder in folders], cell)
-        tables = map(self._all_rows, folders)
-        rows = concatenate([table.filter(pc.field("cell") == cell) for table in tables if table.num_rows])
-        if not rows.num_rows:
-            return _NO_GAMES
-        games = rows.to_pandas().drop_duplicates("seed").sort_values("seed")
-        return games.reindex(columns=_NO_GAMES.columns).astype(_NO_GAMES.dtypes)
+    def _frame(self, cell: str, *folders: Path) -> pd.DataFrame:
+        if (cell, folders) not in self._frames:
+            pieces = [self._pieces(folder).get(cell, []) for folder in folders]
+            tables = [concatenate([rows.take(places) for rows, places in own]) for own in pieces if own]
+            if len(tables) > 1 and not _are_copies(tables):
+                check_alike([folder / GAMES for folder in folders], cell)  # It is slow, and names the files.
+            self._frames[cell, folders] = _as_frame(concatenate(tables)) if tables else _NO_GAMES
+        return self._frames[cell, folders]
 
-    def _all_rows(self, folder: Path) -> pa.Table:
+    def _pieces(self, folder: Path) -> dict[str, list[_Piece]]:
         if folder not in self._read:
-            self._read[folder] = concatenate(list(scan_folder(folder, GAMES, [*_LABELS, *_NUMBERS])))
+            found = defaultdict(list)
+            # Only several folders can hold a game twice.
+            columns = [*_LABELS, *_NUMBERS, *(PLAY if len(self._catalogues) > 1 else ())]
+            for rows in scan_folder(folder, GAMES, columns):
+                for cell, places in by_cell(rows):
+                    found[cell].append((rows, places))
+            self._read[folder] = found
         return self._read[folder]
+
+
+def named_cell(overrides: str, on_authors: bool) -> PlayingParameters:
+    """The cell that an exhibit reads, where the authors' set-ups were played or where they were not."""
+    return resolve(overrides if on_authors else overrides.replace(f"={AUTHORS}", "=testbed"))
+
+
+def _are_copies(tables: list[pa.Table]) -> bool:
+    """Whether the folders hold the very same games, as far as each goes."""
+    plays = [rows.select(["seed", *(name for name in PLAY if name in rows.column_names)]) for rows in tables]
+    longest = max(plays, key=len).sort_by("seed")
+    return all(rows.sort_by("seed").equals(longest.slice(0, len(rows))) for rows in plays)
+
+
+def _as_frame(rows: pa.Table) -> pd.DataFrame:
+    """Each game once, with every column. The numbers are one block, which pandas takes far faster."""
+    places = np.unique(rows["seed"].to_numpy(), return_index=True)[1]
+    numbers, stored = np.full((len(_NUMBERS), len(places)), np.nan), set(rows.column_names)
+    for values, name in zip(numbers, _NUMBERS, strict=True):
+        if name in stored:
+            values[:] = rows[name].to_numpy()[places]
+    labels = {name: rows[name].to_numpy()[places] if name in stored else None for name in _LABELS}
+    return pd.concat([pd.DataFrame(labels), pd.DataFrame(numbers.T, columns=_NUMBERS, copy=False)], axis=1)
 
 
 _NO_GAMES = pd.DataFrame(columns=[*_LABELS, *_NUMBERS]).astype(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analysis.reports.estimates import Estimate, average, combine
@@ -113,7 +114,8 @@ def lost(games: pd.DataFrame) -> pd.Series:
 
 def cubes_left(games: pd.DataFrame) -> pd.Series:
     """In the supply, of all colours together."""
-    return sum((CUBES - games[f"{colour}_cubes"]).clip(lower=0) for colour in COLOURS)
+    left = sum(np.maximum(CUBES - games[f"{colour}_cubes"].to_numpy(), 0) for colour in COLOURS)
+    return pd.Series(left, games.index)
 
 
 LOSSES = ("outbreaks", "cubes", "deck")

@@ -1,7 +1,7 @@
 """A declared report, filled in from the games and judged."""
 
 import re
-from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 
 from analysis.render.plotting import Figure
@@ -62,12 +62,13 @@ class Result:
         return any(one.obstacle == _OTHER_SETUPS for shown in self.exhibits for one in shown.comparisons)
 
 
-def evaluate(report: Report, games: Games) -> Result:
-    first, rows = len(games.asked), defaultdict(list)
-    for row in published():
-        if row.report == report.credit:
-            rows[row.exhibit].append(row)
-    exhibits = [_show(exhibit, rows[exhibit.name], games) for exhibit in report.exhibits]
+def evaluate(report: Report, games: Games, drawn: Container[str] | None = None) -> Result:
+    """`drawn` names the exhibits whose figures are wanted; by default all are."""
+    first = len(games.asked)
+    exhibits = [
+        fill_exhibit(report, exhibit, games, drawn is None or exhibit.name in drawn)
+        for exhibit in report.exhibits
+    ]
     comparisons = [one for shown in exhibits for one in shown.comparisons]
     judge(comparisons, report.causes)
     claims, questions = (
@@ -102,11 +103,13 @@ def _outcome(check: Check, entry: Entry) -> str:
     return FAILS if entry.ours.high < check.above or check.below < entry.ours.low else UNDECIDED
 
 
-def _show(exhibit: Exhibit, rows: list[Published], games: Games) -> FilledExhibit:
+def fill_exhibit(report: Report, exhibit: Exhibit, games: Games, is_drawn: bool = True) -> FilledExhibit:
+    """Not yet judged, as a verdict depends on the report's other tests."""
+    rows = [row for row in published() if (row.report, row.exhibit) == (report.credit, exhibit.name)]
     first = len(games.asked)
     parts = [_fill(part, rows, games) if isinstance(part, Table) else part for part in exhibit.parts]
     tables = [part for part in parts if isinstance(part, FilledTable)]
-    figure = charts.draw(parts, games)
+    figure = charts.draw(parts, games) if is_drawn else None
     cells = dict(games.asked[first:])
     shown = {one.theirs for filled in tables for one in filled.comparisons}
     quoted = [Comparison(row, None, row.unjudged) for row in rows if row not in shown]

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from analysis.folder.names import CANDIDATES, REFERENCE
+from analysis.folder.parts import read_table
 from analysis.render.plotting import Axes
 from analysis.render.style import COLOURS, percent
 from analysis.reports import charts
@@ -112,12 +114,12 @@ GAIN_BY_SETUP = over_setups("gain_by_setup", "Mean gain over hpa on a set-up", n
 
 
 def _easiest(axes: Axes, games: Games) -> None:
-    if len(candidates := games.candidates()):
-        rates = candidates[["wins", "turns"]].div(candidates["games"], axis=0)
-        easiest, chosen = rates.nlargest(len(rates) // 10, "wins"), rates[candidates["setup"].notna()]
-        label = f"the easiest {len(easiest):,} of {len(rates):,} deals"
-        axes.plot(easiest["wins"], easiest["turns"], ".", color=COLOURS[0], alpha=0.35, label=label)
-        axes.plot(chosen["wins"], chosen["turns"], "o", color="black", label="our ten")
+    candidates = read_table(REFERENCE / CANDIDATES).to_pandas()  # Our ten were chosen from these.
+    rates = candidates[["wins", "turns"]].div(candidates["games"], axis=0)
+    easiest, chosen = rates.nlargest(len(rates) // 10, "wins"), rates[candidates["setup"].notna()]
+    label = f"the easiest {len(easiest):,} of {len(rates):,} deals"
+    axes.plot(easiest["wins"], easiest["turns"], ".", color=COLOURS[0], alpha=0.35, label=label)
+    axes.plot(chosen["wins"], chosen["turns"], "o", color="black", label="our ten")
     theirs = games.of(f"{TEN} {HPA}").groupby("setup")[["won", "turns"]].mean()
     if games.on_authors:
         axes.plot(
@@ -144,7 +146,8 @@ def testbed(name: str, label: str) -> Exhibit:
         f"{label}. The ten set-ups among the easiest deals",
         _easiest,
         numbers(f"{TEN} {HPA}", WIN_RATE, *extremes(WIN_RATE, "Won"), TURNS, *extremes(TURNS, "Turns")),
-        note="The cloud is our own repeat of the authors' selection, which gives other set-ups than theirs.",
+        note="The cloud is our own repeat of the authors' selection, which gives other set-ups than theirs. "
+        "It and our ten come from the stored record of that selection, whatever the folder.",
     )
 
 
