@@ -1,9 +1,10 @@
 """A grid of text as Markdown or LaTeX. Whatever it holds stays text."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 DAGGER = "\N{DAGGER}"
@@ -12,7 +13,7 @@ Labels = tuple[str, ...]  # Of one row or column, from the outermost level to th
 
 class Words(NamedTuple):
     text: str
-    face: Literal["plain", "bold", "italic", "raised"] = "plain"
+    face: Literal["plain", "bold", "italic", "raised", "verdict"] = "plain"  # Raised are footnotes' marks.
 
 
 Lines = Sequence[Sequence[Words]]  # Of one entry. All but the first are in small print.
@@ -45,7 +46,82 @@ def unrepeated(rows: Sequence[Labels]) -> list[list[str]]:
     ]
 
 
-_MARKDOWN_FACES = {"plain": "{}", "bold": "**{}**", "italic": "*{}*", "raised": "<sup>{}</sup>"}
+_WRAPPED = 14  # A row's label may be wrapped to so many letters.
+_GAP = 2  # Between two columns, in letters.
+
+
+def split(grid: Grid, letters: int, lines: float = math.inf) -> list[Grid]:
+    """The grid in as few parts as fit so many letters and lines. Each keeps its labels and footnotes."""
+    room = letters - sum(width + _GAP for width in _label_widths(grid))
+    widths = [
+        _GAP + max([len(labels[-1]), *(_length(line) for row in grid.entries for line in row[number])])
+        for number, labels in enumerate(grid.columns)
+    ]
+    heights = [max([1, *map(len, row)]) + 0.5 for row in grid.entries]
+    parts = [
+        _part(grid, rows, columns)
+        for columns in _stretches(widths, grid.columns, room)
+        for rows in _stretches(heights, grid.rows, lines)
+    ]
+    if len(parts) == 1:
+        return [grid]
+    return [
+        replace(part, title=f"{grid.title} (part {n} of {len(parts)})") for n, part in enumerate(parts, 1)
+    ]
+
+
+def _label_widths(grid: Grid) -> list[int]:
+    return [
+        max(min(max(map(len, labels)), _WRAPPED), *map(len, " ".join(labels).split()), 0)
+        for labels in zip(grid.headings, *grid.rows, strict=True)
+    ]
+
+
+def _length(line: Sequence[Words]) -> int:
+    return sum(len(words.text) for words in line)
+
+
+def _stretches(sizes: Sequence[float], labels: Sequence[Labels], room: float) -> list[slice]:
+    """The fewest that fit. Of those, the most even ones that keep lines with one first label together."""
+
+    def cost(start: int, stop: int) -> float:
+        is_inside_a_group = start > 0 and labels[start][:1] == labels[start - 1][:1]
+        return 100 + 2 * is_inside_a_group + ((stop - start) / len(sizes)) ** 2
+
+    best: list[tuple[float, list[int]]] = [(0, [0])]  # For the first n lines: the least cost, and its cuts.
+    for stop in range(1, len(sizes) + 1):
+        start, used, options = stop, 0.0, []
+        while start and (not options or used + sizes[start - 1] <= room):
+            start, used = start - 1, used + sizes[start - 1]
+            options.append((best[start][0] + cost(start, stop), start))
+        least, start = min(options)
+        best.append((least, [*best[start][1], stop]))
+    return [slice(*ends) for ends in pairwise(best[-1][1])] or [slice(0)]
+
+
+def _part(grid: Grid, rows: slice, columns: slice) -> Grid:
+    entries = [row[columns] for row in grid.entries[rows]]
+    marks, elsewhere = _marks(entries), _marks(grid.entries)
+    footnotes = {
+        mark: text for mark, text in grid.footnotes.items() if mark in marks or mark not in elsewhere
+    }
+    return replace(
+        grid, rows=grid.rows[rows], columns=grid.columns[columns], entries=entries, footnotes=footnotes
+    )
+
+
+def _marks(entries: Sequence[Sequence[Lines]]) -> set[str]:
+    said = (words for row in entries for lines in row for line in lines for words in line)
+    return {mark for text, face in said if face == "raised" for mark in text.split(",")}
+
+
+_MARKDOWN_FACES = {
+    "plain": "{}",
+    "verdict": "{}",
+    "bold": "**{}**",
+    "italic": "*{}*",
+    "raised": "<sup>{}</sup>",
+}
 
 
 def markdown(grid: Grid) -> str:
@@ -86,13 +162,24 @@ _LATEX_LETTERS = {
 }
 _LATEX_FACES = {
     "plain": "{}",
+    "verdict": "{}",
     "bold": r"\textbf{{{}}}",
     "italic": r"\textit{{{}}}",
     "raised": r"\textsuperscript{{{}}}",
 }
 
 
+# What an article's page holds in small print, beside a caption and notes.
+_PAGE_LETTERS, _PAGE_LINES = 98, 42
+
+
 def latex(grid: Grid) -> str:
+    """A large grid becomes several tables, as shrinking it to fit would leave it unreadable."""
+    parts = map(_latex_table, split(grid, _PAGE_LETTERS, _PAGE_LINES))
+    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}", *parts])
+
+
+def _latex_table(grid: Grid) -> str:
     def escaped(text: str) -> str:
         return "".join(_LATEX_LETTERS.get(letter, letter) for letter in text)
 
@@ -103,9 +190,18 @@ def latex(grid: Grid) -> str:
         stacked = r" \\ \scriptsize ".join(map(said, lines))
         return r"\begin{tabular}[t]{@{}r@{}}" + stacked + r"\end{tabular}"
 
+    widths = _label_widths(grid)
+    wraps = [
+        max(map(len, texts)) > width for width, *texts in zip(widths, grid.headings, *grid.rows, strict=True)
+    ]
+    kinds = [f"p{{{width * 0.55:.1f}em}}" if wrap else "l" for width, wrap in zip(widths, wraps, strict=True)]
+
+    def labelled(labels: Sequence[str]) -> list[str]:
+        return [escaped(text) + r"\raggedright" * wrap for text, wrap in zip(labels, wraps, strict=True)]
+
     levels = spans(grid.columns)
     head = [
-        [escaped(heading) if level is levels[-1] else "" for heading in grid.headings]
+        (labelled(grid.headings) if level is levels[-1] else [""] * len(grid.headings))
         + [
             rf"\multicolumn{{{span}}}{{{'c' if span > 1 else 'r'}}}{{{escaped(text)}}}"
             for text, span in level
@@ -113,21 +209,20 @@ def latex(grid: Grid) -> str:
         for level in levels
     ]
     body = [
-        [*map(escaped, labels), *map(entry, entries)]
+        [*labelled(labels), *map(entry, entries)]
         for labels, entries in zip(unrepeated(grid.rows), grid.entries, strict=True)
     ]
     footnotes = (said([Words(mark, "raised"), Words(f"{text}.")]) for mark, text in grid.footnotes.items())
     lines = [
-        r"% Needs \usepackage{booktabs,graphicx}",
-        rf"\begin{{table}}\centering\caption{{{escaped(grid.title)}}}",
-        r"\resizebox*{!}{\ifdim\totalheight>0.8\textheight 0.8\textheight\else\totalheight\fi}{%",
+        rf"\begin{{table}}[htbp]\centering\caption{{{escaped(grid.title)}}}",
+        r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{'l' * len(grid.headings)}{'r' * len(grid.columns)}}}\toprule",
+        rf"\begin{{tabular}}{{{''.join(kinds)}{'r' * len(grid.columns)}}}\toprule",
         *(" & ".join(row) + r" \\" for row in head),
         r"\midrule",
         *(" & ".join(row) + r" \\ \addlinespace" for row in body),
-        r"\bottomrule\end{tabular}}}",
-        rf"\par\smallskip\raggedright\footnotesize {' '.join([escaped(grid.note), *footnotes])}",
+        r"\bottomrule\end{tabular}}",
+        rf"\par\smallskip\raggedright\scriptsize {' '.join([escaped(grid.note), *footnotes])}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"

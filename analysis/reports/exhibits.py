@@ -153,3 +153,4 @@ class Report:
     causes: Sequence[Cause] = ()  # The first that explains a difference stands beside it.
     # The subject of its opening sentence, which goes on "win 3.0 points more often than published".
     players: str = "our agents"
+    glossary: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # Names to explain, by heading.

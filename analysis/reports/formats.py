@@ -1,15 +1,13 @@
-"""A filled table as text: the parts that all formats share, then Markdown, LaTeX and CSV."""
+"""A filled table as a grid of text, and as the values of a CSV file."""
 
 import math
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from string import ascii_lowercase
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
-from analysis.render import tables
 from analysis.render.tables import DAGGER, Grid, Lines, Words
 from analysis.reports.estimates import Estimate, Mean
 from analysis.reports.exhibits import Check, Entry, FilledTable
@@ -17,12 +15,9 @@ from analysis.reports.metrics import POINTS, Metric
 from analysis.reports.verdicts import MISSING, Comparison
 from analysis.stats.published import Published
 
-LEGEND = (
-    "An entry gives our number, its 95% interval and its games (n); then any published number, its games, "
-    "and the verdict on ours."
-)
+LEGEND = "Our number is in bold, over its 95% interval and games (n). A verdict says how ours compares."
 _REBUILT = "We rebuilt this agent from an incomplete text, with values of our own"
-_CSV_FIELDS = ("ours", "low", "high", "games", "published", "published games", "verdict")
+_CSV_FIELDS = ("ours", "low", "high", "games", "published", "published games", "verdict", "notes")
 
 
 def number(value: float, form: str) -> str:
@@ -70,133 +65,112 @@ def printed(theirs: Published, form: str = "") -> str:
     return theirs.printed + (f" (sd {theirs.sd})" if theirs.sd else "")
 
 
-class PublishedText(NamedTuple):
-    text: str
-    verdict: str
-    marks: str
+def games(theirs: Published) -> str:
+    return f", n={theirs.games:,}" if theirs.games else ""
 
 
-class EntryText(NamedTuple):
-    """An entry in words."""
-
-    ours: str = ""
-    detail: str = ""
-    theirs: tuple[PublishedText, ...] = ()
-
-
-def our_text(entry: Entry) -> EntryText:
-    """Our side of an entry."""
+def our_text(entry: Entry) -> tuple[str, str]:
+    """Our number, and its interval and games."""
     ours = entry.ours
     if not ours:
-        return EntryText(MISSING if entry.missing else "none")
+        return MISSING if entry.missing else "none", ""
     has_sd = isinstance(ours, Mean) and ours.games > 1 and any(one.theirs.sd for one in entry.comparisons)
-    details = (
-        interval(ours, entry.metric.form),
-        f"n={ours.games:,}" if ours.games else "",
-        f"{entry.missing} cells missing".replace("1 cells", "1 cell") if entry.missing else "",
-    )
+    details = (interval(ours, entry.metric.form), f"n={ours.games:,}" if ours.games else "", _gaps(entry))
     spread = f" (sd {ours.sd:.1f})" if has_sd and isinstance(ours, Mean) else ""
-    return EntryText(value(ours, entry.metric) + spread, ", ".join(filter(None, details)))
+    return value(ours, entry.metric) + spread, ", ".join(filter(None, details))
 
 
-@dataclass(frozen=True)
-class Layout:
-    """A table as every format lays it out."""
-
-    headings: tuple[str, ...]  # Of the row labels.
-    head: list[
-        list[tuple[str, int]]
-    ]  # For each level of column labels: a label and the columns that it spans.
-    rows: list[tuple[list[str], list[EntryText]]]
-    notes: dict[str, str]  # The mark of each footnote.
+def _gaps(entry: Entry) -> str:
+    return f"{entry.missing} cell{'s' * (entry.missing > 1)} missing" if entry.missing and entry.ours else ""
 
 
-def lay_out(filled: FilledTable) -> Layout:
-    notes: dict[str, str] = {}
+def _notes(entry: Entry, one: Comparison) -> list[str]:
+    """Without their full stops."""
+    texts = (*one.remarks, one.theirs.note, _REBUILT * entry.rebuilt)
+    return [text.removesuffix(".") for text in texts if text]
 
-    def marks(entry: Entry, one: Comparison) -> str:
-        texts = [text.removesuffix(".") for text in (*one.remarks, one.theirs.note) if text]
-        for text in texts:
-            notes.setdefault(text, ascii_lowercase[len(notes.keys() - {_REBUILT})])
-        if entry.rebuilt:
-            texts.append(_REBUILT)
-            notes[_REBUILT] = DAGGER
-        return ",".join(notes[text] for text in texts)
 
-    def said(entry: Entry | None) -> EntryText:
-        if not entry:
-            return EntryText()
-        theirs = (
-            PublishedText(
-                printed(one.theirs, entry.metric.form)
-                + (f", n={one.theirs.games:,}" if one.theirs.games else ""),
-                "" if one.verdict == MISSING else one.verdict,
-                marks(entry, one),
+class Marks:
+    """The footnotes of one table."""
+
+    def __init__(self) -> None:
+        self._marks: dict[str, str] = {}
+
+    def of(self, entry: Entry, one: Comparison) -> str:
+        notes = _notes(entry, one)
+        for text in notes:
+            rounds, letter = divmod(len(self._marks.keys() - {_REBUILT}), len(ascii_lowercase))
+            self._marks.setdefault(
+                text, DAGGER if text == _REBUILT else ascii_lowercase[letter] * (rounds + 1)
             )
-            for one in entry.comparisons
-        )
-        return our_text(entry)._replace(theirs=tuple(theirs))
+        return ",".join(self._marks[text] for text in notes)
 
-    rows, columns = filled.table.rows, filled.table.columns
-    head = tables.spans([line.labels for line in columns.lines])
-    labels = tables.unrepeated([line.labels for line in rows.lines])
-    body = [(own, list(map(said, entries))) for own, entries in zip(labels, filled.entries, strict=True)]
-    return Layout(rows.headings, head, body, notes)
+    @property
+    def footnotes(self) -> dict[str, str]:
+        return {mark: text for text, mark in self._marks.items()}
 
 
-def markdown(filled: FilledTable, title: str, note: str = "") -> str:
-    return tables.markdown(_grid(filled, title, note))
+def grid(filled: FilledTable, title: str = "", note: str = "") -> Grid:
+    """An entry's lines are our number, its details, and two for each published number."""
+    marks = Marks()
 
+    def lines(entry: Entry | None) -> Lines:
+        if not entry:
+            return []
+        ours, detail = our_text(entry)
+        said = [[Words(ours, "bold" if entry.ours else "plain")], *([[Words(detail)]] if detail else [])]
+        for one in entry.comparisons:
+            theirs = Words(printed(one.theirs, entry.metric.form), "italic")
+            said.append([Words("published "), theirs, Words(games(one.theirs))])
+            raised = Words(marks.of(entry, one), "raised")
+            if one.verdict == MISSING:
+                said[-1].append(raised)
+            else:
+                said.append([Words(one.verdict, "verdict"), raised])
+        return said
 
-def latex(filled: FilledTable, title: str, note: str = "") -> str:
-    return tables.latex(_grid(filled, title, note))
-
-
-def _grid(filled: FilledTable, title: str, note: str) -> Grid:
-    def lines(said: EntryText) -> Lines:
-        ours = [[words] for words in (Words(said.ours, "bold"), Words(said.detail)) if words.text]
-        return ours + [
-            [Words(text, "italic"), Words(f" {verdict}".rstrip()), Words(marks, "raised")]
-            for text, verdict, marks in said.theirs
-        ]
-
-    layout = lay_out(filled)
+    entries = [list(map(lines, row)) for row in filled.entries]
     return Grid(
         title,
-        layout.headings,
+        filled.table.rows.headings,
         [line.labels for line in filled.table.rows.lines],
         [line.labels for line in filled.table.columns.lines],
-        [list(map(lines, entries)) for _, entries in layout.rows],
+        entries,
         f"{note} {LEGEND}".strip(),
-        {mark: text for text, mark in layout.notes.items()},
+        marks.footnotes,
     )
 
 
-def frame(filled: FilledTable) -> pd.DataFrame:
-    """The table's rows, with each column spread into plain numbers. Rates are fractions."""
+def frame(filled: FilledTable, note: str = "") -> pd.DataFrame:
+    """The table's rows, with each column spread into single values. Rates are fractions."""
 
-    def fields(entry: Entry | None) -> list[Any]:
+    def fields(entry: Entry | None) -> dict[str, Any]:
+        found: dict[str, Any] = dict.fromkeys(_CSV_FIELDS)
         if not entry:
-            return [None] * len(_CSV_FIELDS)
-        ours, theirs = entry.ours, entry.comparisons
-        own: list[Any] = [None] * 4
-        if ours and entry.metric.words:
-            own[0] = value(ours, entry.metric)
+            return found
+        if (ours := entry.ours) and entry.metric.words:
+            found["ours"] = value(ours, entry.metric)
         elif ours:
-            own = [*(float(f"{x:.6g}") for x in (ours.value, ours.low, ours.high)), ours.games or None]
-        published = ([one.theirs.printed, str(one.theirs.games or ""), one.verdict] for one in theirs)
-        joined: list[Any] = [as_number("; ".join(texts)) for texts in zip(*published, strict=True)]
-        return [*own, *(joined or [None, None, MISSING if entry.missing else None])]
+            numbers = {"ours": ours.value, "low": ours.low, "high": ours.high}
+            found |= {name: float(f"{x:.6g}") for name, x in numbers.items()} | {"games": ours.games or None}
+        found |= {"verdict": MISSING if entry.missing and not ours else None, "notes": _gaps(entry) or None}
+        for count, one in enumerate(entry.comparisons, 1):  # A report may have run one cell twice.
+            notes = " ".join(f"{text}." for text in (_gaps(entry), *_notes(entry, one)) if text)
+            theirs = {"published": as_number(one.theirs.printed), "published games": one.theirs.games}
+            theirs |= {"verdict": one.verdict, "notes": notes or None}
+            theirs |= {"published sd": one.theirs.sd} if one.theirs.sd else {}
+            found |= {name if count == 1 else f"{name} {count}": own for name, own in theirs.items()}
+        return found
 
     rows, columns = filled.table.rows, filled.table.columns
-    names = [f"{', '.join(line.labels)}: {field}" for line in columns.lines for field in _CSV_FIELDS]
-    body = [
-        [*line.labels, *(field for entry in entries for field in fields(entry))]
-        for line, entries in zip(rows.lines, filled.entries, strict=True)
-    ]
-    return pd.DataFrame(
-        body, columns=[*(heading or "Measure" for heading in rows.headings), *names], dtype=object
-    )
+    labels = [line.labels for line in rows.lines]
+    parts = [pd.DataFrame(labels, columns=[heading or "Measure" for heading in rows.headings], dtype=object)]
+    for line, entries in zip(columns.lines, zip(*filled.entries, strict=True), strict=True):
+        parts.append(
+            pd.DataFrame(map(fields, entries), dtype=object).add_prefix(f"{', '.join(line.labels)}: ")
+        )
+    table = pd.concat(parts, axis=1)
+    return table.assign(note=note) if note else table
 
 
 def as_number(text: str) -> Decimal | str:

@@ -1,14 +1,17 @@
 """The league: every cell of the result folder named `league`, by agent and by preset."""
 
+import inspect
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from textwrap import shorten
+from textwrap import fill
 
 import numpy as np
 
 from analysis.folder.catalogue import Parameters
 from analysis.render.labels import text
+from analysis.render.naming import Point, name_points
 from analysis.render.plotting import Axes
 from analysis.render.style import COLOURS, logarithmic, percent
 from analysis.reports.estimates import Estimate
@@ -17,15 +20,13 @@ from analysis.reports.formats import DAGGER
 from analysis.reports.games import LEAGUE, Games
 from analysis.reports.metrics import WIN_RATE, Metric
 from analysis.stats.varying import varying_parameters
+from pandemic.agents.catalogue import AGENTS, agent_class
+from pandemic.rules import PRESETS
 from pandemic.schema.dotted import head
 
 # The keys that say who plays; the others say in what game setting.
 _PLAYERS = ("agent", "team", "suggestions")
-# In points: roughly a panel's size, a number's, and where a number may stand from its dot.
-_PANEL, _LABEL = np.array([340, 250]), np.array([11, 9])
-_STEPS = [
-    (across, up) for up in (12, -12, *range(22, 100, 10)) for across in (0, 11, -11) if across or up > 12
-]
+_LONGEST = 26  # Letters in a line of a point's name.
 
 
 def _milliseconds(games: Games, overrides: str) -> Estimate | None:
@@ -61,14 +62,22 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
         "Win rate against CPU time",
         Table("", named("Agent", rows), named("Rules", columns) * measures(WIN_RATE, TIME)),
         *(partial(_panel, rows=rows, setting=setting, column=column) for setting, column in columns.items()),
-        partial(_key, players=list(rows)),
-        note=f"{DAGGER} marks an agent rebuilt from an incomplete text. Times compare only on one machine.",
+        note="In the figure, an orange line joins the agents that no faster one beats. "
+        f"{DAGGER} marks an agent rebuilt from an incomplete text. Times compare only on one machine.",
     )
     note = (
         "Every agent plays the same deals under each preset, from the first seed on; a slow one plays fewer. "
-        "Most were made for one preset only. They are ranked by their win rates, summed over the presets."
+        "Most were made for one preset only. They are ranked by their win rates, summed over the presets. "
+        'A name that ends in _tuned has the values that one of our searches found. With "suggestions", the '
+        "other seats advise the player whose turn it is."
     )
-    return Report(LEAGUE, "League", "Every agent under every preset", note, [exhibit] if cells else [])
+    players = {seats[cell]: _about_player(parameters) for cell, parameters in cells.items()}
+    glossary = {
+        "The agents": {player: players[player] for player in rows},
+        "The rules": {settings[cell]: _about_setting(parameters) for cell, parameters in cells.items()},
+    }
+    report = Report(LEAGUE, "League", "Every agent under every preset", note, [])
+    return replace(report, exhibits=[exhibit], glossary=glossary) if cells else report
 
 
 def _player(parameters: Parameters, agents: Mapping[str, Parameters]) -> str:
@@ -104,53 +113,38 @@ def _game_settings(cells: Mapping[str, Parameters]) -> dict[str, str]:
     }
 
 
+def _about_player(parameters: Parameters) -> str:
+    kind = parameters.get("agent")
+    if kind not in AGENTS:
+        return "A user's own agent." if kind else "A team, with its agents in seat order."
+    summary, _, origin = inspect.cleandoc(str(agent_class(kind).__doc__)).partition("\n\n")
+    return " ".join([summary, origin.partition("\n\n")[0]])
+
+
+def _about_setting(parameters: Parameters) -> str:
+    preset = PRESETS.get(parameters["rules"])
+    sizes = f"{parameters['players']} players and {parameters['epidemics']} epidemics."
+    return f"{preset.description} {sizes}" if preset else sizes
+
+
 def _panel(axes: Axes, games: Games, rows: Mapping[str, str], setting: str, column: str) -> None:
-    """Numbers stand for the agents, as names would overlap."""
     points = []
-    for number, row in enumerate(rows.values(), 1):
+    for player, row in rows.items():
         rate, time = (metric.measure(games, f"{row} {column}") for metric in (WIN_RATE, TIME))
         if rate and time and time.value:
-            errors = [[rate.value - rate.low], [rate.high - rate.value]]
-            axes.errorbar(time.value, rate.value, errors, fmt="o", color=COLOURS[0], elinewidth=0.8)
-            points.append((time.value, rate.value, number))
-    best = [p for p in sorted(points) if p[1] > max((q[1] for q in points if q[0] < p[0]), default=-1)]
-    axes.step([p[0] for p in best], [p[1] for p in best], where="post", color=COLOURS[1], zorder=1)
+            name = fill(player.replace(DAGGER, ""), _LONGEST, max_lines=3, placeholder=" ...")
+            points.append(Point(name, time.value, rate.value, rate.low, rate.high))
     axes.yaxis.set_major_formatter(percent)
     axes.set(title=f"rules={setting}", xlabel="CPU milliseconds a game", ylabel="Win rate, with 95% interval")
-    axes.set_ylim(bottom=0)
-    if points:
-        logarithmic(axes, "x")
-        _number(axes, points)
-
-
-def _number(axes: Axes, points: list[tuple[float, float, int]]) -> None:
-    """Each number takes the nearest place that no point or other number has."""
-    axes.autoscale_view()
-    places = (axes.transScale + axes.transLimits).transform([point[:2] for point in points]) * _PANEL
-    taken = list(places)
-    for (x, y, number), place in zip(points, places, strict=True):
-        free = (
-            step
-            for step in _STEPS
-            if place[1] + step[1] > _LABEL[1] / 2
-            and all((abs(place + step - other) >= _LABEL).any() for other in taken)
-        )
-        step = next(free, _STEPS[0])
-        taken.append(place + step)
-        axes.annotate(
-            str(number),
-            (x, y),
-            xytext=step,
-            textcoords="offset points",
-            fontsize=8,
-            ha="center",
-            va="center",
-            arrowprops={"arrowstyle": "-", "color": "0.6", "lw": 0.5, "shrinkA": 0},
-        )
-
-
-def _key(axes: Axes, games: Games, players: list[str]) -> None:
-    names = [f"{number}  {shorten(player, 70)}" for number, player in enumerate(players, 1)]
-    names.append("\nA line joins the agents that no faster one beats.")
-    axes.text(0.05, 1, "\n".join(names), va="top", fontsize=min(9, 210 / len(names)), in_layout=False)
-    axes.set_axis_off()
+    if not points:
+        return
+    x, y, low, high = np.array([point[1:] for point in sorted(points, key=lambda point: point.x)]).T
+    axes.errorbar(x, y, [y - low, high - y], fmt="o", color=COLOURS[0], elinewidth=0.8)
+    best = y > np.maximum.accumulate([-1, *y[:-1]])
+    axes.step(x[best], y[best], where="post", color=COLOURS[1], zorder=1)
+    logarithmic(axes, "x")
+    # Many agents hardly win, so their names need room below 0.
+    axes.set_ylim(-0.3 * high.max(), 1.08 * high.max())
+    axes.set_yticks([share for share in axes.get_yticks() if 0 <= share <= min(1.001, 1.08 * high.max())])
+    axes.grid(False, axis="x")
+    name_points(axes, points)

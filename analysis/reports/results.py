@@ -32,6 +32,10 @@ class FilledExhibit:
     def comparisons(self) -> list[Comparison]:
         return [one for filled in self.tables for one in filled.comparisons] + self.quoted
 
+    @property
+    def needs_authors_setups(self) -> bool:
+        return any(f"={AUTHORS}" in overrides for overrides in self.cells)
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -52,10 +56,6 @@ class Result:
     @property
     def comparisons(self) -> list[Comparison]:
         return [one for shown in self.exhibits for one in shown.comparisons]
-
-    @property
-    def rebuilt(self) -> bool:
-        return any(_is_rebuilt(overrides) for shown in self.exhibits for overrides in shown.cells)
 
     @property
     def on_other_setups(self) -> bool:

@@ -1,6 +1,7 @@
 """Writes all that `pandemic report` makes of the reports: tables, figures, verdicts and pages."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from string import ascii_lowercase, digits
@@ -11,11 +12,12 @@ from markdown_it import MarkdownIt
 
 from analysis.folder.catalogue import Parameters
 from analysis.folder.writing import write_text
+from analysis.render import tables
 from analysis.render.csv_file import write_csv
 from analysis.render.pages import render
-from analysis.render.plotting import save
+from analysis.render.saving import saving
 from analysis.reports import formats, summary, teams, uct, utility
-from analysis.reports.exhibits import FilledTable
+from analysis.reports.exhibits import FilledTable, Report
 from analysis.reports.games import Games
 from analysis.reports.league import league
 from analysis.reports.results import FilledExhibit, Result, evaluate
@@ -24,33 +26,29 @@ from analysis.reports.verdicts import VERDICTS
 
 REPORTS = (uct.REPORT, paper2020.REPORT, paper2021.REPORT, teams.REPORT, utility.REPORT)
 
+_SCREEN_LETTERS = 215  # What a table can hold at 1280 px, with a few of its lines wrapped.
+
 
 def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> list[Result]:
     """From the games in or under a folder. `agents` names the players of the league."""
     games = Games(folder)
     out.mkdir(parents=True, exist_ok=True)  # A wrong path fails before the work.
     results = [evaluate(report, games) for report in REPORTS]
-    standings = evaluate(league(games, agents), games)
-    pages = [*results, standings]
-    values = {
-        "pages": pages,
-        "formats": formats,
-        "files": table_files,
-        "verdicts": VERDICTS,
-        "notes": _notes,
-        "summary": summary,
-    }
-    for result in pages:
-        (out / result.report.name).mkdir(parents=True, exist_ok=True)
-        for shown in result.exhibits:
-            _write_tables(shown, result.report.credit, out / result.report.name)
-        write_text(out / f"{result.report.name}.html", render("report.html", result=result, **values))
-    write_text(out / "index.html", render("reports.html", results=results, **values))
-    write_csv(pd.DataFrame(_verdicts(results), dtype=object), out / "verdicts.csv", index=False)
-    for result in pages:  # Last, so that a failure to draw costs no table.
-        for shown in result.exhibits:
-            _write_figure(shown, out / result.report.name)
+    pages = [*results, evaluate(league(games, agents), games)]
+    values = {"pages": pages, "formats": formats, "summary": summary, "tables": tables, "verdicts": VERDICTS}
+    values |= {"files": table_files, "notes": _notes, "letters": _SCREEN_LETTERS}
+    with _writing([(result.report, shown) for result in pages for shown in result.exhibits], out):
+        for result in pages:
+            write_text(out / f"{result.report.name}.html", render("report.html", result=result, **values))
+        write_text(out / "index.html", render("reports.html", results=results, **values))
+        write_csv(pd.DataFrame(_verdicts(results), dtype=object), out / "verdicts.csv", index=False)
     return results
+
+
+def write_exhibit(report: Report, shown: FilledExhibit, out: Path) -> list[Path]:
+    """Only one exhibit's files, in the places that they have in a whole site."""
+    with _writing([(report, shown)], out) as paths:
+        return paths
 
 
 def table_files(shown: FilledExhibit) -> list[tuple[str, FilledTable]]:
@@ -64,31 +62,41 @@ def table_files(shown: FilledExhibit) -> list[tuple[str, FilledTable]]:
 def _notes(page: str) -> str:
     """A page's prose, as HTML. The two RHEA papers share theirs."""
     path = files("analysis.reports") / "notes" / f"{page.rstrip(digits)}.md"
-    return str(MarkdownIt("js-default").render(path.read_text("utf-8")))
+    html: str = MarkdownIt("js-default").render(path.read_text("utf-8"))
+    return html.replace("<table>", '<div class="scroll"><table>').replace("</table>", "</table></div>")
 
 
-def _write_tables(shown: FilledExhibit, credit: str, folder: Path) -> None:
-    for stem, filled in table_files(shown):
-        title = ": ".join(filter(None, [f"{credit}. {shown.exhibit.title}", filled.table.caption]))
-        write_text(folder / f"{stem}.md", formats.markdown(filled, title, shown.exhibit.note))
-        write_text(folder / f"{stem}.tex", formats.latex(filled, title, shown.exhibit.note))
-        table = formats.frame(filled)
-        write_csv(table, folder / f"{stem}.csv", index=False)
-
-
-def _write_figure(shown: FilledExhibit, folder: Path) -> None:
-    for suffix in ("png", "pdf"):
-        path = folder / f"{shown.exhibit.name}.{suffix}"
+@contextmanager
+def _writing(exhibits: list[tuple[Report, FilledExhibit]], out: Path) -> Iterator[list[Path]]:
+    """Gives the exhibits' files. The figures are done last, so that a failure to draw costs no table."""
+    jobs = []
+    for report, shown in exhibits:
+        (out / report.name).mkdir(parents=True, exist_ok=True)
+        images = [out / report.name / f"{shown.exhibit.name}.{kind}" for kind in ("png", "pdf")]
         if shown.figure:
-            save(shown.figure, path, dpi=130)
-            shown.figure.set_layout_engine("none")  # Once is enough, and it is the slow part.
+            jobs.append((shown.figure, images))
         else:
-            path.unlink(missing_ok=True)  # It may be left from other games.
+            for path in images:
+                path.unlink(missing_ok=True)  # It may be left from other games.
+    with saving(jobs):
+        written = [path for report, shown in exhibits for path in _write_tables(report, shown, out)]
+        yield [*written, *(path for _, images in jobs for path in images)]
+
+
+def _write_tables(report: Report, shown: FilledExhibit, out: Path) -> Iterator[Path]:
+    for stem, filled in table_files(shown):
+        title = ": ".join(filter(None, [f"{report.credit}. {shown.exhibit.title}", filled.table.caption]))
+        grid = formats.grid(filled, title, shown.exhibit.note)
+        paths = [out / report.name / f"{stem}.{kind}" for kind in ("md", "tex", "csv")]
+        write_text(paths[0], tables.markdown(grid))
+        write_text(paths[1], tables.latex(grid))
+        write_csv(formats.frame(filled, shown.exhibit.note), paths[2], index=False)
+        yield from paths
 
 
 def _verdicts(results: list[Result]) -> Iterator[dict[str, Any]]:
     for result in results:
-        for one in (one for shown in result.exhibits for one in shown.comparisons):
+        for one in result.comparisons:
             theirs, ours, test = one.theirs, one.ours, one.test
             row = {"report": theirs.report, "exhibit": theirs.exhibit, "setting": theirs.overrides}
             row |= {"metric": theirs.metric, "verdict": one.verdict, "reason": " ".join(one.remarks)}
@@ -98,4 +106,4 @@ def _verdicts(results: list[Result]) -> Iterator[dict[str, Any]]:
             }
             numbers |= {name: getattr(ours, name, None) for name in ("value", "low", "high", "games")}
             numbers |= {f"difference_{name}": getattr(test, name, None) for name in ("low", "high", "p")}
-            yield row | numbers
+            yield row | numbers | {"margin": one.margin if test else None}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sweeps.bench import ON_REQUEST, USUAL
 from sweeps.cli import keys
 from sweeps.compare.question import CompareOptions, Question
-from sweeps.planning.keys import FileKeys, GameKeys, ScaleKey
+from sweeps.planning.keys import ExhibitKey, FileKeys, GameKeys, ScaleKey
 from sweeps.planning.run_options import RunOptions
 from sweeps.testbed.selection import Selection
 from sweeps.train.course import RUNNING_KEYS, Course, Quota, Stage
@@ -123,7 +123,11 @@ COMMANDS = {
         "NAME|FILE [key=value ...]",
         "play or resume a grid of games",
         _SWEEP + _HYDRA,
-        [_GAME, Section("Keys of the run", [RunOptions, ScaleKey]), Section(_IN_A_FILE, [FileKeys])],
+        [
+            _GAME,
+            Section("Keys of the run", [RunOptions, ScaleKey, ExhibitKey]),
+            Section(_IN_A_FILE, [FileKeys]),
+        ],
         ["single rules=uct agent.K=1,3 agent.N=500 games=50"],
     ),
     "compare": Command(

@@ -95,6 +95,9 @@ class ReportKeys:
     figure of its mean in each cell."""
     setups: OptionalText = None
     """For a metric: where the games' set-up files are, if they have moved."""
+    exhibit: str = ""
+    """Makes and prints only this published table or figure, as in `table_7` or `uct/table_1`.
+    `pandemic list exhibits` has the names."""
 
 
 @dataclass(frozen=True)

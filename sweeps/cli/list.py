@@ -1,5 +1,6 @@
 """`pandemic list`: what exists. Each kind imports what it needs, so that most load no Numba."""
 
+import math
 from collections.abc import Callable
 from itertools import takewhile
 from pathlib import Path
@@ -12,6 +13,7 @@ from pandemic.schema.params import as_text, choose
 from pandemic.schema.textfile import read_text
 from sweeps.cli.columns import key_columns, paragraphs, printable, two_columns
 from sweeps.cli.words import UsageError
+from sweeps.progress import counted
 
 Parts = list[str]  # A blank line is printed between them.
 
@@ -127,16 +129,43 @@ def _comment(path: Path) -> str:
 
 
 def _exhibits(name: str | None) -> Parts:
-    """the published tables and figures that `pandemic report` makes again"""
+    """the published tables and figures, and what each costs to play again"""
+    from analysis.folder.names import REFERENCE
+    from analysis.reports.games import Games
     from analysis.reports.site import REPORTS
+    from sweeps.planning.exhibit import matches_read
+    from sweeps.planning.plan import plan
 
-    reports = {report.name: report for report in REPORTS}
+    reports, parts = {report.name: report for report in REPORTS}, []
+    for report in [reports[choose("report", name, reports)]] if name else REPORTS:
+        sweep, reference, rows = plan(report.name, ["scale=paper"]), Games(REFERENCE / report.name), []
+        for exhibit in report.exhibits:
+            cells = matches_read(report, exhibit, sweep.matches)
+            games = {overrides: len(sweep.seeds[match.id]) for overrides, match in cells.items()}
+            seconds = sum(count * reference.of(cell)["cpu_seconds"].mean() for cell, count in games.items())
+            cost = f"{counted(len(cells), 'cell')}, {sum(games.values()):,} games, {_cpu_time(seconds)}"
+            cost = "cannot be made again" if exhibit.reason else cost if cells else "no games"
+            rows.append((exhibit.name, f"{exhibit.title} ({cost})"))
+        parts.append(paragraphs(f"{report.name}: {report.citation}") + "\n" + two_columns(rows))
     return [
-        paragraphs(f"{report.name}: {report.citation}")
-        + "\n"
-        + two_columns((exhibit.name, exhibit.title) for exhibit in report.exhibits)
-        for report in ([reports[choose("report", name, reports)]] if name else REPORTS)
+        *parts,
+        paragraphs(
+            "`pandemic sweep uct exhibit=table_7` plays one of them and prints it. "
+            "The times are estimates from the reference games."
+        ),
     ]
+
+
+def _cpu_time(seconds: float) -> str:
+    if math.isnan(seconds):  # The reference games lack a cell.
+        return "unknown time"
+    if seconds >= 6000:
+        return f"{seconds / 3600:.1f} core-hours"
+    return (
+        counted(round(seconds / 60), "core-minute")
+        if seconds >= 90
+        else counted(math.ceil(seconds), "core-second")
+    )
 
 
 def _runs(name: str | None) -> Parts:

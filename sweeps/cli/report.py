@@ -10,7 +10,9 @@ from analysis.folder.records import read_failures
 from analysis.render.means import report_means
 from analysis.render.summary_table import print_summary, print_table
 from analysis.render.sweep_report import write_report
+from analysis.reports import single
 from analysis.reports.formats import points
+from analysis.reports.games import Games
 from analysis.reports.results import Result
 from analysis.reports.site import write_site
 from analysis.reports.verdicts import VERDICTS
@@ -35,6 +37,12 @@ def main(words: list[str]) -> int:
     folder = folders[0] if folders else REFERENCE
     if out and is_result_folder(out) and out.resolve() != folder.resolve():
         raise InputError(f"out: {out} holds another run, whose table and pages would be replaced")
+    if keys.exhibit:
+        if keys != ReportKeys(out=keys.out, exhibit=keys.exhibit):
+            raise UsageError("exhibit takes no other key than out")
+        games, out = Games(folder), out or (folder if folders else Path("results")) / REPORTS
+        single.show(*single.find(keys.exhibit, games=games), games, out)
+        return 0
     if keys.y:
         if not folders:
             raise UsageError("y needs a result folder")

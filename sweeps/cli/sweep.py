@@ -12,4 +12,6 @@ def main(words: list[str]) -> int:
     if not words or is_override(words[0]):
         raise UsageError("name a sweep, such as single or heuristic_uct")
     sweep = plan(words[0], words[1:])
-    return print_config(sweep) if only_show else run_and_report(sweep)
+    if only_show:
+        return print_config(sweep, **({"exhibit": sweep.exhibit} if sweep.exhibit else {}))
+    return run_and_report(sweep)

@@ -55,4 +55,11 @@ class ScaleKey:
     """Which of the file's `scales` to use. The sweeps of the published reports have `paper`."""
 
 
+@dataclass(frozen=True)
+class ExhibitKey:
+    exhibit: str = ""
+    """For a published report's sweep: a name from `pandemic list exhibits`. Only the cells of that table or
+    figure are played, as at `scale=paper`. It is then printed beside the published numbers."""
+
+
 GAME_KEYS = tuple(field.name for field in fields(GameKeys))

@@ -34,6 +34,7 @@ class Plan:
     written: dict[str, Point]  # The same, before their interpolations were resolved.
     seeds: dict[str, range]  # Those of `options`, unless the grid gives the cell its own number of games.
     cells: Cells
+    exhibit: str = ""  # As in uct/table_7, if the cells are only those that it reads.
 
     @property
     def out(self) -> Path:
@@ -71,7 +72,13 @@ def plan(
 
     Another command's own `keys` and `sections` are accepted, and left in the config's values.
     """
-    single, axes = _overrides(split_words(words), keys)
+    single, axes = _overrides(split_words(words), keys or ["exhibit"])  # Only a plain sweep takes that.
+    if (exhibit := single.pop("exhibit", None)) and single.setdefault("scale", "paper") != "paper":
+        raise InputError("exhibit takes its cells from scale=paper; for a shorter run, give games=")
+    if exhibit:
+        from sweeps.planning.exhibit import find_in_sweep, matches_read  # Late, as it loads Matplotlib.
+
+        report, shown = find_in_sweep(str(exhibit), Path(name).stem)
     config = compose(name, single, keys=(*_KEYS, *keys), sections=["grid", *sections])
     config.defaults["games"] = games
     values = {key: value for key, value in config.values.items() if key not in ("grid", *sections)}
@@ -92,6 +99,9 @@ def plan(
             RunOptions, {"games": games} | {key: run_values[key] for key in RUN_KEYS if key in run_values}
         )
         ranges = {count: replace(options, games=count).seeds for count in {cell.games for cell in found}}
+    if exhibit:
+        read = {match.id for match in matches_read(report, shown, [cell.match for cell in found]).values()}
+        found = [cell for cell in found if cell.match.id in read]
     run_values.pop("games", None)  # It may differ between the cells, so the config keeps it as written.
     return Plan(
         (name, *words),
@@ -102,6 +112,7 @@ def plan(
         {cell.match.id: cell.written for cell in found},
         {cell.match.id: ranges[cell.games] for cell in found},
         cells,
+        f"{report.name}/{shown.name}" if exhibit else "",
     )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from analysis.folder.columns import as_frame
-from analysis.folder.names import FIGURE, GAMES, PAGE, SUMMARY
+from analysis.folder.names import FIGURE, GAMES, PAGE, REPORTS, SUMMARY
 from analysis.folder.records import Run, read_failures
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import read_totals, summary_of
@@ -28,6 +28,11 @@ from sweeps.storage.store import Store
 
 def run_and_report(sweep: Plan) -> int:
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps about 50 MB more.
+    if sweep.exhibit and not sweep.matches:
+        print(f"{sweep.exhibit} needs no games.")
+        if not sweep.options.dry_run:
+            _show_exhibit(sweep)
+        return 0
     if sweep.options.dry_run:
         dry_run(sweep)
         return 0
@@ -48,6 +53,8 @@ def run_and_report(sweep: Plan) -> int:
             )
 
             print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.options.seeds))
+            if sweep.exhibit:
+                _show_exhibit(sweep)
     sys.stdout.flush()
     print_failures(sweep.out, failures := _failures(sweep))
     return 1 if failures else 0
@@ -57,6 +64,8 @@ def run_for_frame(
     config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, object]
 ) -> pd.DataFrame:
     sweep = plan(os.fspath(config), as_words(overrides))
+    if not sweep.matches:  # As for an exhibit of formulas.
+        return pd.DataFrame()
     if sweep.options.dry_run:
         dry_run(sweep)
         return pd.DataFrame()
@@ -103,6 +112,15 @@ def _print_table(sweep: Plan) -> pd.DataFrame:
     summary = summary_of(cells, read_totals(sweep.out, sweep.seeds))
     print_summary(summary)
     return summary
+
+
+def _show_exhibit(sweep: Plan) -> None:
+    from analysis.reports import single
+    from analysis.reports.games import Games
+
+    print()
+    games = Games(sweep.out if sweep.matches else None)
+    single.show(*single.find(sweep.exhibit), games, sweep.out / REPORTS)
 
 
 def _failures(sweep: Plan) -> list[dict[str, object]]:

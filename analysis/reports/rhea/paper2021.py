@@ -7,7 +7,18 @@ import numpy as np
 
 from analysis.reports.charts import bars, lines
 from analysis.reports.estimates import Estimate, combine
-from analysis.reports.exhibits import Check, Claim, Exhibit, Report, Table, axis, labels, measures, named
+from analysis.reports.exhibits import (
+    Axis,
+    Check,
+    Claim,
+    Exhibit,
+    Report,
+    Table,
+    axis,
+    labels,
+    measures,
+    named,
+)
 from analysis.reports.games import Games
 from analysis.reports.metrics import LOST_TO, POINTS, WIN_RATE, Metric, derived, gain, gap, mean, times
 from analysis.reports.rhea import example, shared
@@ -23,7 +34,6 @@ GENERATIONS = axis("Generations", "agent.generations", [25, 50, 100, 200])
 REPETITIONS = axis("Repetitions", "agent.repetitions", [1, 5, 10, 20, 40, 80], "{} rep.")
 HORIZONS = axis("Horizon (turns)", "agent.horizon", [1, 2, 3, 4, 5, 6, 10, 15])
 FEW_AND_MANY = axis("Repetitions", "agent.repetitions", [10, 80], "{} repetitions")
-LARGEST = "agent.generations=200 agent.repetitions=80"
 USUAL = "agent.generations=100 agent.repetitions=5"
 
 SECONDS = mean("seconds_a_plan", "CPU seconds a plan", "cpu_seconds", ".2g", per="plans")
@@ -65,6 +75,11 @@ _WITH_EPIDEMICS, _WITH_PLAYERS = _correlation(0, "epidemics"), _correlation(1, "
 
 def _over_hpa(metric: Metric) -> Metric:
     return derived("", "", np.subtract, metric, ["", HPA], "+.2f")
+
+
+def _pair(first: str, value: int, second: str, other: int) -> Axis:
+    """One line, with a value for each of two parameters."""
+    return axis(first, f"agent.{first.lower()}", [value]) * axis(second, f"agent.{second.lower()}", [other])
 
 
 def _mutations(kind: str, rates: dict[str, str]) -> Table:
@@ -114,7 +129,7 @@ EXHIBITS = (
         "What larger budgets gain over 100 generations and 5 repetitions",
         Table(
             BEST,
-            named("Generations, repetitions", {"100, 10": "agent.repetitions=10", "200, 80": LARGEST}),
+            _pair("Generations", 100, "Repetitions", 10) + _pair("Generations", 200, "Repetitions", 80),
             measures(
                 gain("wins_gain", "Gain in wins", WIN_RATE, USUAL),
                 times("time_ratio", "Times the CPU time", SECONDS, USUAL),
@@ -139,7 +154,7 @@ EXHIBITS = (
         Table(f"{BEST} agent.horizon=15", FEW_AND_MANY, measures(FROM_BEST_HORIZON)),
         Table(
             BEST,
-            named("Repetitions, horizon", {"10, 3": SHORT, "80, 5": "agent.repetitions=80"}),
+            _pair("Repetitions", 10, "Horizon", 3) + _pair("Repetitions", 80, "Horizon", 5),
             measures(LOSSES_TO["outbreaks"].called("Losses to outbreaks")),
         ),
     ),

@@ -226,5 +226,6 @@ EVALUATION_CLAIMS = (
 NOTE = (
     "Games on the authors' ten set-ups, unless an exhibit says otherwise. The agents follow the authors' "
     "program where it differs from their text: so the best evaluation is p(f_oA+f_cp), where the text has "
-    "f_cm."
+    "f_cm. In a command, FOLDER stands for Pandemic_AI/ParameterTuning_TestBed_NewRepresentation in their "
+    "repository, konsfik/Pandemic-AI-Framework."
 )

@@ -241,12 +241,12 @@ EXHIBITS = (
         "figure_11",
         "Figure 11. The chosen action's reward against the position's value, through a game",
         figures.trajectories("(a) MCTS, UCB1", f"{MCTS} agent.selection=ucb1", ROLLOUTS),
-        figures.trajectories("(a) MCTS, expectimax", "rules=uct", EXPECTIMAX_AS_RUN, label=1),
-        figures.trajectories("(b) Heuristic UCT", BEST, LEAVES + MIXED),
-        figures.trajectories("(c) Informed loss, and its mixes by weight", BEST, INFORMED + WEIGHTS),
+        figures.trajectories("(b) MCTS, expectimax", "rules=uct", EXPECTIMAX_AS_RUN, label=1),
+        figures.trajectories("(c) Heuristic UCT", BEST, LEAVES + MIXED),
+        figures.trajectories("(d) Informed loss, and its mixes by weight", BEST, INFORMED + WEIGHTS),
         note="K=3 and N=50,000, but N=10,000 for the two expectimax agents with a heuristic, as the program "
         "ran them. A point is the mean of the games that lasted so long, at every fifth decision from the "
-        "ringed one.",
+        "ringed one. Our (a) and (b) are the two halves of the thesis's (a).",
     ),
     Exhibit(
         "figure_12",
@@ -266,6 +266,12 @@ EXHIBITS = (
             ),
         ),
         note="A point is the mean over three counts of treatments, where the thesis has one for each.",
+    ),
+    Exhibit(
+        "figure_13",
+        "Figure 13. One turn of the Researcher",
+        reason="The author picked it by hand from a game outside his experiments, and does not give the "
+        "whole position. The command pandemic replay shows any turn of a stored game.",
     ),
     Exhibit(
         "table_9",

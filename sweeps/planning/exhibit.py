@@ -1,0 +1,33 @@
+"""`exhibit=table_7`: of a report's whole sweep, only the cells that one exhibit reads."""
+
+from collections.abc import Sequence
+
+from analysis.reports import single
+from analysis.reports.exhibits import Exhibit, Report
+from analysis.reports.games import named_cell
+from analysis.stats.named_cells import playing_parameters
+from pandemic.errors import InputError
+from pandemic.matches.match import Match
+from pandemic.positions.setup_files import AUTHORS
+
+
+def find_in_sweep(name: str, sweep: str) -> tuple[Report, Exhibit]:
+    report, exhibit = single.find(name, sweep)
+    if report.name != sweep:
+        raise InputError(f"exhibit: {exhibit.name} is played by its report's sweep, which is {report.name}")
+    return report, exhibit
+
+
+def matches_read(report: Report, exhibit: Exhibit, matches: Sequence[Match]) -> dict[str, Match]:
+    """Each cell that the exhibit reads, once, by the overrides that it asks for it with."""
+    planned = {playing_parameters(match.parameters()): match for match in matches}
+    on_authors = any(("setups", AUTHORS) in cell for cell in planned)
+    wanted = {
+        named_cell(overrides, on_authors): overrides for overrides in single.cells_read(report, exhibit)
+    }
+    for cell in filter(lambda cell: cell not in planned, wanted):
+        raise InputError(
+            f"exhibit: {exhibit.name} reads the cell `{wanted[cell]}`, which this sweep does not play. "
+            "Leave out the keys that change the games; `setups` may name only the authors' ten set-ups."
+        )
+    return {overrides: planned[cell] for cell, overrides in wanted.items()}
