@@ -15,7 +15,7 @@ _LETTER = np.array([0.6, 1.3]) * _FONT  # Lengths are in typographic points.
 _PANEL = np.array([340, 245])  # No more than a panel has. Its true size is known only once it is saved.
 _PLACES = np.mgrid[0 : _PANEL[0] : 5, 0 : _PANEL[1] + 1 : 5].reshape(2, -1).T
 _STEPS = np.linspace(0.1, 1, 16)[:, None]  # Along the line from a point to its name.
-_COVERING, _CROSSING = 10_000, 12  # What each is worth, in distance from the point.
+_COVERING, _CROSSING = 10_000, 25  # What each is worth, in distance from the point.
 
 
 class Point(NamedTuple):
@@ -26,19 +26,21 @@ class Point(NamedTuple):
     high: float
 
 
-def name_points(axes: Axes, points: Sequence[Point]) -> None:
-    """The highest points choose first. Call it once the scales and limits are set."""
+def name_points(axes: Axes, points: Sequence[Point], line: Numbers) -> None:
+    """Also keeps off a line of level and upright steps, given by its corners. Set the limits first."""
     axes.autoscale_view()
     to_share = axes.transScale + axes.transLimits
     dots, lows, highs = (
         to_share.transform([(point.x, getattr(point, y)) for point in points]) * _PANEL
         for y in ("y", "low", "high")
     )
-    taken = np.hstack([lows - 4, highs + 4])  # Boxes, each by its lower left and upper right corner.
+    corners = to_share.transform(line) * _PANEL
+    # Boxes, each by its lower left and upper right corner.
+    taken = np.vstack([np.hstack([lows - 4, highs + 4]), np.hstack([corners[:-1] - 1, corners[1:] + 1])])
     names = np.empty((0, 4))
-    for number in np.argsort(-dots[:, 1], kind="stable"):
+    for number in np.argsort(-dots[:, 1], kind="stable"):  # The highest choose first.
         dot, lines = dots[number], points[number].name.splitlines()
-        half = _LETTER * (max(map(len, lines)), len(lines)) / 2
+        half = _LETTER * (max(map(len, lines)), len(lines)) / 2 + (2, 0)
         boxes = np.hstack([_PLACES - half, _PLACES + half])
         ends = np.clip(dot, boxes[:, :2], boxes[:, 2:])
         ways = dot + _STEPS * (ends - dot)[:, None]

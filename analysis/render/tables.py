@@ -13,7 +13,7 @@ Labels = tuple[str, ...]  # Of one row or column, from the outermost level to th
 
 class Words(NamedTuple):
     text: str
-    face: Literal["plain", "bold", "italic", "raised", "verdict"] = "plain"  # Raised are footnotes' marks.
+    face: Literal["plain", "small", "bold", "italic", "verdict", "raised"] = "plain"
 
 
 Lines = Sequence[Sequence[Words]]  # Of one entry. All but the first are in small print.
@@ -117,6 +117,7 @@ def _marks(entries: Sequence[Sequence[Lines]]) -> set[str]:
 
 _MARKDOWN_FACES = {
     "plain": "{}",
+    "small": "{}",
     "verdict": "{}",
     "bold": "**{}**",
     "italic": "*{}*",
@@ -155,7 +156,7 @@ _LATEX_LETTERS = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
     "^": r"\textasciicircum{}",
-    DAGGER: r"\dag{}",
+    DAGGER: r"\ensuremath{\dagger}",
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
@@ -163,6 +164,7 @@ _LATEX_LETTERS = {
 _LATEX_FACES = {
     "plain": "{}",
     "verdict": "{}",
+    "small": r"{{\scriptsize {}}}",
     "bold": r"\textbf{{{}}}",
     "italic": r"\textit{{{}}}",
     "raised": r"\textsuperscript{{{}}}",
@@ -170,7 +172,7 @@ _LATEX_FACES = {
 
 
 # What an article's page holds in small print, beside a caption and notes.
-_PAGE_LETTERS, _PAGE_LINES = 98, 42
+_PAGE_LETTERS, _PAGE_LINES = 100, 45
 
 
 def latex(grid: Grid) -> str:
@@ -215,7 +217,7 @@ def _latex_table(grid: Grid) -> str:
     footnotes = (said([Words(mark, "raised"), Words(f"{text}.")]) for mark, text in grid.footnotes.items())
     lines = [
         rf"\begin{{table}}[htbp]\centering\caption{{{escaped(grid.title)}}}",
-        r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}",
+        r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{0.88}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(kinds)}{'r' * len(grid.columns)}}}\toprule",
         *(" & ".join(row) + r" \\" for row in head),

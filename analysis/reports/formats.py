@@ -15,7 +15,8 @@ from analysis.reports.metrics import POINTS, Metric
 from analysis.reports.verdicts import MISSING, Comparison
 from analysis.stats.published import Published
 
-LEGEND = "Our number is in bold, over its 95% interval and games (n). A verdict says how ours compares."
+_LEGEND = "Ours is in bold, with its games (n) and its 95% interval."
+_THEIRS = "Theirs is the published number."
 _REBUILT = "We rebuilt this agent from an incomplete text, with values of our own"
 _CSV_FIELDS = ("ours", "low", "high", "games", "published", "published games", "verdict", "notes")
 
@@ -65,19 +66,19 @@ def printed(theirs: Published, form: str = "") -> str:
     return theirs.printed + (f" (sd {theirs.sd})" if theirs.sd else "")
 
 
-def games(theirs: Published) -> str:
-    return f", n={theirs.games:,}" if theirs.games else ""
+def games(count: int | None) -> str:
+    return f"n={count:,}" if count else ""
 
 
-def our_text(entry: Entry) -> tuple[str, str]:
-    """Our number, and its interval and games."""
+def our_text(entry: Entry) -> tuple[str, str, str]:
+    """Our number, its games, and its interval."""
     ours = entry.ours
     if not ours:
-        return MISSING if entry.missing else "none", ""
+        return MISSING if entry.missing else "none", "", ""
     has_sd = isinstance(ours, Mean) and ours.games > 1 and any(one.theirs.sd for one in entry.comparisons)
-    details = (interval(ours, entry.metric.form), f"n={ours.games:,}" if ours.games else "", _gaps(entry))
     spread = f" (sd {ours.sd:.1f})" if has_sd and isinstance(ours, Mean) else ""
-    return value(ours, entry.metric) + spread, ", ".join(filter(None, details))
+    count = ", ".join(filter(None, [games(ours.games), _gaps(entry)]))
+    return value(ours, entry.metric) + spread, count, interval(ours, entry.metric.form)
 
 
 def _gaps(entry: Entry) -> str:
@@ -111,17 +112,18 @@ class Marks:
 
 
 def grid(filled: FilledTable, title: str = "", note: str = "") -> Grid:
-    """An entry's lines are our number, its details, and two for each published number."""
+    """An entry's lines are our number, its interval, and two for each published number."""
     marks = Marks()
 
     def lines(entry: Entry | None) -> Lines:
         if not entry:
             return []
-        ours, detail = our_text(entry)
-        said = [[Words(ours, "bold" if entry.ours else "plain")], *([[Words(detail)]] if detail else [])]
+        ours, count, bounds = our_text(entry)
+        said = [[Words(ours, "bold" if entry.ours else "plain"), Words(f" {count}".rstrip(), "small")]]
+        said += [[Words(bounds)]] if bounds else []
         for one in entry.comparisons:
             theirs = Words(printed(one.theirs, entry.metric.form), "italic")
-            said.append([Words("published "), theirs, Words(games(one.theirs))])
+            said.append([Words("theirs "), theirs, Words(f" {games(one.theirs.games)}".rstrip())])
             raised = Words(marks.of(entry, one), "raised")
             if one.verdict == MISSING:
                 said[-1].append(raised)
@@ -136,7 +138,7 @@ def grid(filled: FilledTable, title: str = "", note: str = "") -> Grid:
         [line.labels for line in filled.table.rows.lines],
         [line.labels for line in filled.table.columns.lines],
         entries,
-        f"{note} {LEGEND}".strip(),
+        f"{note} {_LEGEND} {_THEIRS * bool(filled.comparisons)}".strip(),
         marks.footnotes,
     )
 

@@ -141,10 +141,12 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], setting: str, colu
     x, y, low, high = np.array([point[1:] for point in sorted(points, key=lambda point: point.x)]).T
     axes.errorbar(x, y, [y - low, high - y], fmt="o", color=COLOURS[0], elinewidth=0.8)
     best = y > np.maximum.accumulate([-1, *y[:-1]])
-    axes.step(x[best], y[best], where="post", color=COLOURS[1], zorder=1)
+    corners = np.column_stack([x[best].repeat(2)[1:], y[best].repeat(2)[:-1]])
+    axes.plot(*corners.T, color=COLOURS[1], zorder=1)
+    axes.margins(x=0.15)
     logarithmic(axes, "x")
     # Many agents hardly win, so their names need room below 0.
     axes.set_ylim(-0.3 * high.max(), 1.08 * high.max())
     axes.set_yticks([share for share in axes.get_yticks() if 0 <= share <= min(1.001, 1.08 * high.max())])
     axes.grid(False, axis="x")
-    name_points(axes, points)
+    name_points(axes, points, corners)

@@ -12,7 +12,7 @@ from analysis.reports.results import evaluate, fill_exhibit
 from analysis.reports.site import REPORTS, write_exhibit
 from pandemic.errors import InputError, unknown
 
-_HEADINGS = ("ours", "95% interval and games", "published", "verdict", "notes")
+_HEADINGS = ("ours", "games", "95% interval", "published", "its games", "verdict", "notes")
 
 
 def find(name: str, sweep: str = "", games: Games | None = None) -> tuple[Report, Exhibit]:
@@ -66,15 +66,17 @@ def _print(filled: FilledTable) -> None:
         for column, entry in zip(table.columns.lines, entries, strict=True):
             if not entry:
                 continue
+            form = entry.metric.form
             published = [
                 (
-                    formats.printed(one.theirs, entry.metric.form) + formats.games(one.theirs),
+                    formats.printed(one.theirs, form),
+                    formats.games(one.theirs.games),
                     one.verdict,
                     marks.of(entry, one),
                 )
                 for one in entry.comparisons
             ]
-            for theirs in published or [("", "", "")]:
+            for theirs in published or [("", "", "", "")]:
                 labels.append((*row.labels, *column.labels))
                 figures.append((*formats.our_text(entry), *theirs))
     if table.caption:

@@ -26,7 +26,7 @@ from analysis.reports.verdicts import VERDICTS
 
 REPORTS = (uct.REPORT, paper2020.REPORT, paper2021.REPORT, teams.REPORT, utility.REPORT)
 
-_SCREEN_LETTERS = 215  # What a table can hold at 1280 px, with a few of its lines wrapped.
+_SCREEN_LETTERS = 190  # What a table can hold at 1280 px. In a wide font, a few of its lines wrap.
 
 
 def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> list[Result]:

@@ -262,4 +262,5 @@ REPORT = Report(
     CLAIMS,
     QUESTIONS,
     causes=CAUSES,
+    players=shared.OURS,
 )

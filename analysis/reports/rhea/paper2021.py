@@ -276,4 +276,5 @@ REPORT = Report(
     CLAIMS,
     QUESTIONS,
     causes=CAUSES,
+    players=shared.OURS,
 )

@@ -1,9 +1,16 @@
+from itertools import product
+
 import pandas as pd
 import pytest
 
 from analysis.folder.names import REFERENCE
+from analysis.reports.games import Games, named_cell
+from analysis.reports.results import fill_exhibit
 from analysis.reports.site import REPORTS, write_site
+from analysis.stats.named_cells import playing_parameters
 from sweeps.cli import main
+from sweeps.planning.plan import plan
+from tests.pages import assert_legible
 
 pytestmark = pytest.mark.reports
 
@@ -29,7 +36,7 @@ def test_the_small_scale_gives_every_exhibit_games(tmp_path):
     assert_complete(tmp_path / "site")
 
 
-def test_with_no_folder_the_reference_games_are_judged_and_left_as_they_are(tmp_path, monkeypatch):
+def test_with_no_folder_the_reference_games_are_judged_and_left_as_they_are(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     before = set(REFERENCE.rglob("*"))
     assert main(["report"]) == 0
@@ -38,3 +45,19 @@ def test_with_no_folder_the_reference_games_are_judged_and_left_as_they_are(tmp_
     judged = pd.read_csv("results/reports/verdicts.csv").dropna(subset="difference_p")
     assert judged["difference_p"].between(0, 1).all()
     assert set(judged.query("metric == 'win_rate'")["report"]) == {report.credit for report in REPORTS}
+    differing = judged["verdict"].isin(["higher", "lower"])
+    assert judged["reason"][differing].str.match("Cause:|Likely cause:|No cause is known").all()
+    agreeing = judged.query("verdict == 'agrees'")
+    assert (agreeing[["difference_low", "difference_high"]].abs().max(axis=1) <= agreeing["margin"]).all()
+    assert agreeing["difference_p"].min() > 0.05
+    for width, path in product((1280, 390), tmp_path.glob("results/reports/*.html")):
+        assert_legible(page, path, width)
+
+
+@pytest.mark.parametrize("report", REPORTS, ids=lambda report: report.name)
+def test_an_exhibit_plans_the_cells_that_it_reads_of_the_reference_games(report):
+    games = Games(REFERENCE / report.name)
+    for exhibit in (one for one in report.exhibits if not one.reason):
+        read = {named_cell(cell, on_authors=False) for cell in fill_exhibit(report, exhibit, games).cells}
+        planned = plan(report.name, [f"exhibit={exhibit.name}"]).matches
+        assert {playing_parameters(match.parameters()) for match in planned} == read, exhibit.name

@@ -15,7 +15,7 @@ from analysis.reports.rhea import example
 from analysis.reports.site import REPORTS
 from analysis.stats.named_cells import playing_parameters, resolve
 from analysis.stats.published import published
-from pandemic import Game
+from pandemic import Game, InputError
 from pandemic.board import CITIES
 from pandemic.positions.scenario import parse_scenario
 from sweeps.planning.plan import plan
@@ -25,6 +25,7 @@ with Path(__file__).with_name("exhibits.csv").open() as file:
     LISTED = list(csv.DictReader(file))
 
 BY_HAND = {
+    "figure_13",
     "text_human_benchmark",
     "text_state_space_refined",
     "text_branching_node_shares",
@@ -62,7 +63,7 @@ def without_games(request, tmp_path_factory):
 
 def test_every_listed_exhibit_has_a_renderer_or_a_reason(without_games):
     report = without_games[0].report
-    assert len(LISTED) == 63 + 9
+    assert len(LISTED) == 63 + 9 + 1
     assert sorted(one.name for one in report.exhibits) == sorted(
         row["exhibit"] for row in LISTED if row["report"] == report.name
     )
@@ -97,6 +98,13 @@ def test_without_games_only_formulas_are_judged(without_games):
     judged = [one.theirs for shown in result.exhibits for one in shown.comparisons if one.test]
     assert [theirs for theirs in judged if theirs.overrides] == []
     assert {finding.verdict for finding in result.claims + result.questions} == {"missing"}
+
+
+def test_every_cause_can_stand_beside_a_published_number(without_games):
+    report = without_games[0].report
+    numbers = [row for row in published() if row.report == report.credit and not row.unjudged]
+    for cause in report.causes:
+        assert any(cause.explains(row, way) for row in numbers for way in (True, False)), cause
 
 
 @pytest.mark.parametrize(
@@ -134,6 +142,13 @@ def test_only_games_on_the_authors_setups_meet_their_numbers(tmp_path, setups, v
     assert won.comparisons[0].verdict == verdict
     assert [row[0].ours.value for row in entries(result, "figure_5")] == approx(np.sort(baseline)[::-1] / 100)
     assert entries(result, "figure_5", 1)[-1][0].ours.value == approx(np.mean(30 / baseline - 1))
+
+
+def test_folders_that_differ_on_a_game_are_not_pooled(tmp_path):
+    store(tmp_path / "one", {"agent=hpa": wins(1, 3) | {"turns": [9, 9, 9]}})
+    store(tmp_path / "other", {"agent=hpa": wins(1, 2) | {"turns": [9, 8]}})
+    with pytest.raises(InputError, match="different games for cell agent=hpa, seed 1"):
+        Games(tmp_path).of("agent=hpa")
 
 
 def test_a_cell_in_two_folders_counts_each_game_once(tmp_path):

@@ -4,12 +4,14 @@ import pandas as pd
 import pytest
 
 from analysis.folder.loading import load
+from analysis.render import tables
 from analysis.reports import formats
 from analysis.reports.exhibits import Exhibit, Report, Table, labels, measures
 from analysis.reports.games import Games
 from analysis.reports.metrics import WIN_RATE
 from analysis.reports.results import evaluate
 from sweeps.cli import main
+from tests.pages import assert_legible
 
 AGENT = "class Mine:\n    def choose(self, state, rng):\n        return state.legal_actions()[0]\n"
 AWKWARD = "=<b>&$x^%_#|.py"
@@ -43,11 +45,14 @@ def test_a_table_has_the_same_numbers_in_every_format(runs):
         "2 players, BaseTactic: games": 300,
         "2 players, BaseTactic: published": 0.68,
         "2 players, BaseTactic: published games": 50,
-        "2 players, BaseTactic: verdict": "agrees",
+        "2 players, BaseTactic: verdict": "consistent",
     }
     assert table.loc[0, "2 players, Dynamic: verdict"] == "missing"
     markdown = (runs / "reports/teams/figure_4_1.md").read_text("utf-8")
-    assert re.search(rf"Won \| \*\*{rate:.1%}\*\*<br>.*?, n=300<br>\*68%, n=50\* agrees<sup>†", markdown)
+    assert re.search(
+        rf"Won \| \*\*{rate:.1%}\*\* n=300<br>.*?<br>theirs \*68%\* n=50<br>consistent<", markdown
+    )
+    assert table.loc[0, "2 players, BaseTactic: notes"].startswith("Consistent, but the report has too few")
     assert rf"\textbf{{{100 * rate:.1f}\%}}" in (runs / "reports/teams/figure_4_1.tex").read_text("utf-8")
     verdicts = pd.read_csv(runs / "reports/verdicts.csv").query("setting.notna() and value.notna()")
     assert set(verdicts["setting"]) >= {"rules=teams agent=base_tactic players=2 epidemics=4"}
@@ -85,11 +90,38 @@ def test_a_page_ends_with_its_own_notes(runs, page, name, words):
     assert any(words in entry for entry in page.locator("#notes td").all_inner_texts())
 
 
+@pytest.mark.parametrize("width", [1280, 390])
+def test_every_table_can_be_read(runs, page, width):
+    for path in (runs / "reports").glob("*.html"):
+        assert_legible(page, path, width)
+
+
+def test_the_sentences_and_causes_are_those_of_the_folder(runs, page):
+    page.goto((runs / "reports/index.html").as_uri())
+    uct, rhea, _, teams, utility = page.locator(".reports li").all_inner_texts()
+    assert "with games for only 1 of 41 win rates" in uct and "we have too few games" in uct
+    assert "Neither confirmed nor refuted, with games for only 1 of" in teams
+    assert "Not tested" in rhea and "Not tested" in utility
+    verdicts = pd.read_csv(runs / "reports/verdicts.csv").drop_duplicates("metric").set_index("metric")
+    assert verdicts.loc["stations_log10_states", "reason"].startswith("Cause: The thesis miscalculates")
+    assert "Cause" not in str(verdicts.loc["branching", "reason"])  # These few games show no difference.
+    page.goto((runs / "reports/uct.html").as_uri())
+    assert "Cause: The thesis miscalculates" in page.inner_text("#table_state_space")
+    assert "pandemic sweep uct exhibit=table_7" in page.inner_text("#table_7")
+
+
+def test_a_csv_has_one_value_in_a_cell_and_keeps_the_notes(runs):
+    table = pd.read_csv(runs / "reports/uct/table_7.csv").set_index(["K", "N"]).loc[20, "50,000"]
+    assert {table["Won: published"], table["Won: published 2"]} == {0.23, 0.28}  # He ran this cell twice.
+    assert "the program ran 50,000" in f"{table['Won: notes']} {table['Won: notes 2']}"
+    assert pd.read_csv(runs / "reports/uct/table_9.csv")["note"][0].startswith("The thesis prints counts")
+
+
 def test_missing_cells_show_as_missing(runs, page):
     page.goto((runs / "reports/teams.html").as_uri())
     played, missing = page.locator("#figure_4_1 tbody tr").first.locator("td").all_inner_texts()[:2]
-    assert "n=300" in played and "agrees" in played
-    assert missing.split("\n") == ["missing", "64%, n=50 †"]
+    assert "n=300" in played and "consistent" in played
+    assert missing.split("\n") == ["missing", "theirs 64% n=50†"]
     assert "pandemic sweep teams scale=paper" in page.inner_text("body")
 
 
@@ -98,6 +130,9 @@ def test_the_league_ranks_every_agent_and_keeps_a_users_name_as_text(runs, page)
     names = [name.partition(", source_hash")[0] for name in page.locator("tbody th").all_inner_texts()]
     assert names == ["simple†", "random", f"{AWKWARD}:Mine"]
     assert page.locator("thead th.span").all_inner_texts() == ["teams", "uct"]
+    meanings = dict(zip(*(page.locator(tag).all_inner_texts() for tag in ("dt", "dd")), strict=True))
+    assert "Neill's thesis" in meanings["uct"] and "random" in meanings["random"]
+    assert [text for name, text in meanings.items() if AWKWARD in name] == ["A user's own agent."]
     assert pd.read_csv(runs / "reports/league/league.csv")["Agent"][2].startswith(f"'{AWKWARD}:Mine")
     escaped = r"=\textless{}b\textgreater{}\&\$x\textasciicircum{}\%\_\#\textbar{}.py:Mine"
     assert f"\n{escaped}, " in (runs / "reports/league/league.tex").read_text("utf-8")
@@ -107,7 +142,9 @@ def test_the_league_ranks_every_agent_and_keeps_a_users_name_as_text(runs, page)
 def test_latex_takes_no_label_for_a_command(runs):
     table = Table("", labels("", r"[2cm]\input{x}--"), measures(WIN_RATE))
     result = evaluate(Report("", "", "", "", [Exhibit("", "", table)]), Games(runs))
-    assert r"{[}2cm{]}\textbackslash{}input\{x\}{-}{-} & " in formats.latex(result.exhibits[0].tables[0], "")
+    assert r"{[}2cm{]}\textbackslash{}input\{x\}{-}{-}" in tables.latex(
+        formats.grid(result.exhibits[0].tables[0])
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,21 @@
+"""What every page of the replication site must do in a browser."""
+
+# For each table that is too wide: whether it says so, and whether its last row's label shows at the far end.
+_TOO_WIDE = """() => [...document.querySelectorAll(".scroll")]
+  .filter(box => box.scrollWidth > box.clientWidth)
+  .map(box => {
+    box.scrollLeft = box.scrollWidth;
+    const label = box.querySelector("tbody tr:last-child > :first-child"), edge = box.getBoundingClientRect();
+    const {left, right} = label.getBoundingClientRect();
+    return getComputedStyle(box, "::before").content.includes("Scroll")
+      && left >= edge.left - 1 && right < edge.right - 100
+      && (label.tagName == "TD" || label.innerText.trim() != "");
+  })"""
+
+
+def assert_legible(page, path, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(path.as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= width, path.name
+    too_wide = page.evaluate(_TOO_WIDE)
+    assert too_wide == [] if width >= 1280 else too_wide and all(too_wide), path.name
