@@ -38,7 +38,7 @@ def stored_games(folder: Path, keys: Keys, seeds: Mapping[str, range] | None, se
 def made_up_games(cells: Cells, keys: Keys, sample: pd.DataFrame) -> Games:
     """One for each cell, with the columns of a `sample`, to try the keys on before any game is played."""
     metrics = _metrics(keys)
-    values: dict[Name, object] = {
+    values: dict[Any, object] = {
         name: 0 if pd.api.types.is_numeric_dtype(sample[name]) else "" for name in sample.columns
     }
     values |= dict.fromkeys(metrics, 0) | {"cell": "", "cpu_seconds": 0.5}

@@ -38,8 +38,9 @@ def draw(layout: Layout, means: Means, width: float = COLUMN) -> Figure:
         notes.append(f"Each point is one cell. They differ in {listing(others)}.")
     colours, colour = distinct(means.groups, layout.hue)
     names = [named(layout.hue, own) for own in colours]
+    labels: list[str] = []
     if has_scale:
-        labels, at = [], means.groups[layout.x[0]].astype(object).to_numpy(float, na_value=math.nan)
+        at = means.groups[layout.x[0]].astype(object).to_numpy(float, na_value=math.nan)
     else:
         labels, at = axis_labels(means, layout.x, int(0.45 * width / LETTER) if layout.is_turned else 24)
 
@@ -96,8 +97,9 @@ def _draw_panel(
         for unplaced in own[np.isnan(place)]:
             marks.level(axes, number, *values[unplaced])
         if "published" in numbers:
-            both = place, numbers["published"].to_numpy(float)[own]
-            marks.published(axes, *(both[::-1] if layout.is_turned else both), style(number)["color"])
+            theirs = numbers["published"].to_numpy(float)[own]
+            x, y = (theirs, place) if layout.is_turned else (place, theirs)
+            marks.published(axes, x, y, style(number)["color"])
 
 
 def _tick_each(axes: Axes, values: Any, width: float) -> None:

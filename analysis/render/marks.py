@@ -61,8 +61,9 @@ def bars(
 ) -> list[Numbers]:
     places = _dodged(series, 0.8)
     for number, (one, at) in enumerate(zip(series, places, strict=True)):
-        look = bar_style(number) | {"xerr" if turned else "yerr": _errors(one.means), "error_kw": {"lw": 0.8}}
-        (axes.barh if turned else axes.bar)(at, one.means[:, 0], 0.8 / len(series), label=one.label, **look)
+        look: Any = bar_style(number) | {"xerr" if turned else "yerr": _errors(one.means)}
+        bar = axes.barh if turned else axes.bar
+        bar(at, one.means[:, 0], 0.8 / len(series), label=one.label, error_kw={"lw": 0.8}, **look)
     _label(axes, labels, turned)
     axes.grid(False, axis="y" if turned else "x")
     return places

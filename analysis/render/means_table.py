@@ -113,7 +113,7 @@ def grid(means: Means, columns: Sequence[str], caption: str | None) -> Grid:
 
 
 def print_means(means: Means) -> None:
-    figures = {}
+    figures: dict[str, list[str]] = {}
     for number, (name, own) in enumerate(means.numbers.items()):
         said, apart = in_words(means, name), " " * number  # The headings repeat, and a dict's keys cannot.
         games = [f"{games:,}" for games in own["games"]]
