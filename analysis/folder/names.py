@@ -11,6 +11,7 @@ RUN, EARLIER_RUNS = "run.json", "earlier_runs"
 COMMAND = "command.txt"  # Of the latest comparison, search or training run, which write no RUN.
 FAILURES = "failures.json"
 LOCK = ".lock"
+CLAIM, CLAIM_FORMAT = ".claim", 1  # In a bucket, which has no locks.
 LAUNCHES = "launches.jsonl"
 SOURCES, SOURCE_LIST = kept_paths.SOURCES, "files.json"  # Users' files by hash, and each hash's list.
 

@@ -28,7 +28,7 @@ def read_json(path: Path) -> Any:
         return None
 
 
-def check_format(path: Path, stored: object, newest: int) -> None:
+def check_format(path: Path | str, stored: object, newest: int) -> None:
     if stored not in range(1, newest + 1):
         raise InputError(f"{path} has format {stored}: upgrade pandemic-ai to read it")
 

@@ -1,12 +1,15 @@
 """How far a folder's latest run has come, and whether it is still being written."""
 
 import fcntl
+import time
 from pathlib import Path
 from typing import NamedTuple
 
 from analysis.folder.datasets import scan, within
-from analysis.folder.names import GAMES, LOCK
-from analysis.folder.records import Run
+from analysis.folder.names import CLAIM, GAMES, LOCK
+from analysis.folder.records import Run, has_keys, read_json
+
+LAPSE_SECONDS = 60.0  # A claim that has not been renewed for so long is a dead run's.
 
 
 class Status(NamedTuple):
@@ -45,4 +48,13 @@ def is_live(folder: Path) -> bool:
         return True
     except OSError:  # There is no lock, or the file system has none to give, and then nobody writes.
         pass
-    return False
+    return _is_claimed(folder / CLAIM)
+
+
+def _is_claimed(claim: Path) -> bool:
+    """A reader cannot ask a store for its time, so a wrong clock here can give a wrong word in a status."""
+    try:
+        is_held = has_keys(holder := read_json(claim), "held") and holder["held"]
+        return bool(is_held) and time.time() - claim.stat().st_mtime < LAPSE_SECONDS
+    except OSError:
+        return False

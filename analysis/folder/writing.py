@@ -8,6 +8,8 @@ from typing import BinaryIO
 
 PARTIAL = ".partial"
 
+_notes: list[list[Path]] = []
+
 
 @contextmanager
 def replacing(path: Path, drafts: Path | None = None) -> Iterator[BinaryIO]:
@@ -22,11 +24,23 @@ def replacing(path: Path, drafts: Path | None = None) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
+        for written in _notes:
+            written.append(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+@contextmanager
+def noting_writes() -> Iterator[list[Path]]:
+    """A list that gains each file as it is written."""
+    _notes.append([])
+    try:
+        yield _notes[-1]
+    finally:
+        _notes.pop()
 
 
 def write_text(path: Path, text: str) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -12,6 +11,7 @@ import pandas as pd
 from analysis.folder import loading
 from analysis.folder.names import DECISIONS, GAMES
 from analysis.folder.parts import KEY
+from analysis.folder.places import local_folder
 from analysis.stats import paired
 from analysis.stats.paired import Difference
 from pandemic.errors import InputError
@@ -37,6 +37,7 @@ def load(
     Among the `columns` there may be metrics: `file.py:function`, or a function, whose column gets its name.
     For them, `setups` says where the games' set-up files are, if they have moved.
     """
+    folder = local_folder(folder)
     stored = [str(column) for column in (() if columns is None else columns) if not is_metric(column)]
     if columns is None or len(stored) == len(columns):
         return loading.load(folder, table, columns=None if columns is None else stored)
@@ -52,7 +53,7 @@ def load(
             raise InputError(f"two columns would be called {metric.name}; give the function another name")
     games = loading.load(folder, table, columns=list(dict.fromkeys([*KEY, *stored])))
     place = None if setups is None else os.fspath(setups)
-    values = of_folder(list(metrics.values()), Path(folder).expanduser(), table, place)
+    values = of_folder(list(metrics.values()), folder, table, place)
     return games.merge(values, on=list(KEY))[names]
 
 

@@ -1,8 +1,7 @@
 """`pandemic export`: a folder's games as one CSV file."""
 
-from pathlib import Path
-
 from analysis.folder.names import EXPORT
+from analysis.folder.places import local_output
 from analysis.render.export import export
 from pandemic.errors import InputError
 from pandemic.schema.params import build
@@ -13,7 +12,7 @@ from sweeps.progress import counted
 
 def main(words: list[str]) -> int:
     folder, texts = one_folder(words)
-    out = Path(build(ExportKeys, texts).out or folder / EXPORT).expanduser()
+    out = local_output(build(ExportKeys, texts).out or folder / EXPORT)
     if out.suffix.casefold() != ".csv":
         raise InputError(f"out must name a .csv file, not {out}")
     print(f"{out}: {counted(export(folder, out), 'game')}")

@@ -1,9 +1,8 @@
 """`pandemic merge`: joins result folders, and keeps each game once."""
 
-from pathlib import Path
-
 from analysis.folder.catalogue import read_catalogue
 from analysis.folder.names import GAMES
+from analysis.folder.places import working_copy
 from pandemic.schema.params import build
 from sweeps.cli.keys import MergeKeys
 from sweeps.cli.words import UsageError, split_folders
@@ -17,7 +16,7 @@ def main(words: list[str]) -> int:
     keys = build(MergeKeys, texts)
     if not folders or not keys.out:
         raise UsageError("name the folders to join, and out=")
-    out = Path(keys.out).expanduser()
+    out = working_copy(keys.out)
     for folder in folders:
         read_catalogue(folder, needed=())
     with Store(out) as store:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pandemic.errors import InputError, unknown
+from pandemic.schema.addresses import is_url
 from pandemic.schema.dotted import head
 from pandemic.schema.notation import items_of, parse_value
 from pandemic.schema.params import build
@@ -43,10 +44,12 @@ def hydra_flags(words: Sequence[str]) -> tuple[list[str], bool]:
 
 
 def split_folders(words: Sequence[str]) -> tuple[list[Path], dict[str, str]]:
-    """The folders among the words, and each key's text."""
-    folders = [word for word in words if "=" not in word or os.path.isdir(word)]
-    paths = [Path(os.path.expanduser(folder)) for folder in folders]
-    return paths, split_words(word for word in words if word not in folders)
+    """The folders among the words, as local ones, and each key's text."""
+    from analysis.folder.places import local_folder  # Late, so that `--help` loads no pandas.
+
+    folders = [word for word in words if "=" not in word or is_url(word) or os.path.isdir(word)]
+    texts = split_words(word for word in words if word not in folders)
+    return list(map(local_folder, folders)), texts
 
 
 def one_folder(words: Sequence[str]) -> tuple[Path, dict[str, str]]:

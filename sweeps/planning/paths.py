@@ -1,9 +1,9 @@
 """The types of the keys that say where a command writes."""
 
-import re
 from typing import Annotated, Any
 
 from pandemic.errors import InputError, quote
+from pandemic.schema.addresses import is_url, parse_address
 from pandemic.schema.params import convert
 
 
@@ -11,9 +11,17 @@ def _text_or_null(value: Any, key: str) -> str | None:
     return None if value in (None, "null") else convert(str, value, key)
 
 
-def _local(path: str | None, key: str) -> str | None:
-    if path and re.match(r"[A-Za-z][A-Za-z0-9+.-]+:/", path):  # `Path` turns `://` into `:/`.
-        raise InputError(f"{key}: {quote(path)} is a URL, but only files on this machine can be written")
+def _path_or_address(path: str | None, key: str) -> str | None:
+    try:
+        address = parse_address(path or "")
+    except InputError as error:
+        raise InputError(f"{key}: {error}") from None
+    return str(address) if address else path
+
+
+def _local(path: str, key: str) -> str:
+    if is_url(path):
+        raise InputError(f"{key} is a URL, but this command writes only on this machine")
     return path
 
 
@@ -24,6 +32,7 @@ def without_references(path: str | None, key: str) -> str | None:
 
 
 OptionalText = Annotated[Any, _text_or_null]  # Unlike in `str | None`, `none` is a word like any other.
-ResolvedOut = Annotated[OptionalText, _local]
+ResolvedOut = Annotated[OptionalText, _path_or_address]
 OptionalOut = Annotated[ResolvedOut, without_references]
-Out = Annotated[str, _local, without_references]
+Out = Annotated[str, _path_or_address, without_references]
+LocalOut = Annotated[str, _local, without_references]

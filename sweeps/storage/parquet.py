@@ -1,7 +1,7 @@
 """Writes a dataset, so that it only ever holds whole files, and each (cell, seed) once.
 
-New rows go into the last file, which is replaced in one step until it is full. No file name vanishes during a
-run, so a reader needs no lock, and there is never anything to compact.
+New rows go into the last file, which is replaced in one step until it is full or uploaded. No file name
+vanishes during a run, so a reader needs no lock, and there is never anything to compact.
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping
@@ -20,15 +20,17 @@ from analysis.folder.writing import PARTIAL, replacing
 from pandemic.errors import InputError
 from sweeps.progress import counted, say
 from sweeps.storage.files import set_aside
+from sweeps.storage.mirror import Uploads
 
 FULL_ROWS = 10_000
 
 
 class DatasetWriter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, uploads: Uploads | None = None) -> None:
         """Checks every file, and moves away those that are damaged or that repeat others."""
         self.path = path
         self.index = Index()
+        self._uploads, self._snapshots = uploads or Uploads(), 0
         self._schema = pa.schema([("cell", pa.string()), ("seed", pa.int64())])
         self._no_floats: set[str] = set()
         self._schema_is_written = False
@@ -81,10 +83,14 @@ class DatasetWriter:
             rows = rows.filter(~stored)
         if not len(rows):
             return 0
-        if self._widen(rows) or not self._schema_is_written:
-            self._write_schema()
-        last = rows if self._last is None else concatenate([self._last, rows])
-        self._write(self._part(), last)
+        with self._uploads.pause:
+            if self._snapshots != self._uploads.snapshots:
+                self._snapshots = self._uploads.snapshots
+                self.seal()
+            if self._widen(rows) or not self._schema_is_written:
+                self._write_schema()
+            last = rows if self._last is None else concatenate([self._last, rows])
+            self._write(self._part(), last)
         self.index.add(self._part(), rows)
         self._last = last.combine_chunks() if len(last) < FULL_ROWS else None
         self._number += self._last is None
@@ -130,5 +136,5 @@ class DatasetWriter:
         self._schema_is_written = True
 
     def _write(self, part: Path, rows: pa.Table) -> None:
-        with replacing(part, self._drafts) as file:
+        with self._uploads.pause, replacing(part, self._drafts) as file:
             pq.write_table(rows, file, compression="zstd", write_page_checksum=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -35,6 +36,7 @@ from pandemic.errors import InputError
 from sweeps.progress import say
 from sweeps.storage.files import lock_folder, next_number, write_json
 from sweeps.storage.mending import drop_decisions_without_games, mend_catalogue, mend_failures
+from sweeps.storage.mirror import mirrored
 from sweeps.storage.parquet import DatasetWriter
 from sweeps.storage.sources import Sources
 from sweeps.storage.waiting import Waiting
@@ -57,20 +59,16 @@ class Store:
         self.folder = folder
         if folder.exists() and not folder.is_dir():
             raise InputError(f"out: {folder} is a file, not a folder")
-        if not is_result_folder(folder):
-            ours = (*DATASETS, *(() if (folder / LOCK).exists() else writing))
-            for name in filter(lambda name: (folder / name).exists(), ours):
-                raise InputError(f"out: {folder} is no result folder, and has its own {name}; choose another")
-        self._lock = lock_folder(folder)
-        try:
+        with ExitStack() as held:
+            self._uploads = held.enter_context(mirrored(folder))
+            _check_is_ours(folder, writing)
+            held.enter_context(lock_folder(folder))
             entries = stored_entries(folder)  # First, as it refuses a later format.
-            self.datasets = {name: DatasetWriter(folder / name) for name in DATASETS}
+            self.datasets = {name: DatasetWriter(folder / name, self._uploads) for name in DATASETS}
             self.cells, self._catalogue_changed = mend_catalogue(folder, entries, self.datasets)
             self._failures = {(one["cell"], one["seed"]): one for one in mend_failures(folder)}
             drop_decisions_without_games(folder, self.datasets)
-        except BaseException:
-            self._lock.close()
-            raise
+            self._lock = held.pop_all()
         self.sources = Sources(folder)
         self._failures_changed = False
         self._waiting: dict[str, Waiting] = defaultdict(Waiting)
@@ -204,6 +202,7 @@ class Store:
     def flush_if_due(self) -> None:
         if self._waiting[GAMES].rows >= FLUSH_ROWS or time.monotonic() - self._flushed >= FLUSH_SECONDS:
             self.flush()
+        self._uploads.check()
 
     def flush(self) -> None:
         # In this order, a stored game always has its description and its decisions.
@@ -236,3 +235,10 @@ class Store:
         rows = renamed(rows, recorded_names(self.cells, cells))
         order = pc.index_in(rows["cell"], pa.array(list(cells)))
         return rows.take(np.lexsort((rows["seed"].to_numpy(), order.to_numpy())))
+
+
+def _check_is_ours(folder: Path, writing: Sequence[str]) -> None:
+    if not is_result_folder(folder):
+        ours = (*DATASETS, *(() if (folder / LOCK).exists() else writing))
+        for name in filter(lambda name: (folder / name).exists(), ours):
+            raise InputError(f"out: {folder} is no result folder, and has its own {name}; choose another")

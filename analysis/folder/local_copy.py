@@ -1,0 +1,149 @@
+"""A copy on this machine of a folder in a bucket, with a record of what each file was when the two agreed."""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from analysis.folder import names
+from analysis.folder.bucket import Bucket, Stored
+from analysis.folder.records import has_keys, read_json
+from analysis.folder.writing import PARTIAL, write_text
+
+_FORMAT = 1
+_THREADS = 16
+_MARKS = (names.CATALOGUE, names.COMMAND, names.CHECKPOINT, names.CLAIM, names.GAMES)  # Of a result folder.
+_NEVER_READ = (names.EXPORT, names.REPORTS, names.MEANS, names.REPLAYS)
+_LATER_SCHEMA = re.compile(r"(?<=/)0-([0-9]{6})-schema\.parquet$")
+
+
+class Agreed(NamedTuple):
+    key: str
+    tag: str
+    digest: str
+    stamp: str  # While the local file has this, it need not be read to know its digest.
+
+
+def stamp(path: Path) -> str:
+    status = path.stat()
+    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def next_schema(key: str) -> str:
+    """A bucket's schema is never replaced, which would trip a reader. Each new one sorts before the last."""
+    number = int(later[1]) if (later := _LATER_SCHEMA.search(key)) else 1_000_000
+    return f"{key.rpartition('/')[0]}/0-{number - 1:06}-schema.parquet"
+
+
+def turn(name: str) -> int:
+    """Files are copied in this order, so that none arrives before what it needs or what was moved from it."""
+    *folders, file = name.split("/")
+    if file == names.CLAIM:
+        return 0
+    if file == names.CATALOGUE or {names.SOURCES, names.DAMAGED, names.EARLIER_SEARCHES} & {*folders}:
+        return 1
+    datasets = (names.DECISIONS, names.SUPERSEDED, names.GAMES)
+    if folders and folders[-1] in datasets:
+        return 2 + 2 * datasets.index(folders[-1]) + (file != names.SCHEMA)
+    return 9 if file == names.WEIGHTS else 8
+
+
+def is_among_results(listed: Iterable[str]) -> Callable[[str], bool]:
+    """Tells the files of result folders that some command reads from all else that a bucket may hold."""
+    paths = [PurePosixPath(name) for name in listed]
+    folders = {place.parent for path in paths for place in (path, path.parent) if place.name in _MARKS}
+
+    def is_among(name: str) -> bool:
+        path = PurePosixPath(name)
+        folder = next((parent for parent in path.parents if parent in folders), None)
+        return folder is not None and path.relative_to(folder).parts[0] not in _NEVER_READ
+
+    return is_among
+
+
+class LocalCopy:
+    """`folder` mirrors what lies under `key`. Only one process at a time may use it, under a lock.
+
+    A file's name is its path within the folder. The record lies beside the folder.
+    """
+
+    def __init__(self, bucket: Bucket, folder: Path, key: str) -> None:
+        self.bucket, self.folder, self._prefix = bucket, folder, f"{key}/" if key else ""
+        self._record = folder.parent / ".record.json"
+        record = read_json(self._record)
+        if not has_keys(record, "format", "id", "files") or record["format"] != _FORMAT:
+            record = {"id": secrets.token_hex(8), "files": {}}
+        self.id: str = record["id"]
+        self.agreed = {name: Agreed(*values) for name, values in record["files"].items()}
+
+    def key(self, name: str) -> str:
+        return f"{self._prefix}{name}"
+
+    def save(self) -> None:
+        write_text(self._record, json.dumps({"format": _FORMAT, "id": self.id, "files": self.agreed.copy()}))
+
+    def listing(self, inside: str = "") -> dict[str, Stored]:
+        """What the bucket has, with each dataset's latest schema under the usual name."""
+        listed: dict[str, Stored] = {}
+        for stored in sorted(self.bucket.list(self.key(inside).rstrip("/"))):
+            # Some programs mark a folder with an empty object.
+            is_file = (
+                stored.size or "." in PurePosixPath(stored.key).name or f"/{names.SOURCES}/" in stored.key
+            )
+            if is_file and stored.key.startswith(self.key(f"{inside}/" if inside else "")):
+                name = _LATER_SCHEMA.sub(names.SCHEMA, stored.key.removeprefix(self._prefix))
+                listed.setdefault(name, stored)
+        return listed
+
+    def forget_others(self, listed: Iterable[str], inside: str = "") -> None:
+        """Removes the copies of what the bucket no longer has."""
+        for name in self.agreed.keys() - set(listed):
+            if (path := self.folder / name).is_relative_to(self.folder / inside):
+                path.unlink(missing_ok=True)
+                del self.agreed[name]
+                with suppress(OSError):
+                    os.removedirs(path.parent)
+
+    def download(self, listed: dict[str, Stored]) -> None:
+        """Those that are new or have changed."""
+        due = [
+            name
+            for name, stored in listed.items()
+            if name not in self.agreed
+            or self.agreed[name][:2] != stored[:2]
+            or not (self.folder / name).exists()
+        ]
+        threads = ThreadPoolExecutor(_THREADS)
+        try:
+            for _, group in groupby(sorted(due, key=turn), turn):
+                list(threads.map(lambda name: self._download(name, listed[name]), group))
+        finally:
+            threads.shutdown(cancel_futures=True)
+            self.save()
+
+    def _download(self, name: str, listed: Stored) -> None:
+        path, draft = self.folder / name, self.folder.parent / f".{secrets.token_hex(8)}{PARTIAL}"
+        try:
+            with draft.open("wb") as file:
+                stored = self.bucket.download(listed.key, file, listed.size)
+                file.flush()
+                os.fsync(file.fileno())
+            if stored:  # Or it has just been deleted.
+                os.utime(draft, (stored.changed, stored.changed))
+                path.parent.mkdir(parents=True, exist_ok=True)
+                draft.replace(path)
+                self.agreed[name] = Agreed(stored.key, stored.tag, digest(path), stamp(path))
+        finally:
+            draft.unlink(missing_ok=True)

@@ -1,0 +1,116 @@
+"""The lock of a folder in a bucket: an object that its holder writes again every few seconds.
+
+No machine's clock is compared with another's. The store tells a claim's age, and we only measure our waits.
+"""
+
+import io
+import json
+import platform
+import secrets
+import threading
+import time
+from contextlib import suppress
+from typing import Any
+
+from analysis.folder.bucket import Bucket, Conflict, Stored, StoreError
+from analysis.folder.names import CLAIM_FORMAT
+from analysis.folder.records import check_format, has_keys
+from analysis.folder.status import LAPSE_SECONDS
+from pandemic.errors import InputError
+from sweeps.progress import say
+
+RENEW_SECONDS = 5.0
+
+
+class ClaimLost(InputError):
+    """Nothing more may be written."""
+
+
+class Claim:
+    """It stays in the bucket when it is released, to tell which working copy wrote last."""
+
+    def __init__(self, bucket: Bucket, key: str, copy: str) -> None:
+        self._bucket, self._key, self._copy = bucket, key, copy
+        self._run = secrets.token_hex(8)
+        self._tag: str | None = None  # Of the claim that `wait_until_free` saw.
+        self._renewals = 0
+        self._renewed = 0.0
+        self._mutex = threading.Lock()
+
+    def wait_until_free(self) -> bool:
+        """Refuses a live holder. Returns whether ours was the last working copy to write.
+
+        The caller has locked that copy, so a run that held the claim from it is dead.
+        """
+        stored, holder = self._read()
+        check_format(str(self._bucket.address), holder.get("format", CLAIM_FORMAT), CLAIM_FORMAT)
+        if stored and holder.get("held") and holder.get("copy") != self._copy:
+            # After an outage every claim looks old, so its holder always gets time to show itself.
+            seconds = max(LAPSE_SECONDS - (self._store_time() - stored.changed), 3 * RENEW_SECONDS)
+            say(
+                f"A run on {holder.get('host')} has claimed {self._bucket.address}. "
+                f"If it is dead, this one goes on in {seconds:.0f} s."
+            )
+            deadline, tag = time.monotonic() + seconds, stored.tag
+            while stored and holder.get("held") and time.monotonic() < deadline:
+                time.sleep(RENEW_SECONDS / 5)
+                stored, holder = self._read()
+                if stored and stored.tag != tag and holder.get("held"):
+                    raise self._refusal(holder)
+        self._tag = stored.tag if stored else None
+        return holder.get("copy") == self._copy
+
+    def take(self) -> None:
+        with suppress(Conflict):  # Perhaps with our own request, if the library sent it twice.
+            self._write(self._tag, held=True)
+        if (holder := self._read()[1]).get("run") != self._run:
+            raise self._refusal(holder)
+
+    def renew(self, *, held: bool = True) -> None:
+        """It reads first, which also protects a store that has no conditional writes."""
+        with self._mutex:
+            for last_try in (False, True):
+                stored, holder = self._read()
+                if not stored or holder.get("run") != self._run:
+                    cause = f"a run on {holder.get('host')} took over" if holder else "someone deleted"
+                    raise ClaimLost(f"{cause} {self._bucket.address} while this run was writing to it")
+                try:
+                    return self._write(stored.tag, held=held)
+                except Conflict:
+                    if last_try:
+                        raise
+
+    def confirm(self) -> None:
+        """Before a write: the claim is ours, and far from lapsing."""
+        if time.monotonic() - self._renewed > LAPSE_SECONDS / 3:
+            self.renew()
+
+    def _read(self) -> tuple[Stored | None, dict[str, Any]]:
+        stored = self._bucket.download(self._key, file := io.BytesIO())
+        with suppress(ValueError):
+            if has_keys(holder := json.loads(file.getvalue())):
+                return stored, holder
+        return stored, {}
+
+    def _write(self, tag: str | None, *, held: bool) -> None:
+        started, self._renewals = time.monotonic(), self._renewals + 1
+        holder = {"format": CLAIM_FORMAT, "held": held, "host": platform.node()}
+        holder |= {"copy": self._copy, "run": self._run, "renewals": self._renewals}
+        self._bucket.replace(self._key, json.dumps(holder).encode(), tag)
+        self._renewed = started
+
+    def _store_time(self) -> float:
+        """A store tells its time only by the date that it gives to a new object."""
+        self._bucket.replace(key := f"{self._key}.{self._run}", b"", None)
+        stored = self._bucket.find(key)
+        with suppress(StoreError):
+            self._bucket.delete(key)
+        if not stored:
+            raise StoreError(f"{self._bucket.address}: the store has lost an object that it just took")
+        return stored.changed
+
+    def _refusal(self, holder: dict[str, Any]) -> InputError:
+        return InputError(
+            f"another run, on {holder.get('host')}, is writing to {self._bucket.address}; "
+            "wait for it, or choose another out="
+        )

@@ -1,0 +1,267 @@
+"""Keeps a folder in a bucket up to date with its working copy, from threads that no game waits for.
+
+A reader of a bucket fetches a Parquet file in several requests, and fails if the file is replaced or deleted
+between them. So a part never grows once it is uploaded, and each new schema gets a new name.
+"""
+
+import os
+import shlex
+import shutil
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from analysis.folder.bucket import Bucket, Conflict, StoreError
+from analysis.folder.catalogue import is_result_folder
+from analysis.folder.local_copy import Agreed, LocalCopy, digest, is_among_results, next_schema, stamp, turn
+from analysis.folder.names import CLAIM, SCHEMA
+from analysis.folder.places import address_of, copies_folder
+from analysis.folder.writing import PARTIAL
+from pandemic.errors import InputError
+from pandemic.schema.addresses import shown
+from sweeps.progress import duration, say
+from sweeps.storage import claim
+from sweeps.storage.claim import Claim, ClaimLost
+from sweeps.storage.files import lock_folder
+
+UPLOAD_SECONDS = 15.0  # Each upload adds a part. With a flush and a batch, 30 s of games are at risk.
+REMIND_SECONDS = 60.0
+
+
+class Uploads:
+    """What a folder's writer must know of its mirror. As it is, it serves a folder that has none."""
+
+    def __init__(self) -> None:
+        self.pause = threading.RLock()  # No snapshot is taken while a writer holds this.
+        self.snapshots = 0  # When it changes, the parts so far are in the bucket or on their way.
+
+    def check(self) -> None:
+        """Raises if the run must stop. Call it now and then."""
+
+
+@contextmanager
+def mirrored(folder: Path) -> Iterator[Uploads]:
+    """Claims the bucket's folder if this is a working copy. The block ends only when all is uploaded."""
+    if not (address := address_of(folder)):
+        yield Uploads()
+        return
+    with ExitStack() as stack:
+        bucket = Bucket(address)
+        try:
+            stack.enter_context(lock_folder(folder.parent))
+        except InputError as error:
+            raise InputError(shown(str(error))) from None
+        mirror = Mirror(LocalCopy(bucket, folder, address.key))
+        with mirror.claimed():
+            mirror.download()
+            with mirror.uploading():
+                yield mirror
+
+
+class Mirror(Uploads):
+    def __init__(self, copy: LocalCopy) -> None:
+        super().__init__()
+        self.snapshots = 1  # An earlier run may have uploaded any part.
+        self._copy, self._bucket, self._address = copy, copy.bucket, copy.bucket.address
+        self._claim = Claim(copy.bucket, copy.key(CLAIM), copy.id)
+        self._finishing, self._stopped, self._released = (threading.Event() for _ in range(3))
+        self._failure: Exception | None = None
+        self._up_to = time.monotonic()  # The bucket has all that was written before this.
+        self._reminded: float | None = None
+        self._has_uploaded = False
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+        if time.monotonic() - self._up_to > UPLOAD_SECONDS + REMIND_SECONDS / 2:
+            self._remind(f"{self._address}: the store is slow or away")
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        if not self._claim.wait_until_free() and (kept := self._keep_unsent()):
+            say(f"{self._address} has changed since this machine last wrote to it. {kept}")
+        self._copy.save()
+        self._claim.take()
+        renewing = _start(self._keep_renewing)
+        try:
+            yield
+        except ClaimLost as lost:
+            raise ClaimLost(f"{lost}. {self._keep_unsent() or 'All its files had been uploaded.'}") from None
+        finally:
+            self._released.set()
+            if not self._stopped.is_set():  # Or the user would wait for a store that is away.
+                renewing.join()
+                with suppress(StoreError, ClaimLost):  # Then it lapses.
+                    self._claim.renew(held=False)
+
+    def download(self) -> None:
+        """The bucket is right, except about what this copy has yet to upload."""
+        listed, unsent = self._copy.listing(), self._unsent()
+        is_wanted = is_among_results(listed)
+        self._copy.forget_others([*listed, *unsent])
+        names = (name for name in listed.keys() - unsent if is_wanted(name) or name in self._copy.agreed)
+        self._copy.download({name: listed[name] for name in names if not name.startswith(CLAIM)})
+
+    @contextmanager
+    def uploading(self) -> Iterator[None]:
+        self._up_to = time.monotonic()
+        thread = _start(self._keep_uploading)
+        try:
+            yield
+        finally:
+            try:
+                self._finishing.set()
+                thread.join(claim.RENEW_SECONDS)
+                if thread.is_alive():
+                    say(f"Waiting until all is uploaded to {self._address}. Ctrl-C stops the wait.")
+                while thread.is_alive():
+                    thread.join(1)
+                    if not self._failure:
+                        self.check()
+            except KeyboardInterrupt:
+                self._stopped.set()
+                say(f"Not all is in {self._address}. The same command on this machine uploads the rest.")
+                raise
+            if self._failure:
+                raise self._failure
+            if self._has_uploaded:
+                say(f"All is uploaded to {self._address}.")
+
+    def _keep_renewing(self) -> None:
+        """Apart from the uploads, one of which may take longer than a claim lasts."""
+        while not self._released.wait(claim.RENEW_SECONDS):
+            try:
+                self._claim.renew()
+            except StoreError:
+                pass  # The uploads will say so.
+            except ClaimLost as lost:
+                self._failure = lost
+                return
+
+    def _keep_uploading(self) -> None:
+        due = time.monotonic() + claim.RENEW_SECONDS  # Soon, so that `status` finds the run.
+        while not self._stopped.is_set():
+            is_last, started = self._finishing.wait(due - time.monotonic()), time.monotonic()
+            try:
+                self._upload_changes()
+            except StoreError as error:
+                self._remind(str(error))
+                self._stopped.wait(claim.RENEW_SECONDS)
+                continue
+            except Exception as error:
+                self._failure = error
+                return
+            self._up_to, due = started, started + UPLOAD_SECONDS
+            if is_last:
+                return
+            if self._reminded is not None and time.monotonic() < due:
+                self._reminded = None
+                say(f"{self._address} is up to date again.")
+
+    def _remind(self, cause: str) -> None:
+        now = time.monotonic()
+        if self._reminded is None or now - self._reminded >= REMIND_SECONDS:
+            self._reminded = now
+            say(f"{cause}. The results of the last {duration(now - self._up_to)} wait on this machine.")
+
+    def _upload_changes(self) -> None:
+        self._claim.renew()  # First, so that an outage does not cut the games into many small parts.
+        agreed, snapshot = self._copy.agreed, self._copy.folder.parent / ".snapshot"
+        try:
+            stamps, changed = self._take_snapshot(snapshot)
+            for name, file in changed:
+                self._upload(name, file, stamps[name])
+            # A run only moves files. One that is gone altogether was lost here, and the bucket keeps it.
+            present = {agreed[name].digest for name in stamps.keys() & agreed.keys()}
+            for name in agreed.keys() - stamps.keys():
+                if agreed[name].digest in present and not name.endswith(SCHEMA):
+                    self._confirm()
+                    self._bucket.delete(agreed[name].key)
+                    del agreed[name]
+        finally:
+            if not self._stopped.is_set():  # Or the copy may be another run's by now.
+                shutil.rmtree(snapshot, ignore_errors=True)
+                with suppress(OSError):  # Without the record, files are only uploaded again.
+                    self._copy.save()
+
+    def _take_snapshot(self, snapshot: Path) -> tuple[dict[str, str], list[tuple[str, Path]]]:
+        """Each file's stamp, and links to the changed files as they are now, in the order to upload them."""
+        shutil.rmtree(snapshot, ignore_errors=True)
+        snapshot.mkdir()
+        stamps: dict[str, str] = {}
+        changed: list[tuple[str, Path]] = []
+        with self.pause:
+            self.snapshots += 1
+            for name in sorted(self._names(), key=lambda name: (turn(name), name), reverse=True):
+                with suppress(FileNotFoundError):
+                    stamps[name] = stamp(path := self._copy.folder / name)
+                    if name not in self._copy.agreed or self._copy.agreed[name].stamp != stamps[name]:
+                        _link(path, link := snapshot / str(len(changed)))
+                        changed.append((name, link))
+        return stamps, changed[::-1]
+
+    def _upload(self, name: str, file: Path, its_stamp: str) -> None:
+        before, its_digest = self._copy.agreed.get(name), digest(file)
+        if before and before.digest == its_digest:
+            self._copy.agreed[name] = before._replace(stamp=its_stamp)
+            return
+        key, tag = (before.key, before.tag) if before else (self._copy.key(name), None)
+        if before and name.endswith(f"/{SCHEMA}"):
+            key, tag = next_schema(key), None
+        self._confirm()
+        try:
+            tag = self._bucket.replace(key, file.read_bytes(), tag)
+        except Conflict:
+            # If the claim is still ours after we saw the object, no later run wrote it. It may be our own,
+            # whose answer was lost.
+            found = self._bucket.find(key)
+            self._claim.renew()
+            tag = self._bucket.replace(key, file.read_bytes(), found.tag if found else None)
+        self._copy.agreed[name], self._has_uploaded = Agreed(key, tag, its_digest, its_stamp), True
+
+    def _confirm(self) -> None:
+        if self._failure or self._stopped.is_set():
+            raise self._failure or InterruptedError()
+        self._claim.confirm()
+
+    def _names(self) -> Iterator[str]:
+        """The folder's files, without drafts and what other programs keep there while they work."""
+        for folder, inner, files in os.walk(self._copy.folder):
+            inner[:] = [name for name in inner if name != "__pycache__"]
+            place = Path(folder).relative_to(self._copy.folder)
+            for file in files:
+                if not file.endswith(PARTIAL) and not os.path.islink(os.path.join(folder, file)):
+                    yield str(place / file)
+
+    def _unsent(self) -> set[str]:
+        def is_sent(name: str) -> bool:
+            agreed, path = self._copy.agreed.get(name), self._copy.folder / name
+            return agreed is not None and (agreed.stamp == stamp(path) or agreed.digest == digest(path))
+
+        return {name for name in self._names() if not is_sent(name)}
+
+    def _keep_unsent(self) -> str | None:
+        """Moves the working copy away if it has what the bucket may lack, and says what to do with it."""
+        if not self._unsent():
+            return None
+        (unsent := copies_folder() / "unsent").mkdir(exist_ok=True)
+        kept = self._copy.folder.rename(unsent / f"{self._copy.folder.name[:100]}-{time.time_ns()}")
+        self._copy.agreed.clear()
+        self._copy.save()
+        merge = shlex.join(["pandemic", "merge", str(kept), f"out={self._address}"])
+        advice = f" To add its games:\n  {merge}" if is_result_folder(kept) else ""
+        return f"What this machine had not uploaded is kept in {kept}.{advice}"
+
+
+def _link(path: Path, link: Path) -> None:
+    try:
+        os.link(path, link)
+    except OSError:  # Some file systems have no links.
+        shutil.copyfile(path, link)
+
+
+def _start(work: Callable[[], None]) -> threading.Thread:
+    (thread := threading.Thread(target=work, daemon=True)).start()
+    return thread
