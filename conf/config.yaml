@@ -34,7 +34,7 @@ games: 100
 # The seed of each cell's first game. The next games have the next seeds.
 seed: 0
 
-# The result folder. By default it is in results/runs.
+# The result folder, or an address like s3://bucket/name. By default it is in results/runs.
 out: null
 
 # `ray` plays on many cores. `serial` plays in one process, where `breakpoint()` works in an agent.

@@ -8,12 +8,14 @@ from rich.console import Console
 from rich.progress import BarColumn, TextColumn
 from rich.progress import Progress as Bar
 
+from pandemic.schema.addresses import shown
+
 LINE_SECONDS = 10
 
 
 def say(message: str) -> None:
     with suppress(OSError):  # A closed terminal must not cost any games.
-        print(message, file=sys.stderr, flush=True)
+        print(shown(message), file=sys.stderr, flush=True)
 
 
 def duration(seconds: float) -> str:

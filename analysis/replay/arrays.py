@@ -11,6 +11,7 @@ from scipy.sparse import csr_array
 
 from analysis.folder.catalogue import read_catalogue
 from analysis.folder.loading import load
+from analysis.folder.places import local_folder
 from analysis.replay.settings import Settings
 from pandemic.engine.deal import DEAL
 from pandemic.engine.legal import fill_menu
@@ -51,7 +52,7 @@ def training_arrays(
         games = analysis.load("teacher")
         arrays = analysis.training_arrays("teacher", games[games["won"]].head(1000))
     """
-    folder = Path(folder).expanduser()
+    folder = local_folder(folder)
     games = _checked(folder, load(folder, columns=_COLUMNS) if games is None else games)
     settings = Settings(folder, None if setups is None else os.fspath(setups))
     lengths = np.array([len(actions) for actions in games["actions"]], np.int64)

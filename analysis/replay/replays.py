@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
-from pathlib import Path
 
 import pyarrow as pa
 
 from analysis.folder.names import GAMES
+from analysis.folder.places import local_folder
 from analysis.folder.setups import scan_folder
 from analysis.replay.finding import Row
 from analysis.replay.settings import Settings
@@ -78,7 +78,7 @@ def replays(
         for replay in analysis.replays("results/runs/single"):
             print(replay.row["seed"], len(replay.steps), replay.end.outcome)
     """
-    folder = Path(folder).expanduser()
+    folder = local_folder(folder)
     settings = Settings(folder, None if setups is None else os.fspath(setups))
     return (Replay(row, settings) for row in each_row(scan_folder(folder, GAMES, ahead=1)))
 

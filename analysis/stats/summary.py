@@ -12,6 +12,7 @@ import pyarrow as pa
 from analysis.folder.catalogue import Parameters, read_parameters
 from analysis.folder.datasets import Seeds, within
 from analysis.folder.names import GAMES
+from analysis.folder.places import local_folder
 from analysis.folder.setups import scan_folder
 from analysis.stats.intervals import clustered
 from analysis.stats.published import published_win_rate
@@ -28,7 +29,7 @@ def summarize(folder: str | os.PathLike[str]) -> pd.DataFrame:
     The first columns are the parameters that tell the cells apart. `low` and `high` bound the 95% interval of
     `win_rate`; `cures`, `depth` (decisions) and `cpu_seconds` are means per game.
     """
-    folder = Path(folder).expanduser()
+    folder = local_folder(folder)
     counts = read_totals(folder)
     cells = read_parameters(folder, counts)
     return summary_of({cell: parameters for cell, parameters in cells.items() if cell in counts}, counts)

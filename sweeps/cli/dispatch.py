@@ -6,10 +6,11 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any
+from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from typing import Any, TextIO
 
 from pandemic.errors import FolderWarning, InputError, unknown
+from pandemic.schema.addresses import SCHEMES, shown
 from sweeps import check_platform
 from sweeps.cli.commands import COMMANDS
 from sweeps.cli.help import help_of, overview, usage
@@ -23,10 +24,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A letter that the terminal lacks must not end a run.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with _plain_warnings():
+        with _plain_warnings(), _showing_addresses(), _publishing(words):
             return _dispatch(words)
     except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(shown(f"error: {error}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt as stop:
         return getattr(stop, "status", 130)
@@ -34,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except OSError as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(shown(f"error: {error}"), file=sys.stderr)
         return 1
 
 
@@ -53,6 +54,34 @@ def _plain_warnings() -> Iterator[None]:
     with warnings.catch_warnings():
         usual, warnings.showwarning = warnings.showwarning, show
         yield
+
+
+class _Shown:
+    """A stream on which a bucket's local copies go by their addresses."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(shown(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def _showing_addresses() -> Iterator[None]:
+    out, errors = (stream and _Shown(stream) for stream in (sys.stdout, sys.stderr))  # None if it is closed.
+    with redirect_stdout(out), redirect_stderr(errors):
+        yield
+
+
+def _publishing(words: list[str]) -> AbstractContextManager[None]:
+    if not any(f"{scheme}:/" in word.lower() for word in words for scheme in SCHEMES):
+        return nullcontext()
+    from analysis.folder.places import publishing  # Late, so that `--help` loads no pandas.
+
+    return publishing()
 
 
 def _dispatch(words: list[str]) -> int:

@@ -142,8 +142,9 @@ def _exhibits(name: str | None) -> Parts:
 def _runs(name: str | None) -> Parts:
     """your result folders in results/runs, or in the folder NAME"""
     from analysis.folder.overview import overviews
+    from analysis.folder.places import local_folder
 
-    folder = Path(name or "results/runs").expanduser()
+    folder = local_folder(name or "results/runs")
     folder = folder / "results/runs" if (folder / "results/runs").is_dir() else folder
     if name and not folder.is_dir():
         raise InputError(f"{printable(name)}: there is no such folder")

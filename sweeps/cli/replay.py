@@ -2,9 +2,9 @@
 
 import math
 from dataclasses import fields
-from pathlib import Path
 
 from analysis.folder.catalogue import read_catalogue
+from analysis.folder.places import local_output
 from analysis.render.game_choice import choose_cells, choose_game
 from analysis.render.replay_page import title, write_page
 from analysis.replay.finding import read_games, read_values
@@ -43,7 +43,7 @@ def main(words: list[str]) -> int:
         values = () if keys.values is False else read_values(folder, {game: row}).get(game)
         replay = rebuild(folder, catalogue[game[0]], row, values, patience=patience, setups=keys.setups)
         if keys.out:
-            write_page(replay, path := Path(keys.out).expanduser())
+            write_page(replay, path := local_output(keys.out))
             print(f"{path}: {title(replay)}")
         else:
             lines = transcript(replay.game(), replay.actions, replay.values, keys.boards)

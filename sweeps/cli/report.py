@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.folder.catalogue import Parameters, is_result_folder
 from analysis.folder.names import REFERENCE, REPORTS
+from analysis.folder.places import local_output
 from analysis.folder.records import read_failures
 from analysis.render.means import report_means
 from analysis.render.summary_table import print_summary, print_table
@@ -31,7 +32,7 @@ def main(words: list[str]) -> int:
     keys = build(ReportKeys, texts)
     if len(folders) > 1:
         raise UsageError("name at most one folder")
-    out = Path(keys.out).expanduser() if keys.out else None
+    out = local_output(keys.out) if keys.out else None
     folder = folders[0] if folders else REFERENCE
     if out and is_result_folder(out) and out.resolve() != folder.resolve():
         raise InputError(f"out: {out} holds another run, whose table and pages would be replaced")

@@ -1,7 +1,6 @@
 """`pandemic serve`: hosts games, and stores them as a sweep would."""
 
-from pathlib import Path
-
+from analysis.folder.places import working_copy
 from sweeps.cli.keys import ServeKeys
 from sweeps.cli.words import read_keys
 from sweeps.planning.overrides import command_line, split_words
@@ -12,4 +11,4 @@ def main(words: list[str]) -> int:
     keys, game = read_keys(ServeKeys, words)
     # The command is stored with the results, which others may get. The password is not.
     command = command_line("serve", (word for word in words if "token" not in split_words([word])))
-    return serve(game, keys, Path(keys.out).expanduser(), keys.seed, command)
+    return serve(game, keys, working_copy(keys.out), keys.seed, command)

@@ -1,14 +1,19 @@
 """The options of the groups `agent` and `rules`. Each cell has its own, since a group may be an axis."""
 
+import re
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pandemic.errors import InputError, about
 from pandemic.matches.match import Match
-from pandemic.schema.config_files import SHIPPED
+from pandemic.schema.addresses import SCHEMES, is_url
+from pandemic.schema.config_files import SHIPPED, SUFFIXES
 from pandemic.schema.dotted import nest
 from pandemic.schema.option_files import find_option, read_option
 from sweeps.planning.grid import Point
+
+_WEIGHTS_IN_A_BUCKET = re.compile(rf"(?<![^+\s])(?:{'|'.join(SCHEMES)})://.*?\.npz")  # as in `f_b+s3://...`
 
 
 class Groups:
@@ -18,9 +23,11 @@ class Groups:
         self._folders = (folder, SHIPPED)
         self._values: dict[tuple[str, str], Point] = {}
         self._only_defaults: set[tuple[str, str]] = set()
+        self._fetched = cache(_fetched)
 
     def file(self, group: str, name: str) -> Path | None:
-        return find_option(group, name, self._folders)
+        is_in_a_bucket = is_url(name) and name.casefold().endswith(SUFFIXES)
+        return find_option(group, self._fetched(name) if is_in_a_bucket else name, self._folders)
 
     def values(self, group: str, name: object) -> Point:
         """What choosing an option sets: its file's values, or else just its name."""
@@ -40,7 +47,18 @@ class Groups:
         """The point over the values of its option. Checking mere defaults would triple a grid's time."""
         option = self.values(group, name := point.get(group))
         own = {key: value for key, value in point.items() if key != group}
-        return ({group: name} if (group, str(name)) in self._only_defaults else option) | own
+        values = ({group: name} if (group, str(name)) in self._only_defaults else option) | own
+        return values | {
+            key: _WEIGHTS_IN_A_BUCKET.sub(lambda found: self._fetched(found[0]), value)
+            for key, value in values.items()
+            if key.endswith("heuristic") and isinstance(value, str)
+        }
+
+
+def _fetched(address: str) -> str:
+    from analysis.folder.places import local_file  # Late, so that a single game loads no pandas.
+
+    return str(local_file(address))
 
 
 def _id(values: Point) -> str:

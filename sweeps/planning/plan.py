@@ -1,14 +1,15 @@
 """A sweep, checked from end to end before anything starts or is written."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from analysis.folder.places import working_copy
 from pandemic.errors import InputError, about, quote
 from pandemic.matches.match import Match
+from pandemic.schema.addresses import shown
 from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.dotted import flatten, head
 from pandemic.schema.notation import is_quoted, parse_value, split_commas, write_value
@@ -37,7 +38,7 @@ class Plan:
 
     @property
     def out(self) -> Path:
-        return Path(os.path.expanduser(self.options.out or Path("results", "runs", self.config.path.stem)))
+        return working_copy(self.options.out or Path("results", "runs", self.config.path.stem))
 
     @property
     def command(self) -> str:
@@ -49,11 +50,11 @@ class Plan:
         for group in ("rules", "agent"):  # `single` cannot see the groups that lie beside a sweep file.
             file = self.cells.groups.file(group, str(point.get(group)))
             if file and not file.is_relative_to(SHIPPED):
-                point[group] = str(file)
+                point[group] = shown(str(file))
         values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
         if self.options.time_limit != RunOptions.time_limit:
             values["time_limit"] = self.options.time_limit
-        values = escaped(values | {"out": str(self.out / "rerun")})
+        values = escaped(values | {"out": shown(str(self.out / "rerun"))})
         return command_line(
             "sweep", ["single", *(f"{key}={write_value(own)}" for key, own in values.items())]
         )

@@ -28,7 +28,7 @@ class RunOptions:
     seed: Seed = 0
     """The seed of each cell's first game. The next games have the next seeds."""
     out: ResolvedOut = None
-    """The result folder. By default it is in results/runs."""
+    """The result folder, or an address like s3://bucket/name. By default it is in results/runs."""
     executor: Literal["ray", "serial"] = "ray"
     """`ray` plays on many cores. `serial` plays in one process, where `breakpoint()` works in an agent."""
     workers: Annotated[int, Between(1, 100_000)] | None = None

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 
 from analysis.folder.catalogue import is_result_folder
+from analysis.folder.places import local_output
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table
 from analysis.stats.summary import label_columns, read_totals, summary_of
@@ -23,7 +24,8 @@ CELL_SECONDS = 0.2
 
 
 def dry_run(sweep: Plan) -> None:
-    counts = read_totals(sweep.out, sweep.seeds) if is_result_folder(sweep.out) else {}
+    folder = local_output(sweep.options.out or sweep.out)
+    counts = read_totals(folder, sweep.seeds) if is_result_folder(folder) else {}
     summary = summary_of({match.id: match.parameters() for match in sweep.matches}, counts)
     left = [len(sweep.seeds[cell]) for cell in summary.index] - summary["games"]
     unmeasured = [match for match in sweep.matches if match.id not in counts]

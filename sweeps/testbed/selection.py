@@ -6,12 +6,12 @@ from typing import Annotated
 from pandemic.errors import InputError
 from pandemic.positions.setup_files import MAX_SETUPS
 from pandemic.schema.params import Between
-from sweeps.planning.paths import Out
+from sweeps.planning.paths import LocalOut
 
 
 @dataclass(frozen=True)
 class Selection:
-    out: Out
+    out: LocalOut
     """A new or empty folder for the scenario files."""
     candidates: Annotated[int, Between(1, MAX_SETUPS)] = 10_000
     """How many random set-ups to try."""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from analysis.folder.names import CHECKPOINT, CURVE, CURVE_FIGURE, WEIGHTS
+from analysis.folder.places import local_file, working_copy
 from analysis.folder.writing import replacing
 from pandemic.agents.champion.self_play import Style, self_play
 from pandemic.agents.heuristics.catalogue import LEARNED
@@ -27,6 +28,7 @@ from sweeps.running.compiling import compile_matches
 from sweeps.running.signals import Signals, stopped
 from sweeps.storage.files import lock_folder, record_command
 from sweeps.storage.launches import record_launch
+from sweeps.storage.mirror import Uploads, mirrored
 from sweeps.train.checkpoint import Checkpoint, read_checkpoint, refusal
 from sweeps.train.course import Course, Stage
 from sweeps.train.curve import write_curve
@@ -35,10 +37,10 @@ from sweeps.train.rounds import Round, Workers
 
 def train(course: Course, options: RunOptions, command: str) -> int:
     """Returns the exit status. `command` resumes the run."""
-    out, signals, status = Path(str(options.out)).expanduser(), Signals(), 0
+    out, signals, status = working_copy(str(options.out)), Signals(), 0
     start = None if course.start is None else _start(course.start)
-    with lock_folder(out):
-        run = _Run(course, start, out)
+    with mirrored(out) as uploads, lock_folder(out):
+        run = _Run(course, start, out, uploads)
         run.restore_weights()
         try:
             if not run.is_done:
@@ -56,12 +58,12 @@ def train(course: Course, options: RunOptions, command: str) -> int:
 
 
 def _start(name: str) -> Weights:
-    return shipped_weights() if name == LEARNED else read_weights(Path(name).expanduser())
+    return shipped_weights() if name == LEARNED else read_weights(local_file(name))
 
 
 class _Run:
-    def __init__(self, course: Course, start: Weights | None, out: Path) -> None:
-        self._course, self._out = course, out
+    def __init__(self, course: Course, start: Weights | None, out: Path, uploads: Uploads) -> None:
+        self._course, self._out, self._uploads = course, out, uploads
         self._stages = course.described()
         origin = {"seed": course.seed, "start": start and start.digest}
         first = start or pack_weights(random_network(course.seed), {})
@@ -160,6 +162,7 @@ class _Run:
         curve.append({"games": games, "cpu_seconds": seconds, "error": error, "tables": results})
         self._saved.save(self._out)  # First, since the weights can be made from it.
         self._write_weights()
+        self._uploads.check()
         say(
             f"Round {len(curve)} of {self._rounds}: won {sum(wins) / stage.games:.1%}, error {error:.4f}; "
             f"{counted(games, 'game')} and {duration(seconds)} of CPU time in all."
