@@ -4,7 +4,7 @@ CONF ?= heuristic_uct
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: reports sweep tune bench test test-cluster test-install test-lowest test-reports check pins
+.PHONY: reports sweep tune bench test test-bucket test-cluster test-install test-lowest test-reports check pins
 
 sweep: $(READY)
 	@$(BIN)/pandemic sweep "$(CONF)" $(if $(SCALE),scale=$(SCALE)) $(ARGS)
@@ -20,11 +20,15 @@ bench: $(READY)
 
 # Three at a time keep two cores busy, as some tests wait for other processes.
 # The tests start many processes. Each would compile our source again, and start threads for BLAS.
-test test-lowest test-reports: export PYTHONDONTWRITEBYTECODE =
-test test-lowest test-reports: export OPENBLAS_NUM_THREADS = 1
+test test-bucket test-lowest test-reports: export PYTHONDONTWRITEBYTECODE =
+test test-bucket test-lowest test-reports: export OPENBLAS_NUM_THREADS = 1
 
 test: $(READY)
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+
+# Needs iproute2, and SeaweedFS's `weed` on the PATH: an S3 server and its clients in a network namespace.
+test-bucket: $(READY)
+	$(BIN)/python -m tests.s3_server $(BIN)/pytest -q -m bucket $(ARGS)
 
 # Needs root and iproute2: Ray on three hosts in network namespaces.
 test-cluster: $(READY)
@@ -37,7 +41,7 @@ test-install: $(READY)
 # The oldest libraries that pyproject.toml allows. They have no builds for the newest Pythons.
 test-lowest: $(READY)
 	$(BIN)/uv venv -q --clear --python 3.11 .venv/lowest
-	$(BIN)/uv pip install -q --python .venv/lowest --resolution lowest-direct -e ".[rl]" \
+	$(BIN)/uv pip install -q --python .venv/lowest --resolution lowest-direct -e ".[rl,s3]" \
 		$$(grep -E '^(duckdb|hypothesis|playwright|polars|pytest|pytest-xdist|uv)==' constraints.txt)
 	.venv/lowest/bin/pytest -q -n 3 --dist worksteal $(ARGS)
 

@@ -1,0 +1,256 @@
+"""Results in a real S3 server. `make test-bucket` starts one, with no route out."""
+
+import http.client
+import json
+import os
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import analysis
+from analysis.folder.places import local_file, local_folder
+from pandemic.agents.learned.weights import read_weights
+from sweeps.planning.plan import plan
+from tests import s3_server
+from tests.patience import PATIENCE
+
+pytestmark = pytest.mark.bucket
+
+SHORT_TIMES = """
+from sweeps.storage import claim, mirror, store
+claim.RENEW_SECONDS, claim.LAPSE_SECONDS, mirror.UPLOAD_SECONDS, store.FLUSH_SECONDS = 0.3, {lapse}, 0.2, 0.1
+import sweeps.__main__
+"""
+# It plays only while the file $GATE exists, which is no part of the cell.
+AGENT = """
+import os, time
+
+class Mine:
+    def __init__(self, haste: float = 0.5):
+        self.haste = haste
+        time.sleep(float(os.environ.get("PAUSE", 0)))
+        while not os.path.exists(os.environ.get("GATE", ".")):
+            time.sleep(0.05)
+
+    def choose(self, state, rng):
+        actions = state.legal_actions()
+        return actions[0] if rng.random() < self.haste else rng.choice(actions)
+"""
+SEARCH = """
+agent: mine.py:Mine
+objective: turns
+budget: 400
+candidates: 18
+games: 20
+space:
+  agent.haste: {float: [0, 1]}
+"""
+SWEEP = "sweep", "single", "executor=serial"
+COUNTED = {}
+
+
+@pytest.fixture(autouse=True)
+def out(folder, tmp_path, monkeypatch):
+    if not (s3_server.has_no_route_out() and s3_server.SETTINGS.items() <= os.environ.items()):
+        pytest.exit("These tests make S3 clients, so run them only with `make test-bucket`.", 1)
+    monkeypatch.setenv("PANDEMIC_COPIES", str(tmp_path / "copies"))
+    (folder / "mine.py").write_text(AGENT)
+    return f"s3://{s3_server.BUCKET}/{secrets.token_hex(4)}"
+
+
+@pytest.fixture
+def head(tmp_path):
+    """Starts a command on a machine with an empty disk of its own, where its output is the file `log`."""
+    started = []
+
+    def start(*words, lapse=1, **environment):
+        (disk := tmp_path / f"head {len(started)}").mkdir()
+        (disk / "mine.py").write_text(AGENT)
+        (disk / "search.yaml").write_text(SEARCH)
+        with (disk / "log").open("w") as log:
+            process = subprocess.Popen(
+                [sys.executable, "-c", SHORT_TIMES.format(lapse=lapse), *words],
+                cwd=disk,
+                env=os.environ | {"PANDEMIC_COPIES": str(disk / "copies")} | environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        process.disk, process.log = disk, (disk / "log").read_text
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+class Gateway(BaseHTTPRequestHandler):
+    """Stands before the server, and can be away or lack conditional writes."""
+
+    def relay(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        if self.server.is_away:
+            return
+        if self.server.lacks_conditions and ("If-Match" in self.headers or "If-None-Match" in self.headers):
+            return self.send_error(501)
+        connection = http.client.HTTPConnection("127.0.0.1", s3_server.PORT)
+        connection.request(self.command, self.path, body, dict(self.headers))
+        answer = connection.getresponse()
+        self.send_response_only(answer.status)
+        for name, value in answer.getheaders():
+            if name != "Transfer-Encoding":
+                self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(answer.read())
+        connection.close()
+
+    do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def gateway():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Gateway) as server:
+        server.is_away = server.lacks_conditions = False
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever).start()
+        yield server
+        server.shutdown()
+
+
+def count(out):
+    """As plain pandas reads the bucket, whatever a run is doing to it."""
+    try:
+        games = pd.read_parquet(f"{out}/games")
+    except FileNotFoundError:
+        assert out not in COUNTED
+        return 0
+    assert len(games) >= COUNTED.get(out, 0) and not games.duplicated(["cell", "seed"]).any()
+    COUNTED[out] = len(games)
+    return len(games)
+
+
+def comparable(games):
+    games = games.drop(columns="cpu_seconds").sort_values(["cell", "seed"], ignore_index=True)
+    return games.assign(actions=games["actions"].map(list))
+
+
+def test_a_search_whose_head_is_lost_three_times_ends_as_an_unbroken_local_one(out, head, eventually):
+    words = "tune", "search.yaml", "executor=serial"
+    unbroken = head(*words, "out=local")
+    for games in (30, 130, 230):
+        doomed = head(*words, f"out={out}", PAUSE="0.03")
+        eventually(lambda: count(out) >= games or doomed.poll() is not None)  # noqa: B023
+        os.killpg(doomed.pid, signal.SIGKILL)
+        assert doomed.wait() == -signal.SIGKILL, doomed.log()
+        shutil.rmtree(doomed.disk)
+    last = head(*words, f"out={out}")
+    eventually(lambda: count(out) and last.poll() is not None)
+    assert (last.wait(), unbroken.wait(PATIENCE)) == (0, 0), last.log() + unbroken.log()
+    assert f"agent={out}/agent.yaml" in last.log() and "copies" not in last.log()
+
+    local = unbroken.disk / "local"
+    pd.testing.assert_frame_equal(*(comparable(pd.read_parquet(f"{one}/games")) for one in (out, local)))
+    ours, theirs = (json.loads((folder / "search.json").read_text()) for folder in (local_folder(out), local))
+    assert ours["winners"] and all(ours[key] == theirs[key] for key in ("candidates", "winners"))
+    shutil.rmtree(last.disk)
+    shutil.rmtree(os.environ["PANDEMIC_COPIES"])
+    assert len({plan("single", [f"agent={one}/agent.yaml"]).matches[0].id for one in (out, local)}) == 1
+
+
+def test_games_go_on_in_an_outage_and_a_second_driver_is_refused(out, head, gateway, eventually, tmp_path):
+    words, gate = (*SWEEP, "agent=random,mine.py:Mine", "games=30", f"out={out}"), tmp_path / "gate"
+    first = head(*words, AWS_ENDPOINT_URL=gateway.url, GATE=str(gate))
+    eventually(lambda: "to play" in first.log())
+    second = head(*words, lapse=PATIENCE)
+    assert second.wait(PATIENCE) == 2 and f"is writing to {out};" in second.log()
+
+    gateway.is_away = True
+    eventually(lambda: f"{out}: the store does not answer" in first.log())
+    gate.touch()
+    eventually(lambda: "Waiting until all is uploaded" in first.log())
+    assert first.poll() is None and count(out) < 60
+    gateway.is_away = False
+    assert first.wait(PATIENCE) == 0 and count(out) == 60 and "All is uploaded" in first.log()
+    for file in filter(Path.is_file, first.disk.rglob("*")):
+        assert not any(secret.encode() in file.read_bytes() for secret in (s3_server.SECRET, s3_server.KEY))
+
+
+def test_a_driver_that_was_cut_off_and_taken_over_stops_and_keeps_its_games(out, head, gateway, eventually):
+    words = *SWEEP, "agent=mine.py:Mine", f"out={out}"
+    first = head(*words, "games=100000", AWS_ENDPOINT_URL=gateway.url, PAUSE="0.05")
+    eventually(lambda: count(out))
+    gateway.is_away = True
+    second = head(*words, "seed=200000", "games=5")
+    assert second.wait(PATIENCE) == 0, second.log()
+    games = analysis.load(out)
+    gateway.is_away = False
+    assert first.wait(PATIENCE) == 2 and "took over" in first.log() and "pandemic merge" in first.log()
+    assert comparable(analysis.load(out)).equals(comparable(games))
+    (kept,) = (first.disk / "copies/unsent").iterdir()
+    assert len(analysis.load(kept)) > len(games) - 5
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "cause"),
+    [
+        ("AWS_SECRET_ACCESS_KEY", "wrong secret", "refuses these credentials"),
+        ("AWS_ACCESS_KEY_ID", "WRONGKEY", "refuses these credentials"),
+        ("AWS_ACCESS_KEY_ID", s3_server.READERS_KEY, "does not allow this"),
+        ("AWS_ACCESS_KEY_ID", "PASTED\n", "has a line break"),
+    ],
+)
+def test_wrong_credentials_fail_before_any_game(out, pandemic, monkeypatch, variable, value, cause):
+    monkeypatch.setenv(variable, value)
+    status, printed, errors = pandemic(*SWEEP, "agent=random", f"out={out}")
+    assert (status, printed, errors.count("\n")) == (2, "", 1) and cause in errors and value not in errors
+
+
+def test_a_missing_bucket_fails_before_any_game(pandemic):
+    for words in (*SWEEP, "agent=random", "out=s3://none/x"), ("status", "s3://none/x"):
+        assert pandemic(*words) == (2, "", "error: s3://none/x: there is no such bucket\n")
+
+
+def test_a_profile_and_a_store_without_conditional_writes(out, pandemic, gateway, monkeypatch):
+    gateway.lacks_conditions = True
+    keys = f"aws_access_key_id = {s3_server.KEY}\naws_secret_access_key = {s3_server.SECRET}"
+    Path("keys").write_text(f"[lab]\n{keys}\n")
+    with monkeypatch.context() as patch:
+        patch.setenv("AWS_SHARED_CREDENTIALS_FILE", "keys")
+        patch.setenv("AWS_PROFILE", "lab")
+        patch.setenv("AWS_ENDPOINT_URL", gateway.url)
+        patch.delenv("AWS_ACCESS_KEY_ID")
+        patch.setenv("AWS_SECRET_ACCESS_KEY", "not the profile's")
+        words = "compare", "agent=random,dummy", "games=10", "executor=serial", f"out={out}/São Paulo #1"
+        assert pandemic(*words)[0] == 0
+    assert len(analysis.load(f"{out}/São Paulo #1")) == 20
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", s3_server.READERS_KEY)
+    assert "20 games and a finished comparison" in pandemic("list", "runs", out)[1]
+    status, _, errors = pandemic("export", f"{out}/São Paulo #1")
+    assert status == 2 and "#1/games.csv is not written" in errors
+
+
+def test_training_goes_on_from_the_bucket_on_a_new_machine(out, pandemic):
+    def train(stages, place):
+        Path("mine.yaml").write_text(json.dumps({"stages": stages}))
+        shutil.rmtree(os.environ["PANDEMIC_COPIES"], ignore_errors=True)
+        status, _, errors = pandemic("train", "mine.yaml", "executor=serial", f"out={place}")
+        assert status == 0, errors
+        return errors.count("Round "), read_weights(local_file(f"{place}/weights.npz")).network().tobytes()
+
+    stage = {"rounds": 1, "width": 1, "tables": [{"games": 10, "rules": "utility"}]}
+    train([stage], out)
+    assert train([stage, stage], out) == (1, train([stage, stage], "local")[1])

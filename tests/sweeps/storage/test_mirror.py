@@ -1,0 +1,373 @@
+"""A result folder in a bucket. The store is obstore's own in memory, so no S3 client is ever made here."""
+
+import json
+import shlex
+import shutil
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from tempfile import mkdtemp
+from types import SimpleNamespace
+
+import pandas as pd
+import pyarrow as pa
+import pytest
+from obstore.exceptions import GenericError
+from obstore.store import MemoryStore
+
+import analysis
+from analysis.folder.bucket import Bucket
+from analysis.folder.places import local_folder, working_copy
+from analysis.folder.status import is_live
+from pandemic import InputError
+from pandemic.agents.learned.weights import shipped_weights
+from sweeps.planning.plan import plan
+from sweeps.storage import claim, mirror
+from sweeps.storage.store import Store
+from tests.patience import PATIENCE
+
+OUT = "s3://bucket/my run"
+NEVER = 10 * PATIENCE
+AWAY = "error sending request, signed with hush"
+
+
+class Server:
+    """`before` and `after` are called around each write with its key. `before` may stand for an outage."""
+
+    def __init__(self):
+        self.store, self.is_away = MemoryStore(), False
+        self.before = self.after = lambda key: None
+
+    def __getattr__(self, request):
+        def call(key, *arguments, **options):
+            if self.is_away:
+                raise GenericError(AWAY)
+            is_write = request in ("put", "delete") and ".claim" not in key
+            if is_write:
+                self.before(key)
+            answer = getattr(self.store, request)(key, *arguments, **options)
+            if is_write:
+                self.after(key)
+            return answer
+
+        return call
+
+    def files(self):
+        keys = [found["path"] for found in self.store.list().collect() if ".claim" not in found["path"]]
+        return {key: bytes(self.store.get(key).bytes()) for key in keys}
+
+    def games(self, dataset="games"):
+        """As plain pandas reads the objects."""
+        folder = Path(mkdtemp(dir="."))
+        for key, content in self.files().items():
+            if key.startswith(f"my run/{dataset}/"):
+                (folder / Path(key).name).write_bytes(content)
+        return pd.read_parquet(folder) if any(folder.iterdir()) else pd.DataFrame(columns=["cell", "seed"])
+
+    def seeds(self, dataset="games"):
+        return sorted(self.games(dataset)["seed"])
+
+
+@pytest.fixture(autouse=True)
+def server(monkeypatch, machine):
+    """Nothing is uploaded or renewed by the clock, unless a test shortens the times."""
+    server = Server()
+    monkeypatch.setattr(Bucket, "_connect", lambda *_: server)
+    monkeypatch.setenv("AWS_ACCESS_KEY_ID", "made up")
+    monkeypatch.setattr(claim, "RENEW_SECONDS", NEVER)
+    machine("first")
+    return server
+
+
+@pytest.fixture
+def machine(monkeypatch, tmp_path):
+    return lambda name: monkeypatch.setenv("PANDEMIC_COPIES", str(tmp_path / name))
+
+
+@pytest.fixture
+def short_claims(monkeypatch):
+    """For runs that start after the call. Those before it then look dead."""
+
+    def shorten(lapse=0.0):
+        monkeypatch.setattr(claim, "RENEW_SECONDS", 0.02)
+        monkeypatch.setattr(claim, "LAPSE_SECONDS", lapse)
+        monkeypatch.setattr(mirror, "UPLOAD_SECONDS", 0.02)
+
+    return shorten
+
+
+def opened():
+    return Store(working_copy(OUT))
+
+
+def add(store, seeds, cell="a", setting=None, **columns):
+    match = SimpleNamespace(
+        id=cell, setups_id=None, setting_id=setting or cell, parameters=dict, versions=dict
+    )
+    store.register([match])
+    store.add(cell, pa.table({"seed": list(seeds), **{key: [v] * len(seeds) for key, v in columns.items()}}))
+    store.flush()
+
+
+def upload(store):
+    store._uploads._upload_changes()
+
+
+def kill(store):
+    store._uploads._stopped.set()
+    with suppress(InterruptedError):
+        store.close()
+
+
+def test_after_every_single_upload_a_reader_finds_whole_games_and_no_file_that_has_changed(server):
+    seen, counts = {}, []
+
+    def read(_):
+        files, games = server.files(), server.games()
+        assert seen.items() <= files.items()
+        seen.update({key: content for key, content in files.items() if key.endswith(".parquet")})
+        assert not games.duplicated(["cell", "seed"]).any()
+        assert set(games["cell"]) <= set(json.loads(files.get("my run/cells.json", "{}")).get("cells", ()))
+        assert "b" not in set(games["cell"]) or games["new"].sum() == 2
+        counts.append(len(games))
+
+    server.after = read
+    with opened() as store:
+        add(store, [0, 1])
+        add(store, [2])
+        upload(store)
+        add(store, [3])
+        add(store, [4, 5], "b", new=1)
+    with opened() as store:
+        add(store, [6], "c", newer="x")
+    assert list(dict.fromkeys(counts)) == [0, 3, 6, 7]
+    assert analysis.load(OUT).equals(server.games())
+
+
+def test_superseded_games_reach_their_new_place_before_they_leave_the_old(server):
+    with opened() as store:
+        add(store, [0, 1], "old", "setting")
+    known = []
+    server.after = lambda _: known.append({*server.seeds(), *server.seeds("superseded")})
+    with opened() as store:
+        add(store, [2], "new", "setting")
+    assert (server.seeds(), server.seeds("superseded")) == ([2], [0, 1])
+    assert known and all({0, 1} <= seeds for seeds in known)
+
+
+def test_a_damaged_part_is_moved_in_the_bucket_but_a_wiped_copy_deletes_nothing(server):
+    with opened() as store:
+        add(store, [0])
+        upload(store)
+        add(store, [1])
+    server.store.put("my run/games/part-000002.parquet", b"cut")
+    with opened() as store:
+        assert store.missing("a", range(2)) == [range(1, 2)]
+        shutil.rmtree(store.folder / "games")
+    assert server.seeds() == [0]
+    assert [content for key, content in server.files().items() if "/damaged/" in key] == [b"cut"]
+
+
+def test_the_same_machine_goes_on_at_once_and_uploads_what_was_left(server):
+    add(store := opened(), [0])
+    upload(store)
+    add(store, [1])
+    kill(store)
+    assert server.seeds() == [0] and is_live(local_folder(OUT))
+    opened().close()
+    assert server.seeds() == [0, 1] and not is_live(local_folder(OUT))
+
+
+def test_a_live_run_refuses_a_second_on_any_machine(machine, short_claims):
+    short_claims(lapse=NEVER)
+    with opened():
+        with pytest.raises(InputError, match=f"another run is writing to {OUT};"):
+            opened()
+        machine("second")
+        with pytest.raises(InputError, match=f"another run, on .*, is writing to {OUT};"):
+            opened()
+    opened().close()
+
+
+def test_a_claims_age_is_by_the_stores_clock(machine, monkeypatch):
+    kill(opened())
+    machine("second")
+    waited = []
+    clock = SimpleNamespace(monotonic=lambda: 10**10 + sum(waited), sleep=waited.append)
+    monkeypatch.setattr(claim, "time", clock)
+    monkeypatch.setattr(claim, "RENEW_SECONDS", 5)
+    opened().close()
+    assert 3 * 5 <= sum(waited) <= 61
+
+
+@pytest.mark.parametrize("moment", ["between uploads", "as its request leaves"])
+def test_a_run_that_was_taken_over_overwrites_nothing_and_keeps_its_games(
+    server, machine, short_claims, pandemic, moment
+):
+    theirs = {}
+
+    def take_over(_=None):
+        server.before = lambda _: None
+        machine("second")
+        short_claims()
+        with opened() as second:
+            add(second, [1, 2])
+        theirs.update(server.files())
+
+    add(first := opened(), [0])
+    upload(first)
+    add(first, [1, 7])
+    if moment == "between uploads":
+        take_over()
+    else:
+        server.before = take_over
+    with pytest.raises(InputError, match=f"took over {OUT}") as lost:
+        first.close()
+    assert server.files() == theirs and server.seeds() == [0, 1, 2]
+    assert pandemic(*shlex.split(str(lost.value).splitlines()[-1])[1:])[0] == 0
+    assert server.seeds() == [0, 1, 2, 7]
+
+
+def test_a_stale_copy_follows_the_bucket_and_keeps_what_it_had_not_uploaded(
+    server, machine, short_claims, capsys
+):
+    add(first := opened(), [0])
+    upload(first)
+    add(first, [7])
+    kill(first)
+    machine("second")
+    short_claims()
+    with opened() as second:
+        add(second, [1])
+    machine("first")
+    with opened() as first:
+        add(first, [2])
+    assert server.seeds() == [0, 1, 2]
+    advice = next(line for line in capsys.readouterr().err.splitlines() if "pandemic merge" in line)
+    assert list(analysis.load(shlex.split(advice)[2])["seed"]) == [0, 7]
+
+
+def test_a_deleted_folder_does_not_come_back(server):
+    with opened() as store:
+        add(store, [0])
+    assert len(analysis.load(OUT)) == 1
+    server.store = MemoryStore()
+    with pytest.raises(InputError, match=f"{OUT}: there is no result folder"):
+        analysis.load(OUT)
+    with opened() as store:
+        add(store, [1])
+    assert server.seeds() == list(analysis.load(OUT)["seed"]) == [1]
+
+
+def test_an_upload_whose_answer_is_lost_is_made_good(server):
+    def lose(key):
+        if key not in lost:
+            lost.add(key)
+            raise GenericError(AWAY)
+
+    server.after, lost = lose, set()
+    with opened() as store:
+        add(store, [0, 1])
+        for _ in range(5):
+            with suppress(InputError):
+                upload(store)
+    assert len(lost) == 4 and server.seeds() == [0, 1]
+
+
+def test_an_outage_stops_no_write_and_the_run_waits_for_its_end(
+    server, short_claims, eventually, monkeypatch
+):
+    said = []
+    monkeypatch.setattr(mirror, "say", said.append)
+    short_claims()
+    store = opened()
+    server.is_away = True
+    add(store, [0])
+    eventually(lambda: any(f"{OUT}: the store does not answer" in line for line in said))
+    add(store, [1])
+    (closing := threading.Thread(target=store.close)).start()
+    eventually(lambda: any("Waiting until" in line for line in said))
+    assert closing.is_alive() and server.seeds() == []
+    server.is_away = False
+    closing.join(PATIENCE)
+    assert server.seeds() == [0, 1] and said[-1] == f"All is uploaded to {OUT}."
+    assert "hush" not in "".join(said)
+
+
+def test_a_claim_of_this_format_is_honoured_and_a_later_format_is_refused(server):
+    sample = {"format": 1, "held": True, "host": "head", "copy": "c0", "run": "r0", "renewals": 9}
+    server.store.put("my run/.claim", json.dumps(sample).encode())
+    assert is_live(local_folder(OUT))
+    server.store.put("my run/.claim", json.dumps(sample | {"format": 2}).encode())
+    with pytest.raises(InputError, match="has format 2"):
+        opened()
+
+
+def test_commands_take_an_address_and_show_it(server, machine, pandemic, tmp_path):
+    server.store.put("other things/large.bin", b"not ours")
+    server.store.put("my run/decisions", b"")  # as a console marks a folder
+    sweep = "sweep", "single", "agent=random", "games=3", "executor=serial", f"out={OUT}"
+    expected = {
+        sweep: f"Games:  {OUT}/games",
+        (*sweep, "dry_run=true"): f"3 games stored in {OUT}",
+        ("status", OUT): "Finished: 3/3",
+        ("list", "runs", "s3://bucket"): f"{OUT}\n",
+        ("export", OUT): f"{OUT}/games.csv: 3 games",
+        ("replay", OUT, "seed=1", "out=s3://bucket/one.html"): "s3://bucket/one.html: ",
+        ("merge", OUT, "out=s3://bucket/all"): "s3://bucket/all: 3 games",
+    }
+    for number, (words, line) in enumerate(expected.items()):
+        machine(f"machine {number}")
+        status, printed, errors = pandemic(*words)
+        assert status == 0 and line in printed and str(tmp_path) not in printed + errors
+    assert {"my run/games.csv", "my run/report.html", "one.html"} <= server.files().keys()
+    assert not list(tmp_path.rglob("large.bin"))
+    assert analysis.summarize(Path("s3://bucket/all"))["games"].item() == len([*analysis.replays(OUT)]) == 3
+    assert plan("single", [f"out={OUT}"]).reproduce(plan("single").matches[0], 0).endswith("run/rerun'")
+
+
+def test_an_agent_and_weights_in_a_bucket_are_the_same_cell_as_on_a_disk(server):
+    files = {"agent.yaml": b"name: champion\nbudget: 7\n", "weights.npz": shipped_weights().content}
+    for name, content in files.items():
+        Path(name).write_bytes(content)
+        server.store.put(f"my run/{name}", content)
+    ids = [
+        plan("single", [f"agent={place}/agent.yaml", f"agent.heuristic={place}/weights.npz"]).matches[0].id
+        for place in (OUT, ".")
+    ]
+    assert ids[0] == ids[1]
+    with pytest.raises(InputError, match=f"{OUT}/none.yaml: there is no such file"):
+        plan("single", [f"agent={OUT}/none.yaml"])
+
+
+@pytest.mark.parametrize(
+    "command", ["sweep single out=", "train quick out=", "status ", "sweep single agent="]
+)
+@pytest.mark.parametrize(
+    "address",
+    ["s3://me:very/hush@b/x.yaml", "s3://b/x?Signature=hush.yaml", "https://me:hush@host/x.yaml"],
+)
+def test_a_secret_in_an_address_is_refused_and_not_repeated(pandemic, server, command, address):
+    status, printed, errors = pandemic(*f"{command}{address}".split())
+    assert (status, "hush" in printed + errors, server.files(), list(Path().iterdir())) == (2, False, {}, [])
+
+
+def test_what_is_missing_is_named(pandemic, monkeypatch):
+    def error(address=OUT):
+        status, _, errors = pandemic("sweep", "single", "agent=random", f"out={address}")
+        assert status == 2 and "hush" not in errors
+        return errors
+
+    assert "name a folder in the bucket" in error("s3://bucket/")
+    assert "go in AWS_ENDPOINT_URL" in error("s3://localhost:9000/bucket")
+    monkeypatch.delenv("AWS_ACCESS_KEY_ID")
+    monkeypatch.setenv("AWS_SHARED_CREDENTIALS_FILE", "keys")
+    monkeypatch.setenv("AWS_PROFILE", "lab")
+    assert "there are no credentials" in error()
+    Path("keys").write_text("hush")
+    assert "keys cannot be read" in error()
+    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://me:hush@localhost")
+    assert "AWS_ENDPOINT_URL must be" in error()
+    monkeypatch.setitem(sys.modules, "obstore", None)
+    assert "pip install '.[s3]'" in error()
