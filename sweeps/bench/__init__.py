@@ -21,6 +21,7 @@ ON_REQUEST = {
     "racing": "racing:every_sampler",
     "thousand_cores": "large_cluster:thousand_cores",
     "actors": "runner:actors",
+    "bucket": "bucket:cost",
     "grid": "runner:grid",
     "million": "runner:million",
     "ten_million": "runner:ten_million",
