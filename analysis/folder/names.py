@@ -12,6 +12,7 @@ RUN, EARLIER_RUNS = "run.json", "earlier_runs"
 COMMAND = "command.txt"  # Of the latest comparison, search or training run, which write no RUN.
 FAILURES = "failures.json"
 LOCK = ".lock"
+CLAIM, CLAIM_FORMAT = ".claim", 1  # In a bucket, which has no locks.
 LAUNCHES = "launches.jsonl"
 MATCHED_COSTS = "matched_costs.json"  # What the probes of `compare match_cost=` chose.
 SOURCES, SOURCE_LIST = kept_paths.SOURCES, "files.json"  # Users' files by hash, and each hash's list.

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from analysis.folder.places import local_folder
 from analysis.folder.writing import write_text
 from analysis.metrics.frames import is_metric
 from analysis.render import means_table, tables
@@ -143,7 +144,7 @@ def default_name(keys: Keys) -> str:
 
 def _from_python(folder: Folder, keys: Keys, setups: Folder | None) -> Arranged:
     place = None if setups is None else os.fspath(setups)
-    found = arrange(keys, stored_games(Path(folder).expanduser(), keys, None, place))
+    found = arrange(keys, stored_games(local_folder(folder), keys, None, place))
     if found.means.notes:
         warnings.warn(" ".join(found.means.notes), stacklevel=3)
     return found

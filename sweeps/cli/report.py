@@ -6,6 +6,7 @@ import pandas as pd
 
 from analysis.folder.catalogue import Parameters, is_result_folder
 from analysis.folder.names import FIGURES, REFERENCE, REPORTS, TABLES
+from analysis.folder.places import local_output
 from analysis.folder.records import read_failures, read_run
 from analysis.metrics.frames import is_metric
 from analysis.render.keys import FigureKeys, Keys, TableKeys, listed
@@ -37,7 +38,7 @@ def main(words: list[str]) -> int:
     keys, own = _read_keys(texts)
     if len(folders) > 1:
         raise UsageError("name at most one folder")
-    out = Path(keys.out).expanduser() if keys.out else None
+    out = local_output(keys.out) if keys.out else None
     folder = folders[0] if folders else REFERENCE
     if out and is_result_folder(out) and out.resolve() != folder.resolve():
         raise InputError(f"out: {out} holds another run, whose table and pages would be replaced")
