@@ -20,7 +20,7 @@ from analysis.folder.writing import PARTIAL, write_text
 _FORMAT = 1
 _THREADS = 16
 _MARKS = (names.CATALOGUE, names.COMMAND, names.CHECKPOINT, names.CLAIM, names.GAMES)  # Of a result folder.
-_NEVER_READ = (names.EXPORT, names.REPORTS, names.MEANS, names.REPLAYS)
+_NEVER_READ = (names.EXPORT, names.REPORTS, names.FIGURES, names.TABLES, names.REPLAYS)
 _LATER_SCHEMA = re.compile(r"(?<=/)0-([0-9]{6})-schema\.parquet$")
 
 
