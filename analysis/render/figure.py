@@ -10,7 +10,7 @@ import pandas as pd
 
 from analysis.render import marks
 from analysis.render.keys import WON
-from analysis.render.labels import heading, listing, named, text, wrapped
+from analysis.render.labels import heading, named, text, wrapped
 from analysis.render.layout import MAX_LABELS, Layout, for_cells
 from analysis.render.means import Means, categorical, distinct
 from analysis.render.panels import COLUMN, FONT_SIZE, LETTER, LINE, Panels, axis_labels, axis_title, longest
@@ -33,9 +33,7 @@ def win_rate_figure(summary: pd.DataFrame) -> Figure:
 def draw(layout: Layout, means: Means, width: float = COLUMN) -> Figure:
     if layout.is_a_list and len(means.groups) > MAX_LABELS:
         means = _highest(means, layout.value)
-    has_scale, notes = layout.has_scale(means.groups), list(means.notes)
-    if others := [name for name in means.groups if name not in layout.names]:
-        notes.append(f"Each point is one cell. They differ in {listing(others)}.")
+    has_scale = layout.has_scale(means.groups)
     colours, colour = distinct(means.groups, layout.hue)
     names = [named(layout.hue, own) for own in colours]
     labels: list[str] = []
@@ -48,7 +46,7 @@ def draw(layout: Layout, means: Means, width: float = COLUMN) -> Figure:
     height = 0.6 + len(labels) * LINE * max(lines + 0.3, 0.7 * len(names)) if layout.is_turned else 0.0
     narrowest = 1.2 if layout.is_turned else max(0.9, len(labels) * max(LINE * lines, 0.05 * len(names)))
     side = 0.5 + (LETTER * longest(labels) if layout.is_turned else 0)
-    panels = Panels(layout, means, width, side, narrowest, height, notes)
+    panels = Panels(layout, means, width, side, narrowest, height)
     for axes, inside in panels:
         members = [np.flatnonzero(inside & (colour == number)) for number in range(len(names))]
         _draw_panel(axes, layout, means, at, labels, [own[np.argsort(at[own])] for own in members])

@@ -1,5 +1,7 @@
 """Draws means as a heat map. seaborn is slow to import, so this module is imported only for one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from analysis.render.keys import WON
@@ -39,8 +41,9 @@ def draw_heat_map(layout: Layout, means: Means) -> Figure:
     high, wide = (LINE * max(label.count("\n") + 1 for label in own) for own in (ys, xs))
     narrowest = max(needed * has_words, len(xs) * wide, 0.9)
     height = len(ys) * max(high + 0.03, 0.32 * has_words) + 0.2
-    notes = [*means.notes, *([] if has_words else ["The intervals are in this figure's table."])]
-    panels = Panels(layout, means, COLUMN, side, narrowest, height, notes)
+    if not has_words:
+        means = replace(means, notes=[*means.notes, "The intervals are in this figure's table."])
+    panels = Panels(layout, means, COLUMN, side, narrowest, height)
     for axes, inside in panels:
         squares, written = np.full((len(ys), len(xs)), np.nan), np.full((len(ys), len(xs)), "", object)
         squares[y[inside], x[inside]], written[y[inside], x[inside]] = values[inside], np.array(words)[inside]

@@ -99,7 +99,7 @@ def grid(means: Means, columns: Sequence[str], caption: str | None) -> Grid:
     return Grid(
         text(caption or (f"{title}, by {listing([*down, *across])}" if down or across else title)),
         tuple(map(text, down)),
-        [tuple(map(text, own)) for own in rows],
+        [tuple(text(value) or "n/a" for value in own) for own in rows],  # A blank means "as above".
         [
             (*(named([key], [value]) for key, value in zip(across, own, strict=True)), heading(name))[
                 : len(across) + (count > 1 or not across)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from analysis.render.labels import heading, named, text, wrapped
+from analysis.render.labels import heading, listing, named, text, wrapped
 from analysis.render.layout import Layout
 from analysis.render.means import Means, distinct
 from analysis.render.plotting import Axes, Figure, drawing
@@ -31,14 +31,7 @@ class Panels:
     """Without `row`, the panels of `col` wrap to keep the figure's width. With it, the figure may grow."""
 
     def __init__(
-        self,
-        layout: Layout,
-        means: Means,
-        width: float,
-        side: float,
-        narrowest: float,
-        height: float,
-        notes: Sequence[str],
+        self, layout: Layout, means: Means, width: float, side: float, narrowest: float, height: float
     ) -> None:
         """`side` is the room for labels on the left. A panel's `height` may be 0, to follow its width."""
         (rows, row), (columns, column) = (
@@ -69,6 +62,9 @@ class Panels:
             self._axes.append(axes)
         self._left, self._bottom = self._axes[::across], self._axes[-across:]
         self.grow(self._down * LINE * max(sum(part.count("\n") + 1 for part in own) for own in titles))
+        notes = list(means.notes)
+        if others := [name for name in means.groups.columns if name not in layout.names]:
+            notes.append(f"Each mean is of one cell. They differ in {listing(others)}.")
         if notes:
             note = wrapped(" ".join(notes), int(size[0] / SMALL_LETTER), 20)
             self.figure.supxlabel(note, fontsize=SMALL_FONT_SIZE, color="0.25", x=0.01, ha="left")
