@@ -66,6 +66,8 @@ def follow(quickly, folder, monkeypatch, capfd):
 def test_the_tutorial(follow):
     shutil.copy(ROOT / "examples/paper.yaml", ".")
     printed = follow("tutorial.md")
+    shown = (ROOT / "docs/tutorial.md").read_text().split("```yaml")[-1].partition("```")[0]
+    assert shown in Path("paper.yaml").read_text()
     assert len(pd.read_csv("paper/figures/role_pairs.csv")) == 21 and Path("paper/figures/cost.pdf").exists()
     assert "CPU seconds a game" in Path("paper/tables/cost.tex").read_text()
     assert sorted(set(analysis.load("tidy")["agent.params.cube"])) == [0, 0.003, 0.01]
