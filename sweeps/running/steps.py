@@ -73,7 +73,9 @@ def cell_names(sweep: Plan) -> dict[str, str]:
 
     def word(key: str, value: object) -> str:
         shown = text(as_text(value) if isinstance(value, list) else value)
-        return shown if key in ("agent", "team") else f"{key.removeprefix('agent.')}={shown}"
+        if key in ("agent", "team"):
+            return shown
+        return f"{key.removeprefix('agent.')}={'null' if value is None else shown}"
 
     return {
         cell: " ".join(word(key, point[key]) for key in varying if key in point)
