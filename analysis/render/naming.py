@@ -15,7 +15,7 @@ _LETTER = np.array([0.6, 1.3]) * _FONT  # Lengths are in typographic points.
 _PANEL = np.array([340, 245])  # No more than a panel has. Its true size is known only once it is saved.
 _PLACES = np.mgrid[0 : _PANEL[0] : 5, 0 : _PANEL[1] + 1 : 5].reshape(2, -1).T
 _STEPS = np.linspace(0.1, 1, 16)[:, None]  # Along the line from a point to its name.
-_COVERING, _CROSSING = 10_000, 25  # What each is worth, in distance from the point.
+_COVERING, _MISLEADING, _CROSSING = 10_000, 100, 40  # What each is worth, in distance from the point.
 
 
 class Point(NamedTuple):
@@ -44,12 +44,23 @@ def name_points(axes: Axes, points: Sequence[Point], line: Numbers) -> None:
         boxes = np.hstack([_PLACES - half, _PLACES + half])
         ends = np.clip(dot, boxes[:, :2], boxes[:, 2:])
         ways = dot + _STEPS * (ends - dot)[:, None]
-        cost = np.hypot(*(ends - dot).T) + 0.1 * np.hypot(*(_PLACES - dot).T)
+        # A name that lies nearer to another point would be taken for that one's.
+        nearest = np.linalg.norm(np.clip(dots, boxes[:, None, :2], boxes[:, None, 2:]) - dots, axis=2).min(
+            axis=1
+        )
+        distance = np.hypot(*(ends - dot).T)
+        cost = (
+            distance
+            + 0.1 * np.hypot(*(_PLACES - dot).T)
+            + _MISLEADING * (nearest < np.minimum(distance - 1, 12))
+        )
         cost += _COVERING * (
             _overlaps(boxes, taken) + ((boxes[:, :2] < 0) | (boxes[:, 2:] > _PANEL)).any(axis=1)
         )
-        best = np.argsort(cost, kind="stable")[:400]
-        cost = cost[best] + _CROSSING * _overlaps(np.tile(ways[best], 2), names).sum(axis=1)
+        best = np.argsort(cost, kind="stable")[:600]
+        others = dots[np.hypot(*(dots - dot).T) > 5]
+        crossed = np.vstack([names, np.hstack([others - 3, others + 3])])
+        cost = cost[best] + _CROSSING * _overlaps(np.tile(ways[best], 2), crossed).sum(axis=1)
         place = best[cost.argmin()]
         names = np.vstack([names, boxes[place]])
         taken = np.vstack([taken, boxes[place], np.hstack([ways[place] - 0.5, ways[place] + 0.5])])

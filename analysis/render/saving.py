@@ -14,7 +14,6 @@ from analysis.render.plotting import Figure, drawing, save
 Job = tuple[Figure, Sequence[Path]]
 
 _FEWEST = 6  # Fewer figures are saved before a second process has started.
-_SHARE = 0.55  # Of the panels, for the second process, as the first has other work too.
 
 
 @contextmanager
@@ -33,8 +32,8 @@ def saving(jobs: Sequence[Job]) -> Iterator[None]:
 
 
 def _pack(jobs: Sequence[Job]) -> dict[int, bytes]:
-    """The second process's share, by their places. A figure that holds a lambda cannot be sent."""
-    packed, panels = {}, _SHARE * sum(len(figure.axes) for figure, _ in jobs)
+    """Jobs with half of the panels, by their places. A figure that holds a lambda cannot be sent."""
+    packed, panels = {}, sum(len(figure.axes) for figure, _ in jobs) / 2
     for number, job in enumerate(jobs):
         with suppress(pickle.PicklingError, AttributeError):
             if panels > 0:

@@ -90,7 +90,8 @@ def _stretches(sizes: Sequence[float], labels: Sequence[Labels], room: float) ->
 
     best: list[tuple[float, list[int]]] = [(0, [0])]  # For the first n lines: the least cost, and its cuts.
     for stop in range(1, len(sizes) + 1):
-        start, used, options = stop, 0.0, []
+        options: list[tuple[float, int]] = []
+        start, used = stop, 0.0
         while start and (not options or used + sizes[start - 1] <= room):
             start, used = start - 1, used + sizes[start - 1]
             options.append((best[start][0] + cost(start, stop), start))
@@ -164,20 +165,21 @@ _LATEX_LETTERS = {
 _LATEX_FACES = {
     "plain": "{}",
     "verdict": "{}",
-    "small": r"{{\scriptsize {}}}",
+    "small": r"{{\scriptsize{{}}{}}}",
     "bold": r"\textbf{{{}}}",
     "italic": r"\textit{{{}}}",
     "raised": r"\textsuperscript{{{}}}",
 }
 
 
-# What an article's page holds in small print, beside a caption and notes.
-_PAGE_LETTERS, _PAGE_LINES = 100, 45
+# What an article's page holds in small print, below a caption and the table's head.
+_PAGE_LETTERS, _PAGE_LINES = 95, 55
 
 
 def latex(grid: Grid) -> str:
     """A large grid becomes several tables, as shrinking it to fit would leave it unreadable."""
-    parts = map(_latex_table, split(grid, _PAGE_LETTERS, _PAGE_LINES))
+    notes = len(" ".join([grid.note, *grid.footnotes.values()])) / _PAGE_LETTERS  # In lines.
+    parts = map(_latex_table, split(grid, _PAGE_LETTERS, max(_PAGE_LINES - notes, _PAGE_LINES / 2)))
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx}", *parts])
 
 

@@ -158,8 +158,8 @@ def frame(filled: FilledTable, note: str = "") -> pd.DataFrame:
         found |= {"verdict": MISSING if entry.missing and not ours else None, "notes": _gaps(entry) or None}
         for count, one in enumerate(entry.comparisons, 1):  # A report may have run one cell twice.
             notes = " ".join(f"{text}." for text in (_gaps(entry), *_notes(entry, one)) if text)
-            theirs = {"published": as_number(one.theirs.printed), "published games": one.theirs.games}
-            theirs |= {"verdict": one.verdict, "notes": notes or None}
+            theirs: dict[str, Any] = {"published": as_number(one.theirs.printed)}
+            theirs |= {"published games": one.theirs.games, "verdict": one.verdict, "notes": notes or None}
             theirs |= {"published sd": one.theirs.sd} if one.theirs.sd else {}
             found |= {name if count == 1 else f"{name} {count}": own for name, own in theirs.items()}
         return found

@@ -59,7 +59,7 @@ class Result:
 
     @property
     def on_other_setups(self) -> bool:
-        return any(one.obstacle == _OTHER_SETUPS for shown in self.exhibits for one in shown.comparisons)
+        return any(one.reason == _OTHER_SETUPS for shown in self.exhibits for one in shown.comparisons)
 
 
 def evaluate(report: Report, games: Games, drawn: Container[str] | None = None) -> Result:

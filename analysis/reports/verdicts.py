@@ -28,7 +28,7 @@ _SMALL = "The difference is small: it lies within the margin."
 class Comparison:
     theirs: Published
     ours: Estimate | None
-    obstacle: str = ""  # Why the two can't be compared, if they can't.
+    reason: str = ""  # Why the two can't be compared, if they can't.
     test: Test | None = None
     verdict: str = MISSING
     cause: str = ""  # Of a difference.
@@ -79,7 +79,7 @@ class Comparison:
         if self.verdict in (MAY_DIFFER, HIGHER, LOWER):
             remarks = (_CHANCE * (self.verdict == MAY_DIFFER), self.cause, _SMALL * self.is_within_margin)
             return list(filter(None, remarks))
-        return [f"{self.obstacle}."] if self.obstacle else []
+        return [f"{self.reason}."] if self.reason else []
 
 
 def judge(comparisons: Collection[Comparison], causes: Sequence[Cause] = ()) -> None:
@@ -87,7 +87,7 @@ def judge(comparisons: Collection[Comparison], causes: Sequence[Cause] = ()) -> 
     # The win rates are a family of their own, so that the many other numbers don't decide their tests.
     families = defaultdict[object, dict[object, Test]](dict)
     for one in comparisons:
-        if one.obstacle:
+        if one.reason:
             one.verdict = NOT_COMPARABLE
         elif one.ours:
             tests = families[one.is_win_rate, one.is_formula]

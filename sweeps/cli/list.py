@@ -133,14 +133,15 @@ def _exhibits(name: str | None) -> Parts:
     from analysis.folder.names import REFERENCE
     from analysis.reports.games import Games
     from analysis.reports.site import REPORTS
-    from sweeps.planning.exhibit import matches_read
+    from sweeps.planning.exhibit import by_parameters, matches_read
     from sweeps.planning.plan import plan
 
     reports, parts = {report.name: report for report in REPORTS}, []
     for report in [reports[choose("report", name, reports)]] if name else REPORTS:
         sweep, reference, rows = plan(report.name, ["scale=paper"]), Games(REFERENCE / report.name), []
+        planned = by_parameters(sweep.matches)
         for exhibit in report.exhibits:
-            cells = matches_read(report, exhibit, sweep.matches)
+            cells = matches_read(report, exhibit, planned)
             games = {overrides: len(sweep.seeds[match.id]) for overrides, match in cells.items()}
             seconds = sum(count * reference.of(cell)["cpu_seconds"].mean() for cell, count in games.items())
             cost = f"{counted(len(cells), 'cell')}, {sum(games.values()):,} games, {_cpu_time(seconds)}"

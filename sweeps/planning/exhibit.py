@@ -1,11 +1,11 @@
 """`exhibit=table_7`: of a report's whole sweep, only the cells that one exhibit reads."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
 from analysis.reports import single
 from analysis.reports.exhibits import Exhibit, Report
 from analysis.reports.games import named_cell
-from analysis.stats.named_cells import playing_parameters
+from analysis.stats.named_cells import PlayingParameters, playing_parameters
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.positions.setup_files import AUTHORS
@@ -18,16 +18,21 @@ def find_in_sweep(name: str, sweep: str) -> tuple[Report, Exhibit]:
     return report, exhibit
 
 
-def matches_read(report: Report, exhibit: Exhibit, matches: Sequence[Match]) -> dict[str, Match]:
-    """Each cell that the exhibit reads, once, by the overrides that it asks for it with."""
-    planned = {playing_parameters(match.parameters()): match for match in matches}
+def by_parameters(matches: Iterable[Match]) -> dict[PlayingParameters, Match]:
+    return {playing_parameters(match.parameters()): match for match in matches}
+
+
+def matches_read(
+    report: Report, exhibit: Exhibit, planned: Mapping[PlayingParameters, Match]
+) -> dict[str, Match]:
+    """Each cell that the exhibit reads, once, under the overrides that name it."""
     on_authors = any(("setups", AUTHORS) in cell for cell in planned)
     wanted = {
         named_cell(overrides, on_authors): overrides for overrides in single.cells_read(report, exhibit)
     }
-    for cell in filter(lambda cell: cell not in planned, wanted):
+    if absent := [overrides for cell, overrides in wanted.items() if cell not in planned]:
         raise InputError(
-            f"exhibit: {exhibit.name} reads the cell `{wanted[cell]}`, which this sweep does not play. "
+            f"exhibit: {exhibit.name} reads the cell `{absent[0]}`, which this sweep does not play. "
             "Leave out the keys that change the games; `setups` may name only the authors' ten set-ups."
         )
     return {overrides: planned[cell] for cell, overrides in wanted.items()}

@@ -76,9 +76,9 @@ def plan(
     if (exhibit := single.pop("exhibit", None)) and single.setdefault("scale", "paper") != "paper":
         raise InputError("exhibit takes its cells from scale=paper; for a shorter run, give games=")
     if exhibit:
-        from sweeps.planning.exhibit import find_in_sweep, matches_read  # Late, as it loads Matplotlib.
+        from sweeps.planning import exhibit as exhibits  # Late, as it loads Matplotlib.
 
-        report, shown = find_in_sweep(str(exhibit), Path(name).stem)
+        report, shown = exhibits.find_in_sweep(str(exhibit), Path(name).stem)
     config = compose(name, single, keys=(*_KEYS, *keys), sections=["grid", *sections])
     config.defaults["games"] = games
     values = {key: value for key, value in config.values.items() if key not in ("grid", *sections)}
@@ -100,7 +100,8 @@ def plan(
         )
         ranges = {count: replace(options, games=count).seeds for count in {cell.games for cell in found}}
     if exhibit:
-        read = {match.id for match in matches_read(report, shown, [cell.match for cell in found]).values()}
+        planned = exhibits.by_parameters(cell.match for cell in found)
+        read = {match.id for match in exhibits.matches_read(report, shown, planned).values()}
         found = [cell for cell in found if cell.match.id in read]
     run_values.pop("games", None)  # It may differ between the cells, so the config keeps it as written.
     return Plan(

@@ -2,7 +2,7 @@
 
 from analysis.reports.causes import LIKELY, UNKNOWN, Cause
 
-CAUSES = (
+_OF_BOTH = (
     Cause(
         LIKELY,
         "The papers' ranges seem to come from the runs that chose the set-ups, whose file names date them a "
@@ -31,12 +31,20 @@ CAUSES = (
         "give 3% for that set-up, and the reference games 1.0%.",
         higher=["gain_by_setup"],
     ),
+)
+
+CAUSES_2020 = (
+    *_OF_BOTH,
     Cause(
         LIKELY,
         "The paper's number is a mean of the ten set-ups' gains, as its gain in wins is. The next row "
         "computes ours in that way.",
         lower=["share_actions_gain"],
     ),
+)
+
+CAUSES_2021 = (
+    *_OF_BOTH,
     Cause(
         LIKELY,
         "A mistake in the text. The paper also says that two players win up to 6 times as often as hpa. In "

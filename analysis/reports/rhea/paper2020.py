@@ -18,7 +18,7 @@ from analysis.reports.exhibits import (
 )
 from analysis.reports.metrics import PERCENT, WIN_RATE, Metric, drop, gain, gap, mean, times
 from analysis.reports.rhea import example, shared
-from analysis.reports.rhea.causes import CAUSES
+from analysis.reports.rhea.causes import CAUSES_2020
 from analysis.reports.rhea.shared import (
     BEST,
     EPIDEMICS,
@@ -261,6 +261,6 @@ REPORT = Report(
     EXHIBITS,
     CLAIMS,
     QUESTIONS,
-    causes=CAUSES,
+    causes=CAUSES_2020,
     players=shared.OURS,
 )

@@ -22,7 +22,7 @@ from analysis.reports.exhibits import (
 from analysis.reports.games import Games
 from analysis.reports.metrics import LOST_TO, POINTS, WIN_RATE, Metric, derived, gain, gap, mean, times
 from analysis.reports.rhea import example, shared
-from analysis.reports.rhea.causes import CAUSES
+from analysis.reports.rhea.causes import CAUSES_2021
 from analysis.reports.rhea.shared import EPIDEMICS, HPA, LOSSES_TO, PLAYERS, TEN, TIMES_HPA, counted
 
 BEST = f"{TEN} agent=rhea"  # The mutation rate falls from 100% to 50%.
@@ -275,6 +275,6 @@ REPORT = Report(
     EXHIBITS,
     CLAIMS,
     QUESTIONS,
-    causes=CAUSES,
+    causes=CAUSES_2021,
     players=shared.OURS,
 )

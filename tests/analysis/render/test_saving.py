@@ -20,7 +20,7 @@ def test_two_processes_share_the_work_and_save_alike(tmp_path, monkeypatch):
     )
     with saving.saving(jobs(tmp_path)):
         pass
-    assert here == ["0", "5"]
+    assert here == ["0", "4", "5"]
     assert len({(tmp_path / f"{number}.png").read_bytes() for number in range(1, 6)}) == 1
 
 

@@ -9,11 +9,11 @@ from analysis.reports.verdicts import Comparison, judge, tally
 from analysis.stats.published import Published
 
 
-def comparison(wins, games, published, published_games, n=1, obstacle=""):
+def comparison(wins, games, published, published_games, n=1, reason=""):
     theirs = Published(
         "", "", f"agent=mcts agent.N={n}", "win_rate", f"{published:.4f}", games=published_games
     )
-    return Comparison(theirs, average(np.arange(games) < wins), obstacle)
+    return Comparison(theirs, average(np.arange(games) < wins), reason)
 
 
 def verdicts(*comparisons, causes=()):

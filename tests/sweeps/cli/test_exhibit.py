@@ -62,3 +62,4 @@ def test_a_wrong_request_says_why_and_writes_nothing(pandemic, folder, words, me
 def test_the_list_gives_each_exhibits_cost(pandemic):
     listed = " ".join(pandemic("list", "exhibits", "uct")[1].split())
     assert re.search(r"by K and N \(8 cells, 800 games, [\d.]+ core-\w+\)", listed)
+    assert "figure_4_1" not in listed

@@ -29,8 +29,7 @@ def test_each_kind_names_what_exists(listed):
     assert names(listed("rules")) == list(PRESETS)
     assert {"single", "league"} < set(names(listed("sweeps"))) and "config" not in names(listed("sweeps"))
     assert names(listed("searches")) == ["heuristic_uct", "rhea", "utility"]
-    assert "table_7" in names(listed("exhibits", "uct"))
-    assert len(names(listed("exhibits"))) > len(names(listed("exhibits", "uct")))
+    assert {"table_7", "figure_4_1"} < set(names(listed("exhibits")))
 
 
 def test_a_name_shows_its_values_and_meanings(listed):
@@ -85,7 +84,7 @@ assert [main(["list", kind]) for kind in ("rules", "sweeps", "searches", "runs")
 assert "numba" not in sys.modules
 from numba.core.event import install_recorder
 with install_recorder("numba:compile") as compiled:
-    for words in ("agents", "agents champion", "heuristics", "exhibits"):
+    for words in ("agents", "agents champion", "heuristics", "exhibits rhea2020"):
         assert main(["list", *words.split()]) == 0
 assert "ray" not in sys.modules and not compiled.buffer
 """

@@ -1,0 +1,19 @@
+from itertools import combinations
+
+import numpy as np
+
+from analysis.render.naming import Point, name_points
+from analysis.render.plotting import Figure, drawing
+
+
+@drawing()
+def test_the_names_of_crowded_points_do_not_overlap():
+    figure = Figure(figsize=(6.4, 4.6))
+    axes = figure.add_subplot(xlim=(0, 1), ylim=(-0.3, 1))
+    points = [Point(f"agent_{n}", 0.1 + n / 100, 0, 0, 0.02) for n in range(12)]
+    name_points(axes, points, np.array([[0.1, 0], [1, 0]]))
+    figure.draw_without_rendering()
+    assert sorted(text.get_text() for text in axes.texts) == sorted(point.name for point in points)
+    assert not any(
+        a.overlaps(b) for a, b in combinations([text.get_window_extent() for text in axes.texts], 2)
+    )
