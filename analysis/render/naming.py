@@ -1,7 +1,7 @@
 """Writes each point's name where it covers no point, interval or other name."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,23 +11,30 @@ from analysis.render.plotting import Axes
 Numbers = NDArray[np.float64]
 
 _FONT = 7
-_LETTER = np.array([0.6, 1.3]) * _FONT  # Lengths are in typographic points.
+_LETTER = np.array([0.6, 1.25]) * _FONT  # Lengths are in typographic points.
 _PANEL = np.array([340, 245])  # No more than a panel has. Its true size is known only once it is saved.
-_PLACES = np.mgrid[0 : _PANEL[0] : 5, 0 : _PANEL[1] + 1 : 5].reshape(2, -1).T
-_STEPS = np.linspace(0.1, 1, 16)[:, None]  # Along the line from a point to its name.
-_COVERING, _MISLEADING, _CROSSING = 10_000, 100, 40  # What each is worth, in distance from the point.
+_PLACES = np.mgrid[0 : _PANEL[0] : 4, 0 : _PANEL[1] + 1 : 4].reshape(2, -1).T.astype(float)
+_COVERING, _MISLEADING = 10_000, 100  # What each is worth, in distance from the point.
+_LOW = 0.05  # Points below this share of the highest crowd on one line, so their names hang below 0.
+_MOST_HANGING = 12  # Lines of names below 0.
 
 
 class Point(NamedTuple):
     name: str
     x: float
-    y: float
+    y: float  # Never below 0.
     low: float
     high: float
 
 
 def name_points(axes: Axes, points: Sequence[Point], line: Numbers) -> None:
-    """Also keeps off a line of level and upright steps, given by its corners. Set the limits first."""
+    """Also keeps off a line of level and upright steps, given by its corners. It sets the y axis's limits."""
+    top = 1.1 * max(point.high for point in points)
+    hanging = [point.y < _LOW * top for point in points]
+    below = (min(sum(hanging), _MOST_HANGING) + 1) * _LETTER[1] / _PANEL[1]
+    axes.set_ylim(0, top)
+    axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= top])
+    axes.set_ylim(-top * below / (1 - below), top)
     axes.autoscale_view()
     to_share = axes.transScale + axes.transLimits
     dots, lows, highs = (
@@ -37,50 +44,49 @@ def name_points(axes: Axes, points: Sequence[Point], line: Numbers) -> None:
     corners = to_share.transform(line) * _PANEL
     # Boxes, each by its lower left and upper right corner.
     taken = np.vstack([np.hstack([lows - 4, highs + 4]), np.hstack([corners[:-1] - 1, corners[1:] + 1])])
-    names = np.empty((0, 4))
-    for number in np.argsort(-dots[:, 1], kind="stable"):  # The highest choose first.
+    # From the right, so that each hanging name's line passes those before it.
+    for number in sorted(range(len(points)), key=lambda n: (not hanging[n], -dots[n, 0])):
         dot, lines = dots[number], points[number].name.splitlines()
         half = _LETTER * (max(map(len, lines)), len(lines)) / 2 + (2, 0)
-        boxes = np.hstack([_PLACES - half, _PLACES + half])
-        ends = np.clip(dot, boxes[:, :2], boxes[:, 2:])
-        ways = dot + _STEPS * (ends - dot)[:, None]
-        # A name that lies nearer to another point would be taken for that one's.
-        nearest = np.linalg.norm(np.clip(dots, boxes[:, None, :2], boxes[:, None, 2:]) - dots, axis=2).min(
-            axis=1
-        )
-        distance = np.hypot(*(ends - dot).T)
-        cost = (
-            distance
-            + 0.1 * np.hypot(*(_PLACES - dot).T)
-            + _MISLEADING * (nearest < np.minimum(distance - 1, 12))
-        )
-        cost += _COVERING * (
-            _overlaps(boxes, taken) + ((boxes[:, :2] < 0) | (boxes[:, 2:] > _PANEL)).any(axis=1)
-        )
-        best = np.argsort(cost, kind="stable")[:600]
-        others = dots[np.hypot(*(dots - dot).T) > 5]
-        crossed = np.vstack([names, np.hstack([others - 3, others + 3])])
-        cost = cost[best] + _CROSSING * _overlaps(np.tile(ways[best], 2), crossed).sum(axis=1)
-        place = best[cost.argmin()]
-        names = np.vstack([names, boxes[place]])
-        taken = np.vstack([taken, boxes[place], np.hstack([ways[place] - 0.5, ways[place] + 0.5])])
-        x, y = np.array([dot, ends[place]]).T / _PANEL[:, None]
-        axes.plot(x, y, transform=axes.transAxes, color="0.6", lw=0.5, zorder=1, scalex=False, scaley=False)
-        x, y = _PLACES[place] / _PANEL
-        axes.text(
-            x,
-            y,
-            points[number].name,
-            transform=axes.transAxes,
-            size=_FONT,
-            ha="center",
-            va="center",
-            in_layout=False,
-        )
+        places = _PLACES
+        if hanging[number]:
+            heights = np.arange(below * _PANEL[1] - 5, 0, -1) - half[1]
+            places = np.column_stack([np.full(len(heights), dot[0] + half[0]), heights])
+        boxes = np.hstack([places - half, places + half])
+        box = boxes[_costs(boxes, dot, dots, taken, hanging[number]).argmin()]
+        taken = np.vstack([taken, box])
+        _write(axes, points[number].name, dot, box)
 
 
-def _overlaps(boxes: Numbers, others: Numbers) -> Numbers:
-    """How many of the others each box meets."""
-    left, bottom, right, top = np.moveaxis(boxes[..., None], -2, 0)
-    meets = (left < others[:, 2]) & (bottom < others[:, 3]) & (right > others[:, 0]) & (top > others[:, 1])
-    return np.asarray(meets.sum(axis=-1), float)
+def _costs(boxes: Numbers, dot: Numbers, dots: Numbers, taken: Numbers, is_hanging: bool) -> Numbers:
+    corner, far = boxes[:, None, :2], boxes[:, None, 2:]
+    covered = ((corner < taken[:, 2:]) & (far > taken[:, :2])).all(axis=2).sum(axis=1)
+    distance = np.hypot(*(np.clip(dot, boxes[:, :2], boxes[:, 2:]) - dot).T)
+    if is_hanging:
+        return np.asarray(distance + _COVERING * covered)
+    is_outside = ((corner < 0) | (far > _PANEL)).any(axis=(1, 2))
+    nearest = np.linalg.norm(np.clip(dots, corner, far) - dots, axis=2).min(axis=1)
+    off_centre = np.hypot(*((boxes[:, :2] + boxes[:, 2:]) / 2 - dot).T)
+    misleads = nearest < np.minimum(distance - 1, 12)  # It would be taken for another point's name.
+    return np.asarray(
+        distance + off_centre / 10 + _MISLEADING * misleads + _COVERING * (covered + is_outside)
+    )
+
+
+def _write(axes: Axes, name: str, dot: Numbers, box: Numbers) -> None:
+    """Against the side of its box that faces the point, as the box is only a guess at the name's width."""
+    middle = (box[:2] + box[2:]) / 2
+    side, x = (
+        ("left", box[0])
+        if dot[0] <= box[0] + 1
+        else ("right", box[2])
+        if dot[0] >= box[2]
+        else ("center", middle[0])
+    )
+    end = np.clip(dot, box[:2], box[2:]) if side == "center" else np.array([x, middle[1]])
+    share: dict[str, Any] = {"transform": axes.transAxes}
+    axes.plot(
+        *(np.array([dot, end]) / _PANEL).T, color="0.6", lw=0.5, zorder=1, scalex=False, scaley=False, **share
+    )
+    x, y = (x + {"left": 2, "right": -2}.get(side, 0), middle[1]) / _PANEL
+    axes.text(x, y, name, size=_FONT, ha=side, va="center", in_layout=False, **share)

@@ -145,8 +145,5 @@ def _panel(axes: Axes, games: Games, rows: Mapping[str, str], setting: str, colu
     axes.plot(*corners.T, color=COLOURS[1], zorder=1)
     axes.margins(x=0.15)
     logarithmic(axes, "x")
-    # Many agents hardly win, so their names need room below 0.
-    axes.set_ylim(-0.3 * high.max(), 1.08 * high.max())
-    axes.set_yticks([share for share in axes.get_yticks() if 0 <= share <= min(1.001, 1.08 * high.max())])
     axes.grid(False, axis="x")
     name_points(axes, points, corners)

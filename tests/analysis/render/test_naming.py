@@ -9,8 +9,8 @@ from analysis.render.plotting import Figure, drawing
 @drawing()
 def test_the_names_of_crowded_points_do_not_overlap():
     figure = Figure(figsize=(6.4, 4.6))
-    axes = figure.add_subplot(xlim=(0, 1), ylim=(-0.3, 1))
-    points = [Point(f"agent_{n}", 0.1 + n / 100, 0, 0, 0.02) for n in range(12)]
+    axes = figure.add_subplot(xlim=(0, 1))
+    points = [Point(f"agent_{n}", 0.1 + n / 100, y, y, y + 0.02) for y in (0, 0.6) for n in range(8)]
     name_points(axes, points, np.array([[0.1, 0], [1, 0]]))
     figure.draw_without_rendering()
     assert sorted(text.get_text() for text in axes.texts) == sorted(point.name for point in points)
