@@ -54,7 +54,8 @@ def name_points(axes: Axes, points: Sequence[Point], line: Numbers) -> None:
             places = np.column_stack([np.full(len(heights), dot[0] + half[0]), heights])
         boxes = np.hstack([places - half, places + half])
         box = boxes[_costs(boxes, dot, dots, taken, hanging[number]).argmin()]
-        taken = np.vstack([taken, box])
+        hung = [[dot[0] - 1, box[1], dot[0] + 1, dot[1]]] if hanging[number] else []
+        taken = np.vstack([taken, box, *hung])
         _write(axes, points[number].name, dot, box)
 
 

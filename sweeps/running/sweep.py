@@ -53,10 +53,10 @@ def run_and_report(sweep: Plan) -> int:
             )
 
             print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.options.seeds))
-            if sweep.exhibit:
-                _show_exhibit(sweep)
     sys.stdout.flush()
     print_failures(sweep.out, failures := _failures(sweep))
+    if sweep.exhibit and summary["games"].any():
+        _show_exhibit(sweep)
     return 1 if failures else 0
 
 
