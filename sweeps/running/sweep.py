@@ -59,11 +59,11 @@ def run_and_report(sweep: Plan) -> int:
             )
 
             print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.seeds))
-            if sweep.exhibit:
-                _show_exhibit(sweep)
         are_written = write_outputs(outputs, sweep.out, sweep.out, sweep.seeds)
-    sys.stdout.flush()
-    print_failures(sweep.out, failures := _failures(sweep))
+        sys.stdout.flush()
+        print_failures(sweep.out, failures := _failures(sweep))
+        if sweep.exhibit and summary["games"].any():
+            _show_exhibit(sweep)
     return 1 if failures or not are_written else 0
 
 
