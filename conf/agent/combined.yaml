@@ -79,5 +79,6 @@ cube_distance: 0.5
 guard: 0.5
 
 # Each time it follows a teammate's suggestion, that teammate's later plans get this many more points.
-# `combined` also rewards the tactic that it chose in this way.
+# `combined` also rewards the tactic that it chose in this way. Trust ends with each game, whereas the
+# thesis's lasts over many.
 trust_step: 0.1

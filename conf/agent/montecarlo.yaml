@@ -35,7 +35,8 @@ cube_distance: 0.5
 guard: 0.5
 
 # Each time it follows a teammate's suggestion, that teammate's later plans get this many more points.
-# `combined` also rewards the tactic that it chose in this way.
+# `combined` also rewards the tactic that it chose in this way. Trust ends with each game, whereas the
+# thesis's lasts over many.
 trust_step: 0.1
 
 # How many simulations it runs for each action. The thesis runs until its tree is exhausted.
@@ -47,3 +48,7 @@ exploration: 20.0
 # Whether a rollout runs to the end of the `game`, as in the thesis's algorithm 7, or to the end of the
 # `turn`, as its section 3.4.7 can be read.
 rollout: game
+
+# Whether its plans may take shuttle flights. The thesis's table of features says that they do, and its
+# results say that they were left out.
+shuttle_flights: true

@@ -157,7 +157,8 @@ class _Judging(Agent):
     """Points for each city at or beside the Quarantine Specialist: times 1, 3 or 6 for 1, 2 or 3 cubes."""
     trust_step: Weight = 0.1
     """Each time it follows a teammate's suggestion, that teammate's later plans get this many more points.
-    `combined` also rewards the tactic that it chose in this way."""
+    `combined` also rewards the tactic that it chose in this way. Trust ends with each game, whereas the
+    thesis's lasts over many."""
 
     one_per_seat = True
 
@@ -196,6 +197,9 @@ class MonteCarlo(_Judging):
     rollout: Literal["game", "turn"] = "game"
     """Whether a rollout runs to the end of the `game`, as in the thesis's algorithm 7, or to the end of the
     `turn`, as its section 3.4.7 can be read."""
+    shuttle_flights: bool = True
+    """Whether its plans may take shuttle flights. The thesis's table of features says that they do, and its
+    results say that they were left out."""
 
     name = "montecarlo"
 
@@ -207,6 +211,7 @@ class MonteCarlo(_Judging):
             N=self.N,
             exploration=self.exploration,
             whole_game=self.rollout == "game",
+            shuttle_flights=self.shuttle_flights,
         )
         return CompiledPlayer(montecarlo.choose, self._brain(brain), *memory, suggest=montecarlo.suggest)
 

@@ -8,7 +8,7 @@ from pandemic.agents.common.random_agent import random_action
 from pandemic.agents.common.tree import TREE, add_child, back_up, best_by_ucb1, clear, node_at
 from pandemic.agents.common.turns import by_default, extend, has_next, imagine, take_next
 from pandemic.agents.teams.judging import JUDGE, decide_on_plan, evaluate
-from pandemic.engine.codes import PASS
+from pandemic.engine.codes import PASS, SHUTTLE_FLIGHT
 from pandemic.engine.deal import DEAL, sample_future
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
@@ -29,16 +29,19 @@ BRAIN = record(
     N=np.int64,
     exploration=np.float64,
     whole_game=bool,
+    shuttle_flights=bool,
     path=(np.int64, ACTIONS_PER_TURN + 1),
 )
 Brain = NewType("Brain", Record)
 
 
 @kernel
-def fill_short_menu(state: Position, menu: Menu) -> None:
+def fill_short_menu(state: Position, menu: Menu, shuttle_flights: bool) -> None:
     """Only the fixed lines, so no Operations flight, and no pass: the thesis leaves both out."""
     fill_menu(state, menu)
     menu.targets[PASS] = kinds = 0
+    if not shuttle_flights:
+        menu.targets[SHUTTLE_FLIGHT] = 0
     for kind in range(FIXED_LINES):
         kinds |= when(menu.targets[kind] != 0, only(kind))
     open_menu(menu, FIXED_LINES, kinds)
@@ -52,7 +55,7 @@ def _descend(brain: Brain, state: Position, menu: Menu) -> int:
         node = node_at(tree, brain.path[depth])
         depth += 1
         if node.children == 0 or node.children < node.width:
-            fill_short_menu(state, menu)
+            fill_short_menu(state, menu, brain.shuttle_flights)
             node.width = count_actions(menu)
             action = nth_action(menu, node.children)
             brain.path[depth] = add_child(tree, node, action, node.width)
@@ -66,7 +69,7 @@ def _descend(brain: Brain, state: Position, menu: Menu) -> int:
 @kernel
 def _play_out(brain: Brain, state: Position, menu: Menu, rng: Rng) -> float:
     while state.waiting == AN_ACTION:
-        fill_short_menu(state, menu)
+        fill_short_menu(state, menu, brain.shuttle_flights)
         imagine(state, random_action(state, menu, rng))
     if brain.whole_game:
         deal = on_stack(DEAL)

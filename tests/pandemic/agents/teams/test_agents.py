@@ -126,8 +126,15 @@ def test_a_winning_suggestion_counts_whatever_follows_the_cure():
 
 def test_montecarlo_moves_no_other_pawn_as_the_dispatcher():
     game, menu = position(seat("dispatcher", "Paris"), seat(), stations=["Atlanta", "Lima"]), single(MENU)[0]
-    fill_short_menu(game.state._packed[0], menu)
+    fill_short_menu(game.state._packed[0], menu, True)
     assert members(menu["kinds"]) == [DRIVE]
+
+
+def test_montecarlo_takes_a_shuttle_flight_only_if_it_may():
+    game = game_with(seat("medic"), stations=["Atlanta", "Delhi"], cubes={"Delhi": 3}, actions_left=2)
+    assert turn(seated("montecarlo", rollout="turn"), game) == ["shuttle flight to Delhi", "treat black"]
+    grounded = turn(seated("montecarlo", rollout="turn", shuttle_flights=False), game)
+    assert [Action(action).kind for action in grounded] == ["drive", "drive"]
 
 
 def test_a_teammate_whose_advice_was_followed_is_trusted_with_worse_advice():
