@@ -33,6 +33,9 @@ scales:
         - agent: utility # Ten batches, for the spread between them.
           suggestions: true
           games: 10_000
+        - agent: course_example
+          epidemics: [2, 3, 4, 5]
+          roles: [[medic, operations_expert, quarantine_specialist, scientist]] # The course's seat order.
   small: # Two games of each.
     grid:
       games: 2

@@ -27,6 +27,7 @@ AGENTS = {
     "combined": "teams.agents.Combined",
     "montecarlo": "teams.agents.MonteCarlo",
     "baseline": "utility.baseline.Baseline",
+    "course_example": "utility.course_example.CourseExample",
     "utility": "utility.agent.Utility",
     "champion": "champion.agent.Champion",
 }

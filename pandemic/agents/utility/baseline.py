@@ -1,4 +1,4 @@
-"""A plain agent in place of the course's example, which the report does not describe."""
+"""The plainest agent that plays with a purpose."""
 
 from dataclasses import dataclass
 from typing import NewType
@@ -25,8 +25,8 @@ _Brain = NewType("_Brain", Record)
 class Baseline(Agent):
     """Cures or treats where it stands, or else drives towards the worst cities.
 
-    It stands in for the example agent of Kallinteris, Misokalos and Orfanoudakis (2019), which their report
-    does not describe.
+    It is our own, and from no report. Unlike `course_example`, it never builds, and never takes a cure to a
+    station.
     """
 
     name = "baseline"
