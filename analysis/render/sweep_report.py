@@ -43,7 +43,7 @@ def write_report(
     inside = (pc.field("seed") >= seeds.start) & (pc.field("seed") < seeds.stop)
     firsts, paged = first_seeds(folder / GAMES, inside), set(summary.index[:cells_with_pages])
     faults = _write_replays(
-        folder, out, [(cell, seed) for (cell, _), seed in firsts.items() if cell in paged]
+        folder, out, [(cell, seed) for (cell, _), seed in firsts.items() if cell in paged], summary
     )
     written = {f"{REPLAYS}/{path.name}" for path in out.glob(f"{REPLAYS}/*.html")}  # by earlier reports too
 
@@ -82,7 +82,7 @@ def _write_figure(summary: pd.DataFrame, path: Path) -> None:
     save(win_rate_figure(summary), path)
 
 
-def _write_replays(folder: Path, out: Path, games: list[Key]) -> Mapping[Key, str]:
+def _write_replays(folder: Path, out: Path, games: list[Key], summary: pd.DataFrame) -> Mapping[Key, str]:
     """Returns the reason for each game that got no page."""
     catalogue, rows = read_catalogue(folder, (cell for cell, _ in games)), read_games(folder / GAMES, games)
     values, faults = read_values(folder, rows), {}
@@ -92,7 +92,8 @@ def _write_replays(folder: Path, out: Path, games: list[Key]) -> Mapping[Key, st
             continue
         try:
             replay = rebuild(folder, catalogue[row["cell"]], row, values.get(game), patience=patience)
-            write_page(replay, out / _replay_path(*game))
+            labels = summary.loc[row["cell"], label_columns(summary)].to_dict()
+            write_page(replay, out / _replay_path(*game), labels, out / PAGE)
         except InputError as error:
             faults[game] = text(error)
     return faults
