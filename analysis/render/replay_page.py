@@ -1,30 +1,68 @@
 """A replay as one HTML file that needs nothing else. The templates' replay.js and map.js draw it."""
 
 import math
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from analysis.folder.writing import write_text
 from analysis.render.labels import text
 from analysis.render.pages import render
 from analysis.replay.rebuilding import Replay
+from pandemic.agents.catalogue import AGENTS
 from pandemic.board import CITIES, CITY_COLOURS, COLOURS, NEIGHBOURS, members, title_of
 from pandemic.interface.narration import ENDINGS, Step, story
 
+_LABELS_IN_TITLE = 5
+_NO_CHANCE = "It is not a chance to win."
+_POINTS = f"the points of the position that its turn's plan leads to, plus trust. {_NO_CHANCE}"
+# What the value of each built-in agent that gives one is.
+_VALUES = {
+    "heuristic_uct": f"the score that its search expects from its heuristic after the action. {_NO_CHANCE}",
+    "mcts": "the score that its search expects from its heuristic when the game ends.",
+    "rhea": f"its heuristic's mean score at the end of its best plan. {_NO_CHANCE}",
+    "combined": _POINTS,
+    "montecarlo": _POINTS,
+    "utility": f"the points of its turn's plan, where a cure outweighs all else. {_NO_CHANCE}",
+    "champion": "its estimate of the chance to win, from 0 to 1, unless it was given another heuristic.",
+}
+_USERS_VALUE = "the number that it returned with its action, on its own scale."
 
-def title(replay: Replay) -> str:
+
+def title(replay: Replay, labels: Mapping[Any, object]) -> str:
+    """`labels` are the parameters that tell the game's cell from the others in its folder."""
     parameters, names = replay.parameters, replay.setting.setup_names
     setup = names[replay.seed % len(names)]
     deal = f"seed {replay.seed}" + (f", set-up {setup}" if setup else "")
     players = ", ".join(_players(replay)) if parameters.get("team") else parameters["agent"]
-    return text(f"{players} under {parameters['rules']} rules, {deal}")
+    cell = [
+        f"{key}={text(value)}"
+        for key, value in labels.items()
+        if text(value) and key not in ("agent", "team", "rules") and not key.endswith(".client")
+    ]
+    if len(cell) > _LABELS_IN_TITLE:
+        cell[_LABELS_IN_TITLE:] = ["..."]
+    return text(", ".join([f"{players} under {parameters['rules']} rules", *cell, deal]))
 
 
-def write_page(replay: Replay, path: Path) -> None:
+def value_meanings(replay: Replay) -> list[str]:
+    """A sentence for each agent whose values the replay may show."""
+    if all(value is None for value in replay.values):
+        return []
+    return [
+        f"The value of {agent} is {_VALUES.get(agent, _USERS_VALUE)}"
+        for agent in dict.fromkeys(_players(replay))
+        if agent in _VALUES or agent not in AGENTS
+    ]
+
+
+def write_page(replay: Replay, path: Path, labels: Mapping[Any, object], report: Path | None) -> None:
+    """`report` is the page to link back to."""
     game, rules = replay.game(), replay.setting.rules
-    steps = list(story(game, replay.actions, replay.values))
+    steps = [part for step in story(game, replay.actions, replay.values) for part in step.parts or [step]]
     ending = ENDINGS[str(game.state.outcome)]
     data = {
         "colours": COLOURS,
@@ -34,7 +72,6 @@ def write_page(replay: Replay, path: Path) -> None:
         ],
         "roles": [title_of(player.role) for player in game.state.players],
         "players": _players(replay),
-        "chainsSpread": rules.outbreak_chains != "stopped",
         "limits": {
             "outbreaks": rules.outbreak_limit,
             "cubes": rules.cube_limit,
@@ -45,10 +82,13 @@ def write_page(replay: Replay, path: Path) -> None:
     parameters = {key: text("null" if value is None else value) for key, value in replay.parameters.items()}
     page = render(
         "replay.html",
-        title=title(replay),
+        title=title(replay, labels),
+        cell=replay.cell,
+        report=report and quote(os.fsencode(os.path.relpath(report, path.parent))),
+        meanings=value_meanings(replay),
         ending=ending,
         remark=text(replay.remark),
-        parameters={"cell": replay.cell} | parameters,
+        parameters=parameters,
         data=data,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -77,7 +117,7 @@ def _frames(steps: list[Step]) -> Iterator[dict[str, Any]]:
             "kind": step.kind,
             "text": step.text,
             "city": step.city,
-            "broken": step.outbreaks,
+            "reached": step.reached,
             "value": round(step.value, 4) if step.value is not None and math.isfinite(step.value) else None,
             "turn": turn,
             "active": active,

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, repeat
+from itertools import chain, pairwise, repeat
 
-from pandemic.board import CITIES, CITY_COLOURS, members, title_of
+from pandemic.board import CITIES, CITY_COLOURS, NEIGHBOURS, members, title_of
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
 from pandemic.engine.flow import next_card
 from pandemic.engine.infection_deck import draw_top
@@ -27,11 +27,12 @@ ENDINGS = {
 class Step:
     """A turn's heading, an action or a card, and the position that it leaves."""
 
-    kind: str  # turn, action, draw, epidemic, intensify, infect, forecast or quiet
+    kind: str  # turn, action, draw, epidemic, intensify, infect, forecast or quiet; in `parts`, also outbreak
     text: str
     state: State
-    city: str | None = None  # of an infection card
-    outbreaks: tuple[str, ...] = ()  # in their order
+    city: str | None = None  # of an infection card or an outbreak
+    reached: tuple[str, ...] = ()  # the neighbours that an outbreak infects or sets off
+    parts: tuple["Step", ...] = ()  # of a card that starts a chain: the card alone, then each outbreak
     value: float | None = None  # that the agent gave its action
 
 
@@ -139,14 +140,15 @@ def _infection(kind: str, before: State, after: State) -> Step:
     (city,) = _new(before.infection_discard, after.infection_discard) or after.infection_discard
     number, is_epidemic = CITIES.index(city), kind == "epidemic"
     colour = CITY_COLOURS[city]
-    outbreaks = _chain(
-        before, number, EPIDEMIC_CUBES if is_epidemic else 1, after.outbreaks - before.outbreaks
-    )
-    had, has = (state.cubes.get(city, {}).get(colour, 0) for state in (before, after))
-    if outbreaks:
-        chained = f", then in {', '.join(outbreaks[1:])}" if outbreaks[1:] else ""
-        effect = f"outbreak{chained} ({after.outbreaks} so far)"
-    elif has > had:
+    cause = f"epidemic {after.epidemics_drawn}" if is_epidemic else "infection"
+    if after.outbreaks > before.outbreaks:
+        cities, states = _chain(before, after, number, EPIDEMIC_CUBES if is_epidemic else 1)
+        card = Step(kind, f"{cause} in {city}: no room for a fourth {colour} cube", states[0], city)
+        chained = f", then in {', '.join(cities[1:])}" if cities[1:] else ""
+        text = f"{cause} in {city}: outbreak{chained} ({after.outbreaks} so far)"
+        return Step(kind, text, after, city, parts=(card, *_outbreaks(cities, states, colour)))
+    had, has = _cubes(before, city, colour), _cubes(after, city, colour)
+    if has > had:
         effect = f"now {has} {colour}"
     elif colour in before.eradicated:
         effect = f"no cube, as {colour} is eradicated"
@@ -154,14 +156,40 @@ def _infection(kind: str, before: State, after: State) -> Step:
         effect = "no second outbreak there this turn"
     else:
         effect = "no cube, as a pawn protects it"
-    cause = f"epidemic {after.epidemics_drawn}" if is_epidemic else "infection"
-    return Step(kind, f"{cause} in {city}: {effect}", after, city, outbreaks)
+    return Step(kind, f"{cause} in {city}: {effect}", after, city)
 
 
-def _chain(before: State, city: int, cubes: int, length: int) -> tuple[str, ...]:
-    """The engine keeps no order, so it plays the chain again and again, one outbreak further each time."""
-    sets = [_first_outbreaks(duplicate(record_of(before)), city, cubes, count + 1) for count in range(length)]
-    return tuple(dict.fromkeys(CITIES[number] for cities in sets for number in members(cities)))
+def _chain(before: State, after: State, origin: int, cubes: int) -> tuple[list[str], list[State]]:
+    """The cities that break out, in order, and the position before each of them and after the last.
+
+    The engine keeps no order, so it plays the chain again and again, one outbreak further each time.
+    """
+    cities: list[str] = []
+    states = []
+    for count in range(after.outbreaks - before.outbreaks):
+        stopped, state = duplicate(record_of(before)), after.copy()
+        broken = [CITIES[city] for city in members(_first_outbreaks(stopped, origin, cubes, count + 1))]
+        cities += [city for city in broken if city not in cities]
+        record_of(state)["cubes"], record_of(state)["outbreaks"] = stopped["cubes"], before.outbreaks + count
+        states.append(state)
+    return cities, [*states, after]
+
+
+def _outbreaks(cities: list[str], states: list[State], colour: str) -> Iterator[Step]:
+    calm = cities[1:]  # those that are yet to be set off
+    for city, (before, after) in zip(cities, pairwise(states), strict=True):
+        near = [CITIES[other] for other in members(NEIGHBOURS[CITIES.index(city)])]
+        infected = [other for other in near if _cubes(after, other, colour) > _cubes(before, other, colour)]
+        set_off = [other for other in calm if other in near and _cubes(before, other, colour) == 3]
+        calm = [other for other in calm if other not in set_off]
+        effects = [f"a {colour} cube to {', '.join(infected)}"] * bool(infected)
+        effects += [f"sets off {', '.join(set_off)}"] * bool(set_off)
+        text = f"outbreak {after.outbreaks} in {city}: {'; '.join(effects) or 'it spreads no cube'}"
+        yield Step("outbreak", text, after, city, (*infected, *set_off))
+
+
+def _cubes(state: State, city: str, colour: str) -> int:
+    return state.cubes.get(city, {}).get(colour, 0)
 
 
 def _new(before: tuple[str, ...], after: tuple[str, ...]) -> list[str]:
@@ -180,7 +208,7 @@ def _draw_infection(states: Array, deals: Array) -> int:
 
 @kernel
 def _first_outbreaks(states: Array, city: int, cubes: int, count: int) -> int:
-    """The first cities where an infection would break out. It spoils the state."""
+    """The first cities where an infection breaks out. The last has not spread yet. It spoils the state."""
     state = states[0]
     earlier = state.outbroken
     state.rules.one_outbreak_a_turn = True  # so that the engine notes them

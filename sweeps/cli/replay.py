@@ -5,10 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 
 from analysis.folder.catalogue import read_catalogue
+from analysis.folder.names import PAGE
 from analysis.render.game_choice import choose_cells, choose_game
-from analysis.render.replay_page import title, write_page
+from analysis.render.replay_page import title, value_meanings, write_page
 from analysis.replay.finding import read_games, read_values
 from analysis.replay.rebuilding import rebuild
+from analysis.stats.varying import varying_parameters
 from pandemic.errors import InputError, quote, unknown
 from pandemic.interface.narration import transcript
 from pandemic.schema.params import build
@@ -36,6 +38,7 @@ def main(words: list[str]) -> int:
         raise unknown("key", key, [*_KEYS, *known])
     dataset, game = choose_game(folder, choose_cells(cells, keys.cell, texts), keys.seed, keys.outcome)
     row = read_games(dataset, [game])[game]
+    labels = varying_parameters(cells).loc[game[0]].to_dict()
     patience = {None: _PATIENCE, True: math.inf, False: -1}[keys.values]
     if row.get("actions") is None:
         say(f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s.")
@@ -43,11 +46,13 @@ def main(words: list[str]) -> int:
         values = () if keys.values is False else read_values(folder, {game: row}).get(game)
         replay = rebuild(folder, catalogue[game[0]], row, values, patience=patience, setups=keys.setups)
         if keys.out:
-            write_page(replay, path := Path(keys.out).expanduser())
-            print(f"{path}: {title(replay)}")
+            path, report = Path(keys.out).expanduser(), folder / PAGE
+            write_page(replay, path, labels, report if report.is_file() else None)
+            print(f"{path}: {title(replay, labels)}")
         else:
             lines = transcript(replay.game(), replay.actions, replay.values, keys.boards)
-            print(f"{title(replay)} (cell {replay.cell})\n", *lines, sep="\n", flush=True)
+            heading = f"{title(replay, labels)} (cell {replay.cell})"
+            print(heading, *value_meanings(replay), "", *lines, sep="\n", flush=True)
     if replay.remark:
         say(replay.remark)
     return 0

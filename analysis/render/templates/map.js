@@ -21,17 +21,36 @@ function shape(parent, colour, x = 0, y = 0) {
   return svg(parent, "path", { d: SHAPES[colour], class: `shape ${colour}`, transform: `translate(${x} ${y})` });
 }
 
+// Returns its lines, each from the side of the first city to that of the second. Across the Pacific there are two.
 function drawLink(parent, ends, kind) {
   const [west, east] = [...ends].sort((a, b) => PLACES[a][0] - PLACES[b][0]);
-  const line = ([x1, y1], [x2, y2]) => svg(parent, "line", { x1, y1, x2, y2, class: kind });
-  if (PLACES[east][0] - PLACES[west][0] < WIDTH / 2) return line(PLACES[west], PLACES[east]);
+  const line = (...points) => {
+    const [[x1, y1], [x2, y2]] = ends[0] === west ? points : points.reverse();
+    return svg(parent, "line", { x1, y1, x2, y2, class: kind });
+  };
+  if (PLACES[east][0] - PLACES[west][0] < WIDTH / 2) return [line(PLACES[west], PLACES[east])];
   const [left, right] = PACIFIC[east];
-  line(PLACES[west], [0, left]);
-  line(PLACES[east], [WIDTH, right]);
-  if (kind !== "link") return;
-  const name = (text, x, y, side) => svg(parent, "text", { x, y, class: "beyond", style: `text-anchor: ${side}` }, text);
-  name(east, 3, left + (left < PLACES[west][1] ? -9 : 11), "start");
-  name(west, WIDTH - 3, right - 9, "end");
+  if (kind === "link") {
+    const name = (text, x, y, side) => svg(parent, "text", { x, y, class: "beyond", style: `text-anchor: ${side}` }, text);
+    name(east, 3, left + (left < PLACES[west][1] ? -9 : 11), "start");
+    name(west, WIDTH - 3, right - 9, "end");
+  }
+  return [line(PLACES[west], [0, left]), line([WIDTH, right], PLACES[east])];
+}
+
+function drawArrow(parent, from, to) {
+  const arrow = svg(parent, "g", { class: "spread", "data-from": from, "data-to": to });
+  for (const line of drawLink(arrow, [from, to], "")) {
+    const [x1, y1, x2, y2] = ["x1", "y1", "x2", "y2"].map((name) => line[name].baseVal.value);
+    const degrees = (Math.atan2(y2 - y1, x2 - x1) * 180) / Math.PI;
+    svg(arrow, "path", { d: "M-8-9L10 0L-8 9Z", transform: `translate(${(x1 + x2) / 2} ${(y1 + y2) / 2}) rotate(${degrees})` });
+  }
+}
+
+// Where the map is larger than its window, as on a phone, this brings a city to the middle.
+function centre(map, city) {
+  const view = map.parentElement, [x, y] = PLACES[city].map((place) => (place * map.clientWidth) / WIDTH);
+  view.scrollTo(x - view.clientWidth / 2, y - view.clientHeight / 2);
 }
 
 // Draws what never changes, and returns the function that draws a frame on it.
@@ -53,16 +72,17 @@ function drawMap(map, { cities, links }) {
     node.prepend(svg(node, "rect", { x: -width / 2, y: -11, width, height: 22, rx: 11 }));
   }
 
-  function drawMarks(frame, before) {
-    const colour = cities[frame.city], gained = (city) => (frame[city]?.[colour] ?? 0) > (before[city]?.[colour] ?? 0);
-    frame.broken.slice(0, game.chainsSpread ? undefined : 1).forEach((city, place) => {
-      const reached = neighbours(city).filter((other) => gained(other) || frame.broken.indexOf(other) > place);
-      for (const other of reached) drawLink(marks, [city, other], `spread ${colour}`);
-    });
-    for (const city of new Set([frame.city ?? [], frame.broken].flat())) {
-      const [cx, cy] = PLACES[city], broken = frame.broken.includes(city) ? "broken" : "";
-      const rx = nodes[city].getBBox().width / 2 + 14;
-      svg(marks, "ellipse", { cx, cy, rx, ry: 36, class: `ring ${broken} ${cities[frame.city]}` });
+  function drawRing(parent, city, kind) {
+    const [cx, cy] = PLACES[city], rx = nodes[city].getBBox().width / 2 + 14;
+    svg(parent, "ellipse", { cx, cy, rx, ry: 36, class: kind });
+  }
+
+  function drawMarks(frame, before, chain) {
+    if (frame.city && !chain.length) drawRing(marks, frame.city, `ring ${cities[frame.city]}`);
+    for (const outbreak of chain) {
+      const group = svg(marks, "g", { class: `${cities[chain[0].city]} ${outbreak === frame ? "" : "earlier"}` });
+      drawRing(group, outbreak.city, outbreak === chain[0] ? "ring broken origin" : "ring broken");
+      for (const city of outbreak.reached) drawArrow(group, outbreak.city, city);
     }
     frame.pawns.forEach((city, seat) => {
       const from = before.pawns[seat], [x1, y1] = PLACES[from], [x2, y2] = PLACES[city];
@@ -91,10 +111,13 @@ function drawMap(map, { cities, links }) {
     });
   }
 
-  return (frame, before) => {
+  // `chain` is the frames of a chain of outbreaks, from its origin up to this one.
+  return (frame, before, chain = []) => {
     marks.replaceChildren();
     pieces.replaceChildren();
-    drawMarks(frame, before);
+    drawMarks(frame, before, chain);
     for (const [city, [x, y]] of Object.entries(PLACES)) drawPieces(frame, city, x, y);
+    const moved = frame.pawns.find((city, seat) => city !== before.pawns[seat]);
+    centre(map, frame.city ?? moved ?? frame.pawns[frame.active]);
   };
 }

@@ -4,7 +4,9 @@ const game = JSON.parse(byId("game").textContent);
 const frames = []; // each is stored as its changes to the one before
 for (const changes of game.frames) frames.push({ ...frames.at(-1), ...changes });
 const last = frames.length - 1;
-const PAUSE_MS = 600;
+const PAUSE_MS = 600, ADDRESS_MS = 150;
+const stepsOf = (kind) => [...frames.keys()].filter((number) => frames[number].kind === kind);
+const turns = stepsOf("turn"), epidemics = stepsOf("epidemic");
 
 function html(parent, tag, className = "", text = "") {
   return parent.appendChild(Object.assign(document.createElement(tag), { className, textContent: text }));
@@ -63,7 +65,7 @@ const figure = (value) => (Math.abs(value) < 100 ? value.toFixed(3) : value.toFi
 function drawLog() {
   return frames.map((frame, number) => {
     const text = frame.kind === "turn" ? `Turn ${frame.turn}: ${game.roles[frame.active]}` : frame.text;
-    const line = html(byId("log"), "li", frame.broken.length ? "broken" : frame.kind, text);
+    const line = html(byId("log"), "li", frame.kind, text);
     if (frame.value !== null) line.prepend(html(line, "span", "", figure(frame.value)));
     line.onclick = () => show(number);
     return line;
@@ -97,29 +99,38 @@ function drawTimeline() {
   frames.forEach((frame, number) => {
     const place = () => svg(chart, "svg", { x: across(number), y: height + 8, overflow: "visible" });
     const cure = frame.cured.find((colour) => number && !frames[number - 1].cured.includes(colour));
+    const startsChain = frame.kind !== "outbreak" && frames[number + 1]?.kind === "outbreak";
+    const mark = (frame.kind === "epidemic" ? "E" : "") + (startsChain ? "!" : "");
     if (cure) shape(place(), cure);
-    else if (frame.kind === "epidemic") svg(place(), "text", { "font-weight": 700 }, "E");
-    else if (frame.broken.length) svg(place(), "text", { "font-weight": 700 }, "!");
+    else if (mark) svg(place(), "text", { "font-weight": 700 }, mark);
   });
   return svg(chart, "line", { y1: 0, y2: height, class: "cursor" });
 }
 
 const drawFrame = drawMap(byId("map"), game), lines = drawLog(), cursor = drawTimeline();
-let current = 0, playing = null;
+let current = 0, playing = null, addressing = null;
+
+const chainUpTo = (number) => (frames[number].kind === "outbreak" ? [...chainUpTo(number - 1), frames[number]] : []);
+const nextEpidemic = () => epidemics.find((number) => number > current);
 
 function show(number) {
   lines[current].removeAttribute("aria-current");
   current = byId("slider").value = Math.max(0, Math.min(last, number));
   const frame = frames[current], line = lines[current], log = byId("log");
-  drawFrame(frame, frames[current - 1] ?? frame);
+  drawFrame(frame, frames[current - 1] ?? frame, chainUpTo(current));
   drawCounters(frame);
   drawCards(frame);
   byId("now").textContent = frame.text + (frame.value === null ? "" : `, value ${figure(frame.value)}`);
   for (const end of ["x1", "x2"]) cursor.setAttribute(end, `${(100 * current) / last}%`);
   line.setAttribute("aria-current", "step");
   log.scrollTop = line.offsetTop - log.clientHeight / 2;
+  byId("epidemic").disabled = nextEpidemic() === undefined;
+  clearTimeout(addressing); // browsers refuse an address that changes too often, as while the slider is dragged
+  addressing = setTimeout(() => history.replaceState(null, "", `#step=${current}`), ADDRESS_MS);
   if (current === last && playing) togglePlay();
 }
+
+const showAddress = () => show(Number(location.hash.match(/^#step=(\d+)$/)?.[1] ?? 0));
 
 function togglePlay() {
   if (!playing && current === last) show(0);
@@ -127,29 +138,35 @@ function togglePlay() {
   byId("play").textContent = playing ? "Pause" : "Play";
 }
 
-const turns = [...frames.keys()].filter((number) => frames[number].kind === "turn");
 const KEYS = {
   ArrowLeft: () => show(current - 1),
   ArrowRight: () => show(current + 1),
   ArrowUp: () => show(turns.findLast((number) => number < current) ?? 0),
   ArrowDown: () => show(turns.find((number) => number > current) ?? last),
+  e: () => show(nextEpidemic() ?? current),
   Home: () => show(0),
   End: () => show(last),
   " ": togglePlay,
 };
 document.onkeydown = (event) => {
   const presses = event.key === " " && event.target.matches("button, summary");
-  if (!Object.hasOwn(KEYS, event.key) || presses || event.altKey || event.ctrlKey || event.metaKey) return;
+  const key = event.key === "E" ? "e" : event.key;
+  if (!Object.hasOwn(KEYS, key) || presses || event.altKey || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  KEYS[event.key]();
+  KEYS[key]();
 };
-for (const button of document.querySelectorAll("button")) {
+for (const button of document.querySelectorAll("button[data-key]")) {
   button.onclick = (event) => {
     KEYS[button.dataset.key]();
     if (event.detail) button.blur(); // after a click, Space still plays
   };
 }
+byId("zoom").onclick = () => {
+  byId("zoom").textContent = byId("window").classList.toggle("whole") ? "Zoom in" : "Whole map";
+  show(current);
+};
+window.onhashchange = showAddress;
 window.onresize = () => byId("seats").style.removeProperty("min-height");
 byId("slider").max = last;
 byId("slider").oninput = (event) => show(+event.target.value);
-show(0);
+showAddress();

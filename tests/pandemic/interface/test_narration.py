@@ -7,7 +7,7 @@ import pytest
 from pandemic import Game, IllegalAction
 from pandemic.interface.narration import play, transcript
 from pandemic.rules import PRESETS
-from tests.pandemic.situations import BLUE, position, seat
+from tests.pandemic.situations import BLUE, cubes, position, seat
 
 
 def told(game, action="pass", viewer=None):
@@ -21,7 +21,7 @@ def test_card_by_card_a_game_goes_as_the_engine_plays_it(rules):
         twin, outbreaks = game.copy(), 0
         while not game.over:
             game.apply(action := rng.choice(game.legal_actions()))
-            outbreaks += sum(len(step.outbreaks) for step in play(twin, action))
+            outbreaks += sum(part.kind == "outbreak" for step in play(twin, action) for part in step.parts)
             assert twin._packed == game._packed
         assert outbreaks == game.state.outbreaks
 
@@ -39,9 +39,17 @@ def test_an_epidemic_and_the_infection_after_it():
 
 
 def test_a_chain_names_a_city_that_it_filled_on_the_way():
-    cubes = {"Paris": 3, "London": 3, "Essen": 2}
-    game = position(cubes=cubes, infections=["Paris"], actions_left=1)
-    assert told(game)[3] == "infection in Paris: outbreak, then in London, Essen (3 so far)"
+    game = position(cubes={"Paris": 3, "London": 3, "Essen": 2}, infections=["Paris"], actions_left=1)
+    step = play(game, "pass")[3]
+    assert step.text == "infection in Paris: outbreak, then in London, Essen (3 so far)"
+    assert [part.text for part in step.parts] == [
+        "infection in Paris: no room for a fourth blue cube",
+        "outbreak 1 in Paris: a blue cube to Essen, Madrid, Milan, Algiers; sets off London",
+        "outbreak 2 in London: a blue cube to Madrid, New York; sets off Essen",
+        "outbreak 3 in Essen: a blue cube to Milan, St. Petersburg",
+    ]
+    assert [part.state.outbreaks for part in step.parts] == [0, 1, 2, 3]
+    assert [sum(cubes(part.state, "blue").values()) for part in step.parts] == [8, 12, 14, 16]
 
 
 @pytest.mark.parametrize(
@@ -60,8 +68,8 @@ def test_a_chain_names_a_city_that_it_filled_on_the_way():
 )
 def test_a_chain_is_told_in_the_order_in_which_it_broke_out(rules, outbreaks, chain):
     """Each city is reached only through the one before it, and by name they come in another order."""
-    cubes = {city: {"yellow": 3} for city in ("Miami", "Washington", "Montreal", "Chicago", "San Francisco")}
-    game = position(rules=rules, cubes=cubes, infections=["Miami"], outbreaks=outbreaks, actions_left=1)
+    full = {city: {"yellow": 3} for city in ("Miami", "Washington", "Montreal", "Chicago", "San Francisco")}
+    game = position(rules=rules, cubes=full, infections=["Miami"], outbreaks=outbreaks, actions_left=1)
     assert told(game)[3].startswith(f"infection in Miami: outbreak, then in {chain} (")
 
 

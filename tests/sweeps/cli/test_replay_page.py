@@ -1,5 +1,6 @@
 """A game's page and a sweep's, in a real browser."""
 
+import json
 import re
 import shutil
 from collections import Counter
@@ -11,7 +12,7 @@ import pytest
 
 from analysis import load, summarize
 from analysis.render.sweep_report import write_report
-from pandemic.board import CITIES, DISTANCES
+from pandemic.board import CITIES, DISTANCES, EVENTS
 from pandemic.matches.match import Match
 from pandemic.server.served_game import Client
 from sweeps.storage.store import Store
@@ -23,6 +24,17 @@ LAST_CURE = """
 players: [{role: scientist, city: Chicago, hand: [Paris, Essen, Milan, London]}, {role: medic}]
 cured: [yellow, black, red]
 """
+# Four players. The first card is an epidemic whose chain crosses the Pacific, and the next turn has no cards.
+CHAIN = {
+    "players": [{"role": role} for role in ("medic", "scientist", "researcher", "operations_expert")],
+    "cubes": {"Santiago": 1, "Lima": 3, "Mexico City": 3, "Los Angeles": 3},
+    "epidemics_drawn": 3,
+    "quiet_night": True,
+    "player_discard": [*CITIES[1:], *EVENTS],
+    "player_order": ["Epidemic", "Atlanta"],
+    "infection_order": [*(city for city in CITIES if city != "Santiago"), "Santiago"],
+}
+ARROWS = "all => all.map((arrow) => `${arrow.dataset.from} > ${arrow.dataset.to}`)"
 PIECES = """() => Object.fromEntries([...document.querySelectorAll("[data-city]")].map((city) =>
     [city.dataset.city, [...city.querySelectorAll(".shape, .station, .pawn")].map((piece) =>
         piece.textContent || piece.classList[1] || "station")]))"""
@@ -35,6 +47,29 @@ def watch(pandemic, page):
         page.goto(Path("pages/game.html").absolute().as_uri())
 
     return open_page
+
+
+@pytest.fixture(params=[1280, 390])
+def window(page, request):
+    page.set_viewport_size({"width": request.param, "height": 800})
+    page.emulate_media(reduced_motion="reduce")  # so that the map scrolls at once
+
+
+def store_chain():
+    Path("chain.json").write_text(json.dumps(CHAIN))
+    return store(Match.from_config({"agent": "stationary", "setups": "chain.json"}), seeds=[0])
+
+
+def is_in_sight(page, city):
+    """Whether its name lies inside the map's window and the browser's, in letters that can be read."""
+    label, view = page.locator(".city", has_text=city).bounding_box(), page.locator("#window").bounding_box()
+    inside = all(
+        0 <= view[start] <= label[start] and label[start] + label[size] <= view[start] + view[size] <= limit
+        for (start, size), limit in zip(
+            [("x", "width"), ("y", "height")], page.viewport_size.values(), strict=True
+        )
+    )
+    return inside and label["height"] >= 15
 
 
 def counters(page):
@@ -80,9 +115,86 @@ def test_an_outbreak_is_drawn_only_where_it_spread(page, watch, chains, lines):
     rules = {"name": "official", "outbreak_chains": chains}
     store(Match.from_config({"rules": rules, "setups": "start.yaml"}))
     watch()
-    page.locator("#log .broken").first.click()
-    assert "Santiago: outbreak, then in Lima" in page.inner_text("#now")
-    assert page.locator(".spread").count() == lines
+    page.locator("#log .outbreak").nth(1).click()
+    assert page.inner_text("#now").startswith("outbreak 2 in Lima")
+    assert page.locator(".spread").evaluate_all(ARROWS) == ["Santiago > Lima", "Lima > Bogota"][:lines]
+
+
+def test_an_epidemics_chain_is_shown_outbreak_by_outbreak_up_to_a_loss_to_the_deck(page, window, watch):
+    assert store_chain()["outcome"].tolist() == ["deck"]
+    watch()
+    page.get_by_title("Next epidemic").click()
+    assert page.inner_text("#now") == "epidemic 4 in Santiago: no room for a fourth yellow cube"
+    assert page.evaluate(PIECES)["Santiago"] == ["yellow"] * 3 and page.locator(".spread").count() == 0
+    assert page.get_by_title("Next epidemic").is_disabled()
+    chain = [  # each city, whom it reaches, and the cubes of Chicago afterwards
+        ("Santiago", ["Lima"], 0),
+        ("Lima", ["Bogota", "Mexico City"], 0),
+        ("Mexico City", ["Chicago", "Bogota", "Miami", "Los Angeles"], 1),
+        ("Los Angeles", ["Chicago", "San Francisco", "Sydney"], 2),
+    ]
+    for count, (city, reached, in_chicago) in enumerate(chain, 1):
+        page.get_by_title("Next step").click()
+        assert page.inner_text("#now").startswith(f"outbreak {count} in {city}") and is_in_sight(page, city)
+        arrows = page.locator("g:not(.earlier) > .spread").evaluate_all(ARROWS)
+        assert arrows == [f"{city} > {other}" for other in reached]
+        assert (counters(page)["Outbreaks"], page.locator(".broken").count()) == (f"{count} of 8", count)
+        assert page.evaluate(PIECES)["Chicago"] == ["yellow"] * in_chicago
+    westwards = page.locator('[data-to="Sydney"] line').evaluate_all(
+        "all => all.map((line) => line.x2.baseVal.value < line.x1.baseVal.value)"
+    )
+    assert westwards == [True, True]
+    page.keyboard.press("End")
+    assert page.inner_text("#now") == "Lost: the player deck ran out."
+    assert (counters(page)["Player deck"], page.locator(".seat").count()) == ("0", 4)
+    assert page.locator(".spread").count() == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def test_a_phone_can_show_the_whole_map(page, watch):
+    store_chain()
+    page.set_viewport_size({"width": 390, "height": 800})
+    watch()
+    assert page.locator("#map").bounding_box()["width"] > 1000
+    page.get_by_text("Whole map").click()
+    assert page.locator("#map").bounding_box()["width"] < 390
+
+
+def test_each_step_has_an_address(page, window, watch):
+    store(SEARCHER)
+    watch()
+    address, epidemics = page.url.partition("#")[0], page.locator("#log .epidemic").all_inner_texts()
+    for key, epidemic in zip("eE", epidemics[:2], strict=True):
+        page.keyboard.press(key)
+        assert page.inner_text("#now") == epidemic
+    page.wait_for_url(shared := f"{address}#step={page.input_value('#slider')}")
+    page.goto("about:blank")
+    page.goto(shared)
+    assert page.inner_text("#now") == epidemics[1]
+    for fragment, step in [("step=7", 7), ("step=x", 0), ("step=99999", page.locator("#log li").count() - 1)]:
+        page.goto(f"{address}#{fragment}")
+        page.wait_for_function("(step) => +document.getElementById('slider').value === step", arg=step)
+
+
+def test_the_title_names_the_cell_and_the_value_is_explained(page, watch):
+    deeper = Match.from_config({"rules": "uct", "agent": {"name": "heuristic_uct", "N": 21}})
+    store(SEARCHER, deeper, RANDOM, seeds=[0])
+    watch("agent.N=21")
+    assert page.title() == f"heuristic_uct under uct rules, agent.N=21, seed 0 (cell {deeper.id})"
+    assert page.inner_text("#meaning").startswith("The value of heuristic_uct is the score that its search")
+    assert page.locator("nav a").count() == 0  # the folder has no report
+    watch("agent=random")
+    assert (page.inner_text("h1"), page.inner_text("#meaning")) == ("random under uct rules, seed 0", "")
+
+
+def test_a_page_links_back_to_the_report_of_an_awkward_folder(pandemic, page):
+    store(RANDOM, seeds=[0])
+    folder = Path("out").rename("javascript:<b>#?%20 é").absolute()
+    write_report(summarize(folder), folder, folder)
+    assert pandemic("replay", str(folder), "out=game.html")[0] == 0
+    page.goto(Path("game.html").absolute().as_uri())
+    page.get_by_text("Back to the report").click()
+    assert page.inner_text("h1") == folder.name
 
 
 def test_keys_slider_buttons_and_log_step_alike(page, watch):
@@ -169,7 +281,7 @@ def test_nothing_on_the_fullest_map_hides_another_city(page, watch):
     assert sorted(passed) == sorted([link for link in links if link not in pacific] + halves)
 
 
-@pytest.mark.parametrize("width", [390, 1024, 1440])
+@pytest.mark.parametrize("width", [390, 1024, 1280])
 def test_the_page_fits_its_window(page, watch, width):
     store(Match.from_config({"rules": "teams", "agent": "stationary"}))  # hands have no limit
     page.set_viewport_size({"width": width, "height": 900})
@@ -179,7 +291,7 @@ def test_the_page_fits_its_window(page, watch, width):
     assert page.locator("#slider").bounding_box()["y"] < 900
 
 
-def test_names_stay_text(page):
+def test_names_stay_text(page, window):
     """A served game, whose client and set-up have names that would be markup."""
     Path(setup := "<b>bold.yaml").write_text(SCENARIO)
     house = Match.from_config({"setups": setup, "team": ["random", "random"]})
@@ -207,9 +319,11 @@ def test_a_sweep_links_to_a_won_and_a_lost_game_of_each_cell(pandemic, page):
     for link, key in enumerate([(4, True), (4, False), (5, True), (5, False)]):
         page.goto(report)
         page.locator("td a").nth(link).click()
-        assert f"seed {firsts[key]}," in page.inner_text("h1")
+        assert f"epidemics={key[0]}, seed {firsts[key]}," in page.inner_text("h1")
         assert page.inner_text("header span").startswith("Won" if key[1] else "Lost")
         assert counters(page)["Epidemics"] == f"0 of {key[0]}"
+        page.get_by_text("Back to the report").click()
+        assert page.url == report
 
     Path("start.yaml").unlink()
     assert pandemic("report", "out", "out=elsewhere")[0] == 0
