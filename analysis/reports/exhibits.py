@@ -15,7 +15,7 @@ from analysis.reports.metrics import Metric
 from analysis.reports.verdicts import Comparison
 
 # Agents that we rebuilt from an incomplete text, with values of our own.
-REBUILT = ("simple", "base_tactic", "dynamic", "lookahead", "combined", "montecarlo", "utility", "baseline")
+REBUILT = ("simple", "base_tactic", "dynamic", "lookahead", "combined", "montecarlo", "utility")
 
 
 @dataclass(frozen=True)
