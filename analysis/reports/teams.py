@@ -4,6 +4,7 @@ from itertools import combinations_with_replacement
 
 import pandas as pd
 
+from analysis.reports.causes import KNOWN, LIKELY, Cause
 from analysis.reports.estimates import Estimate, average
 from analysis.reports.exhibits import (
     Axis,
@@ -249,6 +250,37 @@ QUESTIONS = (
     ),
 )
 
+CAUSES = (
+    Cause(
+        KNOWN,
+        "A mistake in the thesis. Its server, like our engine, deals 46 cards over 23 turns and ends the "
+        "game in the next turn.",
+        higher=["turns_when_deck"],
+        cell="players=4 epidemics=6",
+    ),
+    Cause(
+        LIKELY,
+        "A misprint. The column's other means imply about 9.",
+        higher=["turns_when_cubes"],
+        cell="agent=lookahead players=3 epidemics=6",
+    ),
+    Cause(
+        LIKELY,
+        "Our agents are stronger. The thesis gives none of its weights or thresholds, so they have our own. "
+        "The rules are not the cause: an agent that never moves wins as often on our engine as on the "
+        "author's server.",
+        higher=["win_rate", "cures", "turns", "epidemics_drawn", "cubes_left_of_a_colour", "lost_to_deck"],
+        lower=["lost_to_*"],
+    ),
+    Cause(
+        LIKELY,
+        "This is a mean of only the games that ended in one way. Our agents have our own values and win "
+        "more often, so other games end in that way.",
+        higher=["*_when_*"],
+        lower=["*_when_*"],
+    ),
+)
+
 REPORT = Report(
     "teams",
     "Voloudakis 2021",
@@ -262,4 +294,6 @@ REPORT = Report(
     EXHIBITS,
     CLAIMS,
     QUESTIONS,
+    causes=CAUSES,
+    players="our rebuilt agents",
 )

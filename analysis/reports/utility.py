@@ -1,7 +1,8 @@
 """The course report of Kallinteris, Misokalos and Orfanoudakis on a utility agent."""
 
+from analysis.reports.causes import LIKELY, Cause
 from analysis.reports.estimates import Estimate
-from analysis.reports.exhibits import Check, Claim, Exhibit, Report, Table, axis, measures, numbers
+from analysis.reports.exhibits import Check, Claim, Exhibit, Report, Table, axis, measures, named, numbers
 from analysis.reports.games import Games
 from analysis.reports.metrics import (
     CURES,
@@ -18,7 +19,8 @@ from analysis.reports.metrics import (
 
 FULL = "rules=utility agent=utility suggestions=true"
 STATIC, LOOSE = "agent.disease_score=static", "agent.flight_rule=loose"
-EXAMPLE = "agent=baseline suggestions=false"
+COURSE_SEATS = "roles=[medic,operations_expert,quarantine_specialist,scientist]"
+EXAMPLE = f"agent=course_example suggestions=false {COURSE_SEATS}"
 EPIDEMICS = axis("Epidemics", "epidemics", [2, 3, 4, 5])
 HARD = EPIDEMICS.overrides[2:]
 RESULTS = measures(
@@ -39,13 +41,20 @@ EXHIBITS = (
         "table_example_agent",
         "The course's example agent",
         Table(f"{FULL} {EXAMPLE}", axis("Epidemics", "epidemics", [3, 4]), RESULTS),
+        note="Ours is course_example, with the roles in the course's seat order.",
     ),
     Exhibit(
         "table_static_treatment",
         "The agent with a static disease score",
         Table(f"{FULL} {STATIC}", EPIDEMICS, RESULTS),
     ),
-    Exhibit("table_full_agent", "The complete agent", Table(FULL, EPIDEMICS, RESULTS)),
+    Exhibit(
+        "table_full_agent",
+        "The complete agent",
+        Table(FULL, EPIDEMICS * named("Agent", {"Complete": "", "Course's example": EXAMPLE}), RESULTS),
+        note="The rows of the course's example agent are our addition. The published complete agent is much "
+        "nearer to them than to our complete agent.",
+    ),
     Exhibit(
         "text_run_to_run_deviation",
         "Spread between batches of 1,000 games",
@@ -109,6 +118,27 @@ QUESTIONS = (
     ),
 )
 
+CAUSES = (
+    Cause(
+        LIKELY,
+        "A bug in the course's program. When its example agent is asked for a suggestion, it spends its real "
+        "cards. With suggestions on, the Java agent won none of about 1,000 games at either difficulty, and "
+        "without them 14.8% and 6.5%. No public version gives the published losses exactly.",
+        higher=["win_rate", "cures", "lost_to_cubes", "lost_to_outbreaks"],
+        lower=["lost_to_deck", "cubes_left"],
+        cell="agent=course_example",
+    ),
+    Cause(
+        LIKELY,
+        "The authors' agent, which is not public, plays at about the level of the course's example agent. "
+        "Ours follows their text with values of our own, and is far stronger. The rules explain only a few "
+        "points: on the course's own engine, another student's agent won 41.8% of 300 games at 2 epidemics.",
+        higher=["win_rate", "cures", "cubes_left", "lost_to_deck"],
+        lower=["lost_to_*"],
+        cell="agent=utility",
+    ),
+)
+
 REPORT = Report(
     "utility",
     "Kallinteris et al. 2019",
@@ -119,4 +149,6 @@ REPORT = Report(
     EXHIBITS,
     CLAIMS,
     QUESTIONS,
+    causes=CAUSES,
+    players="our rebuilt agents",
 )
