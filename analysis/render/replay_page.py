@@ -16,7 +16,7 @@ from pandemic.agents.catalogue import AGENTS
 from pandemic.board import CITIES, CITY_COLOURS, COLOURS, NEIGHBOURS, members, title_of
 from pandemic.interface.narration import ENDINGS, Step, story
 
-_LABELS_IN_TITLE = 5
+_LABELS_IN_TITLE = 8  # a search's cells differ in dozens of parameters
 _NO_CHANCE = "It is not a chance to win."
 _POINTS = f"the points of the position that its turn's plan leads to, plus trust. {_NO_CHANCE}"
 # What the value of each built-in agent that gives one is.
