@@ -41,7 +41,7 @@ def title(replay: Replay, labels: Mapping[Any, object]) -> str:
     cell = [
         f"{key}={text(value)}"
         for key, value in labels.items()
-        if text(value) and key not in ("agent", "team", "rules") and not key.endswith(".client")
+        if text(value) and key not in ("agent", "team", "rules", "id") and not key.endswith(".client")
     ]
     if len(cell) > _LABELS_IN_TITLE:
         cell[_LABELS_IN_TITLE:] = ["..."]

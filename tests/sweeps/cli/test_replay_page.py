@@ -194,6 +194,7 @@ def test_a_page_links_back_to_the_report_of_an_awkward_folder(pandemic, page):
     assert pandemic("replay", str(folder), "out=game.html")[0] == 0
     page.goto(Path("game.html").absolute().as_uri())
     page.get_by_text("Back to the report").click()
+    page.wait_for_load_state()
     assert page.inner_text("h1") == folder.name
 
 
@@ -323,6 +324,7 @@ def test_a_sweep_links_to_a_won_and_a_lost_game_of_each_cell(pandemic, page):
         assert page.inner_text("header span").startswith("Won" if key[1] else "Lost")
         assert counters(page)["Epidemics"] == f"0 of {key[0]}"
         page.get_by_text("Back to the report").click()
+        page.wait_for_load_state()
         assert page.url == report
 
     Path("start.yaml").unlink()
