@@ -10,8 +10,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.special import betainc, betaincinv, ndtr
 
 Floats = NDArray[np.float64]
 
@@ -39,11 +39,11 @@ def lowest_gap(wins: int, games: int, other_wins: int, other_games: int, tail: f
     if _variance(*own) < _variance(*other):  # The average is smooth only over the narrower one.
         own, other = other[::-1], own[::-1]
     rates = _quantiles(*other)
-    return _solve(lambda gap: betainc(*own, np.clip(gap + rates, 0, 1)), tail, -1, 1)
+    return _solve(lambda gap: scipy.special.betainc(*own, np.clip(gap + rates, 0, 1)), tail, -1, 1)
 
 
 def _sign_test(ahead: int, behind: int) -> float:
-    return float(betainc(ahead, behind + 1, 0.5)) if ahead else 1.0
+    return float(scipy.special.betainc(ahead, behind + 1, 0.5)) if ahead else 1.0
 
 
 @lru_cache(4096)
@@ -51,18 +51,20 @@ def _lowest_paired(ahead: int, behind: int, deals: int, tail: float) -> float:
     """The difference is the share of deals that divide the agents, times the first one's lead on those."""
     divided, level = ahead + behind, deals - ahead - behind
     if not ahead:
-        return float(betaincinv(level, divided + 1, tail)) - 1 if level else -1.0
+        return float(scipy.special.betaincinv(level, divided + 1, tail)) - 1 if level else -1.0
     is_ahead = _sign_test(ahead, behind) < tail
     shares = _quantiles(divided, level + 1) if is_ahead else _quantiles(divided + 1, level)
     return _solve(
-        lambda gap: betainc(ahead, behind + 1, np.clip((1 + gap / shares) / 2, 0, 1)),
+        lambda gap: scipy.special.betainc(ahead, behind + 1, np.clip((1 + gap / shares) / 2, 0, 1)),
         tail,
         *((-1e-9, 1) if is_ahead else (-1, 1e-9)),
     )
 
 
 def _quantiles(a: int, b: int) -> Floats:
-    return betaincinv(a, b, ndtr(_SCORES)) if a and b else np.full(len(_SCORES), a / (a + b))
+    if not (a and b):
+        return np.full(len(_SCORES), a / (a + b))
+    return scipy.special.betaincinv(a, b, scipy.special.ndtr(_SCORES))
 
 
 def _variance(a: int, b: int) -> float:
@@ -70,6 +72,5 @@ def _variance(a: int, b: int) -> float:
 
 
 def _solve(chances_below: Callable[[float], Floats], tail: float, low: float, high: float) -> float:
-    from scipy.optimize import brentq  # Late: it takes half a second, and every command imports this module.
-
-    return round(brentq(lambda gap: _WEIGHTS @ chances_below(gap) - tail, low, high, xtol=1e-14), 12)
+    root = scipy.optimize.brentq(lambda gap: _WEIGHTS @ chances_below(gap) - tail, low, high, xtol=1e-14)
+    return round(root, 12)

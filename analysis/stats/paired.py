@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import ndtri, stdtr, stdtrit
 
 from analysis.stats.clusters import Clusters
 from analysis.stats.exact import paired_rates
@@ -100,11 +100,11 @@ def setups_needed(
     scale, unseen = _needed_per_variance(gap, alpha, power), UNSEEN_SETUP if of_wins else 0
     half = scale * variance / 2
     count = half + math.sqrt(half**2 + scale * unseen**2)  # It is scale * (variance + unseen**2 / count).
-    return max(2, math.ceil(count) + math.ceil(ndtri(1 - alpha / 2) ** 2 / 2))
+    return max(2, math.ceil(count) + math.ceil(scipy.special.ndtri(1 - alpha / 2) ** 2 / 2))
 
 
 def _needed_per_variance(gap: float, alpha: float, power: float) -> float:
-    return float((ndtri(1 - alpha / 2) + ndtri(power)) / gap) ** 2
+    return float((scipy.special.ndtri(1 - alpha / 2) + scipy.special.ndtri(power)) / gap) ** 2
 
 
 def _student(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[float, float, float]:
@@ -114,14 +114,15 @@ def _student(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[flo
         return -math.inf, math.inf, 1.0
     squares = (((sums - mean * games) / games.mean()) ** 2).sum() + unseen_squares(sums / games)
     error = math.sqrt(squares / (count - 1) / count)
-    half = float(stdtrit(count - 1, 1 - alpha / 2)) * error
-    return mean - half, mean + half, float(2 * stdtr(count - 1, -abs(mean) / error))
+    half = float(scipy.special.stdtrit(count - 1, 1 - alpha / 2)) * error
+    return mean - half, mean + half, float(2 * scipy.special.stdtr(count - 1, -abs(mean) / error))
 
 
 def _wins_on_setups(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[float, float, float]:
     """The same for wins, where one more win never lowers a bound."""
     ahead, behind = Clusters(sums, games), Clusters(-sums, games)
-    t, unseen = float(stdtrit(ahead.count - 1, 1 - alpha / 2)), (UNSEEN_SETUP / ahead.worth) ** 2
+    t = float(scipy.special.stdtrit(ahead.count - 1, 1 - alpha / 2))
+    unseen = (UNSEEN_SETUP / ahead.worth) ** 2
 
     def bound(mean: float, variance: float) -> float:
         return mean - t * math.sqrt(variance + unseen)
@@ -130,4 +131,4 @@ def _wins_on_setups(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tu
         return mean / math.sqrt(variance + unseen)
 
     furthest = max(ahead.best(errors_from_zero), behind.best(errors_from_zero), 0)
-    return ahead.best(bound), -behind.best(bound), float(2 * stdtr(ahead.count - 1, -furthest))
+    return ahead.best(bound), -behind.best(bound), float(2 * scipy.special.stdtr(ahead.count - 1, -furthest))
