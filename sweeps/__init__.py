@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import random
+import sys
 from collections.abc import Iterable, Mapping
+from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +30,18 @@ def run(config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, 
 
     random.setstate(state)
     return run_for_frame(config, overrides)
+
+
+def import_quickly(name: str) -> ModuleType:
+    """For our own processes, which would spend a quarter of their start looking for garbage among modules."""
+    if name in sys.modules:
+        return import_module(name)
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.freeze()  # Later collections skip all that exists now, and so do those at exit.
+        gc.enable()
 
 
 def check_platform() -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
 
 
@@ -21,9 +22,6 @@ class Clusters:
         Wins on the best set-up add more to the variance than to the mean, so they would lower a lower bound.
         Among worse results with a given mean, those cut off at one height vary least, so only they are tried.
         """
-        from scipy.optimize import (
-            minimize_scalar,  # Late: it is slow to import, and most sweeps can spare it.
-        )
 
         def cut_off(height: float) -> float:
             means = np.minimum(self._means, height)
@@ -32,7 +30,8 @@ class Clusters:
             return evidence(mean, spread / self.worth)
 
         ends = self._means.min(), self._means.max()
-        inside = minimize_scalar(lambda height: -cut_off(height), bounds=ends, options={"xatol": 1e-10})
-        return float(
-            f"{max(-inside.fun, *map(cut_off, ends)):.9g}"
-        )  # The last digits are the search's noise.
+        inside = scipy.optimize.minimize_scalar(
+            lambda height: -cut_off(height), bounds=ends, options={"xatol": 1e-10}
+        )
+        most = max(-inside.fun, *map(cut_off, ends))
+        return float(f"{most:.9g}")  # The last digits are the search's noise.

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from scipy.special import betaincinv, stdtrit
+import scipy  # It loads a subpackage on first use, which most sweeps then spare.
 
 from analysis.stats.clusters import Clusters
 
@@ -22,7 +22,7 @@ def wilson(wins: float, games: float) -> tuple[float, float]:
     def lowest(wins: float) -> float:
         low = _score_bound(wins / games, games)
         is_few = 0 < wins <= min(FEW_WINS, games / 2)
-        return min(low, float(betaincinv(wins, games - wins + 1, 0.05))) if is_few else low
+        return min(low, float(scipy.special.betaincinv(wins, games - wins + 1, 0.05))) if is_few else low
 
     return lowest(wins), 1 - lowest(games - wins)
 
@@ -45,7 +45,7 @@ def clustered(wins: Sequence[int], games: Sequence[int]) -> tuple[float, float]:
 
 def _lowest(wins: Sequence[int], games: Sequence[int]) -> float:
     setups = Clusters(wins, games)
-    t = float(stdtrit(setups.count - 1, 0.975))
+    t = float(scipy.special.stdtrit(setups.count - 1, 0.975))
     # With less weight, the first wins would narrow the interval more than they raise it.
     weight = t**2 * LIKENESS / 2
 

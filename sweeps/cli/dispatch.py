@@ -1,19 +1,19 @@
 """Runs a command: the module of its name, whose `main` takes its words and returns the exit status."""
 
-import importlib
 import io
 import os
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 from pandemic.errors import FolderWarning, InputError, unknown
-from sweeps import check_platform
+from sweeps import check_platform, import_quickly
 from sweeps.cli.commands import COMMANDS
 from sweeps.cli.help import help_of, overview, usage
 from sweeps.cli.words import UsageError
+from sweeps.running.executors.serial import worker_started_ahead
 
 _HELP = ("-h", "--help")
 
@@ -22,8 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A letter that the terminal lacks must not end a run.
         sys.stdout.reconfigure(errors="backslashreplace")
+    ahead = argv is None and "executor=serial" in words  # A new process has all its imports before it.
     try:
-        with _plain_warnings():
+        with _plain_warnings(), worker_started_ahead() if ahead else nullcontext():
             return _dispatch(words)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
@@ -74,7 +75,7 @@ def _dispatch(words: list[str]) -> int:
         return 0
     check_platform()
     try:
-        status: int = importlib.import_module(f"sweeps.cli.{name}").main(words[1:])
+        status: int = import_quickly(f"sweeps.cli.{name}").main(words[1:])
     except UsageError as error:
         raise InputError(f"{error}\n{usage(name)}") from None
     return status

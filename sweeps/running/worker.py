@@ -1,4 +1,4 @@
-"""What runs inside a worker process. It needs no Ray, no pandas and no result folder."""
+"""What runs inside a worker process. It needs no Ray and no result folder."""
 
 import hashlib
 import pickle
@@ -19,6 +19,8 @@ CHUNK_SECONDS = 0.25
 START_UP_SECONDS = 60  # So much importing and compiling in a batch does not count as play.
 _START_UP_MODULES = ("importlib._bootstrap", "numba.core.", "pandemic.kernels.jit")
 _GLANCE_SECONDS = 0.05
+
+pa.array([])  # Arrow imports pandas for its first array. Here that is part of a worker's quick import.
 
 
 def kind_of(match: Match) -> str:

@@ -9,13 +9,14 @@ import traceback
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from sweeps import import_quickly
 from sweeps.running.executors.base import WorkerError
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The driver decides what Ctrl-C means.
     threading.Thread(target=_exit_with, args=[int(sys.argv[2])], daemon=True).start()
-    from sweeps.running.worker import serve
+    serve = import_quickly("sweeps.running.worker").serve
 
     with Connection(int(sys.argv[1])) as pipe, suppress(EOFError, ConnectionError):
         while True:

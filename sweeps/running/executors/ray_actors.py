@@ -31,9 +31,9 @@ def _actor_class() -> type:
             return name, ray.get_runtime_context().get_node_id()
 
         def serve(self, request: bytes) -> bytes:
-            from sweeps.running.worker import serve
+            from sweeps import import_quickly
 
-            return serve(request)
+            return import_quickly("sweeps.running.worker").serve(request)
 
     return PandemicWorker
 

@@ -19,6 +19,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from pandemic.errors import InputError
@@ -53,14 +54,14 @@ def _environment(values: Mapping[str, str], *others: str) -> Iterator[None]:
 
 
 @contextmanager
-def _replaced(module_name: str, name: str, value: object) -> Iterator[None]:
-    module = import_module(module_name)
-    before = getattr(module, name)  # Fails if a release of Ray has renamed it, before anything starts.
-    setattr(module, name, value)
+def _replaced(place: str, name: str, value: object) -> Iterator[None]:
+    owner = resolve_name(place)
+    before = getattr(owner, name)  # Fails if a release of Ray has renamed it, before anything starts.
+    setattr(owner, name, value)
     try:
         yield
     finally:
-        setattr(module, name, before)
+        setattr(owner, name, before)
 
 
 @contextmanager
@@ -137,6 +138,10 @@ def local_ray(cores: int) -> Iterator[None]:
         }
         stack.enter_context(_settings(loopback))
         stack.enter_context(_replaced(_CONSTANTS, "ENABLE_RAY_CLUSTER", False))
+        # A sweep needs no API server, autoscaler or metrics, which take seconds to start.
+        stack.enter_context(_replaced("ray._private.node:Node", "start_api_server", lambda *_, **__: None))
+        stack.enter_context(_replaced("ray._private.node:Node", "start_monitor", lambda _: None))
+        stack.enter_context(_replaced("ray._private.utils", "get_dashboard_dependency_error", ImportError))
         stack.callback(_shut_down)
         # PYTHONUSERBASE keeps what `pip install --user` put in the real home.
         private = {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _python_path()}

@@ -5,20 +5,33 @@ import platform
 import subprocess
 import sys
 import threading
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from multiprocessing.connection import Pipe
 
 from sweeps.running.executors.base import Host, Process, WorkerCrashed, WorkerError
 
 _CHILD = "import sys; sys.path[:] = sys.argv[3:]; from sweeps.running.executors.child import main; main()"
+_started_ahead: list["_Child"] = []
+
+
+@contextmanager
+def worker_started_ahead() -> Iterator[None]:
+    """The block's first worker starts now, so that it imports while the driver does."""
+    _started_ahead.append(_Child())
+    try:
+        yield
+    finally:
+        if _started_ahead:
+            _started_ahead.pop().kill()
 
 
 class SerialExecutor:
     limit = 1
 
     def spawn(self, avoiding: Collection[Host]) -> "_Child":
-        return _Child()
+        return _started_ahead.pop() if _started_ahead else _Child()
 
     def has_hosts_besides(self, hosts: Collection[Host]) -> bool:
         return not hosts
