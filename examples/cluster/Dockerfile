@@ -11,6 +11,6 @@ COPY pandemic pandemic
 COPY analysis analysis
 COPY sweeps sweeps
 COPY results/reference results/reference
-RUN pip install --no-cache-dir ".[cluster]"
+RUN pip install --no-cache-dir ".[cluster,s3]"
 
 WORKDIR /work

@@ -1,21 +1,19 @@
 # A sweep as a job for KubeRay 1.6 or later, on workers that scale from 0 to 50 pods. Build the Dockerfile
-# beside this file, push it where your nodes can pull it, name it under `image`, and run:
-# kubectl apply -f rayjob.yaml
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: pandemic-results
-spec:
-  accessModes: [ReadWriteOnce]
-  resources: {requests: {storage: 20Gi}}
----
+# beside this file, push it where your nodes can pull it, and name it under `image`. Name a bucket that
+# exists under `out`, and run:
+#
+#     kubectl create secret generic pandemic-bucket --from-env-file=bucket.env
+#     kubectl apply -f rayjob.yaml
+#
+# bucket.env sets AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION and, unless the store is
+# Amazon's, AWS_ENDPOINT_URL.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
   name: pandemic-sweep
 spec:
-  entrypoint: pandemic sweep heuristic_uct scale=paper out=/results/heuristic_uct
-  backoffLimit: 3 # A new attempt resumes from the volume.
+  entrypoint: pandemic sweep heuristic_uct scale=paper out=s3://my-bucket/heuristic_uct
+  backoffLimit: 3 # A new attempt resumes from the bucket, even on a new head.
   shutdownAfterJobFinishes: true
   rayClusterSpec:
     rayVersion: "2.61.0"
@@ -29,11 +27,8 @@ spec:
             - name: head
               image: pandemic-ai
               env: [{name: RAY_USAGE_STATS_ENABLED, value: "0"}]
+              envFrom: [{secretRef: {name: pandemic-bucket}}] # Only the head needs the keys.
               resources: {limits: {cpu: "2", memory: 4Gi}}
-              volumeMounts: [{name: results, mountPath: /results}] # Only the head needs it.
-          volumes:
-            - name: results
-              persistentVolumeClaim: {claimName: pandemic-results}
     workerGroupSpecs:
       - groupName: players
         replicas: 0
