@@ -8,6 +8,7 @@ USUAL = {
     "teams": "teams:speed",
     "hpa": "rhea:hpa",
     "rhea": "rhea:rhea",
+    "start_up": "runner:start_up",
 }
 ON_REQUEST = {
     "compile": "engine:first_compile",
