@@ -23,6 +23,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from pandemic.errors import InputError
+from sweeps.running.executors.ray_messages import RayMessages
 from sweeps.running.signals import keeping_handlers
 
 # A socket's path holds 103 bytes on macOS and 107 on Linux, of which Ray and our own folder need about 85.
@@ -78,6 +79,8 @@ def _settings(variables: Mapping[str, str]) -> Iterator[None]:
         import_module("ray")  # First, since it keeps for good what some variables say on import.
         stack.callback(logger.setLevel, logger.level)
         stack.enter_context(_replaced(_CONSTANTS, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        stack.enter_context(_replaced(_CONSTANTS, "RAY_LOG_TO_DRIVER_EVENT_LEVEL", "WARNING"))
+        stack.enter_context(_replaced("ray._private.worker", "print_to_stdstream", RayMessages()))
         stack.enter_context(_environment(_QUIET | dict(variables)))
         _read_token_anew()
         yield
@@ -102,7 +105,8 @@ def _keeping_random_state() -> Iterator[None]:
 def _init(**options: Any) -> None:
     import ray
 
-    # Ray's own answer to SIGTERM is to drain its node for 30 s and abort the driver.
+    # Ray's own answer to SIGTERM is to drain its node for 30 s and abort the driver. One sent to the whole
+    # process group while Ray starts can still take 35 s to end the run.
     with keeping_handlers(), _replaced("ray._private.utils", "set_sigterm_handler", lambda _: None):
         ray.init(logging_level=logging.ERROR, **options)
 
