@@ -68,6 +68,7 @@ class Pool:
         self._for_new_workers: list[Job] = []
         self._faults = Faults()
         self._refused: set[Host] = set()
+        self._lost: set[Host] = set()  # The user has been told, and no worker has started there since.
         self._bad_starts = 0
         self._playing = self._occupied = 1e-6
         # Not a SimpleQueue, whose `get` waits for ever if its timeout runs out while a signal is handled.
@@ -139,8 +140,9 @@ class Pool:
                 return
             if worker not in self._workers:
                 continue
-            if worker.host and isinstance(future.exception(), WorkerLost):
-                say(f"Lost a worker on {worker.host.name}; its games go to the others.")
+            if worker.host and worker.host not in self._lost and isinstance(future.exception(), WorkerLost):
+                self._lost.add(worker.host)
+                say(f"Lost the workers on {worker.host.name}; their games go to the others.")
             if outcome := handler(worker, worker.job, future):
                 yield outcome
 
@@ -170,6 +172,7 @@ class Pool:
         else:
             self._pending.remove(worker)
             worker.host = future.result()
+            self._lost.discard(worker.host)
             if self._for_new_workers and worker.host not in self._refused:
                 self._assign(worker, self._for_new_workers.pop())
             else:

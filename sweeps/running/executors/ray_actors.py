@@ -1,8 +1,9 @@
 """Workers as long-lived Ray actors, a core each."""
 
-from collections.abc import Collection, Iterable
+import threading
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from sweeps.running.executors.base import Host, Process, WorkerCrashed, WorkerEr
 from sweeps.running.executors.cores import usable_cores
 from sweeps.running.executors.ray_session import cluster_address, is_joined, joined_ray, local_ray
 from sweeps.running.signals import keeping_handlers
+
+_DRAINING_SECONDS = 1  # How often the head is asked which machines are being drained.
 
 
 def _actor_class() -> type:
@@ -51,6 +54,9 @@ class RayExecutor:
 
         self._class: Any = ray.remote(num_cpus=1, max_restarts=0)(_actor_class())
         self.limit = workers or (100_000 if address else int(ray.cluster_resources()["CPU"]))
+        self._draining: set[str] = set()
+        if address:
+            self._session.enter_context(_noting_drains(self._draining))
 
     def spawn(self, avoiding: Collection[Host]) -> "_Actor":
         """An actor that waits for a core. While it waits, the autoscaler sees it as demand."""
@@ -58,7 +64,7 @@ class RayExecutor:
         placed: Any = self._class.options(
             label_selector={"ray.io/node-id": f"!in({nodes})"} if nodes else None
         )
-        return _Actor(placed.remote(), self._home)
+        return _Actor(placed.remote(), self._home, self._draining)
 
     def has_hosts_besides(self, hosts: Collection[Host]) -> bool:
         import ray
@@ -74,15 +80,41 @@ class RayExecutor:
             self._session.close()
 
 
+@contextmanager
+def _noting_drains(nodes: set[str]) -> Iterator[None]:
+    """Adds each node that Ray begins to drain. A thread asks, since a head that is gone never answers."""
+    from ray._private.state import state
+    from ray.exceptions import RayError
+
+    def watch() -> None:
+        while not over.wait(_DRAINING_SECONDS):
+            with suppress(RayError):
+                nodes.update(state.get_draining_nodes())
+
+    over, thread = threading.Event(), threading.Thread(target=watch, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join(_DRAINING_SECONDS)
+
+
 class _Actor:
-    def __init__(self, handle: Any, home: str | None) -> None:
-        self._handle, self._home = handle, home
+    def __init__(self, handle: Any, home: str | None, draining: Collection[str]) -> None:
+        self._handle, self._draining = handle, draining
+        self._host: Future[Host] = _translated(handle.start.remote(home), Host._make)
 
     def started(self) -> Future[Host]:
-        return _translated(self._handle.start.remote(self._home), Host._make)
+        return self._host
 
     def call(self, request: bytes) -> Future[bytes]:
-        return _translated(self._handle.serve.remote(request), bytes)
+        if self._host.result().node not in self._draining:
+            return _translated(self._handle.serve.remote(request), bytes)
+        # Ray lets an actor stay for as long as it likes, and keeps the machine until then.
+        refusal: Future[bytes] = Future()
+        refusal.set_exception(WorkerLost("its machine is being drained"))
+        return refusal
 
     def kill(self) -> None:
         import ray

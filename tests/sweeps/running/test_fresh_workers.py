@@ -12,7 +12,7 @@ from pandemic.matches.fingerprint import fingerprint
 from sweeps.planning.plan import plan
 from sweeps.planning.run_options import RunOptions
 from sweeps.running.driver import Driver
-from sweeps.running.executors.base import Host
+from sweeps.running.executors.base import Host, WorkerLost
 from sweeps.running.pool import Job, Pool
 from sweeps.running.queue import Lane, Task
 from sweeps.running.worker import Batch, Played, WarmUp, pack
@@ -121,6 +121,24 @@ def test_an_agent_that_fails_every_game_costs_few_workers(play):
 def test_a_known_bug_costs_one_worker_for_each_game(play):
     failed, workers = play(lambda seed, before: seed % 4 == 1)
     assert len(failed) == 10 and len(workers) <= 15
+
+
+def test_a_lost_machine_is_named_once_and_no_game_is_blamed(capsys):
+    class Lost(Worker):
+        def call(self, request):
+            future = Future()
+            future.set_exception(WorkerLost())
+            return future
+
+    (match,) = plan("single", ["agent=random"]).matches
+    job = Job(Task(Lane(match.id), range(1)), Batch(match, range(1), 1, False, 9), WarmUp(match, "kind"), "")
+    pool = Pool(SimpleNamespace(limit=30, spawn=lambda avoiding: Lost(None)))
+    pool.resize(30)
+    assert not list(pool.outcomes(0))
+    while pool.has_idle:
+        pool.start(job)
+    assert [played for _, played in pool.outcomes(0)] == [Played()] * 30
+    assert capsys.readouterr().err == "Lost the workers on here; their games go to the others.\n"
 
 
 def test_a_last_retry_keeps_its_new_worker_while_another_is_idle():
