@@ -7,10 +7,13 @@ import threading
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 
 from sweeps.planning.plan import plan
 from sweeps.running import compiling, worker
+from sweeps.running.executors.serial import worker_started_ahead
+from tests.patience import PATIENCE
 
 AGENT = """
 import numba
@@ -45,6 +48,18 @@ threading.Event().wait()
 
 class Mine:
     def choose(self, state, rng): ...
+"""
+# Prints the driver's children when it begins to import Numba, and its slow imports when a game comes back.
+WATCHED = """
+import psutil, sys
+
+def watch(event, arguments):
+    if event == "import" and arguments[0] == "numba":
+        print(*(child.pid for child in psutil.Process().children()))
+    elif event == "pickle.find_class" and arguments[1] == "Played":
+        print([name for name in ("scipy.special", "ray") if name in sys.modules])
+
+sys.addaudithook(watch)
 """
 
 
@@ -106,6 +121,23 @@ def test_start_up_has_a_limit_too(play):
     assert (
         played.starting and "Importing or compiling took 60 s" in played.fault and "mine.py" in played.fault
     )
+
+
+def test_a_serial_worker_starts_before_the_drivers_imports_which_leave_out_what_it_can_spare(launch):
+    Path("mine.py").write_text(
+        "import os\nopen('worker', 'w').write(str(os.getpid()))\n"
+        "class Mine:\n    def choose(self, state, rng):\n        return state.legal_actions()[0]"
+    )
+    driver = launch("sweep", "single", "agent=mine.py:Mine", "games=1", "executor=serial", first=WATCHED)
+    output, errors = driver.communicate(timeout=PATIENCE)
+    assert output.splitlines()[:2] == [Path("worker").read_text(), "[]"], errors
+
+
+def test_a_worker_that_was_started_in_vain_is_ended():
+    before = psutil.Process().children()
+    with worker_started_ahead():
+        assert len(psutil.Process().children()) == len(before) + 1
+    assert psutil.Process().children() == before
 
 
 def test_an_import_that_never_ends_is_tried_once_for_all_its_cells(pandemic):
