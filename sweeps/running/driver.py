@@ -134,6 +134,12 @@ class Driver:
                 self._step(self._pool)
             self._signals.check()
 
+    def start(self) -> None:
+        """Return once a worker has its first job. While it warms up, the caller has time for other things."""
+        self.wait(until=lambda: self.workers > 0)
+        if self._pool:
+            self._hand_out(self._pool)
+
     def _close_pool(self) -> None:
         with self._signals.handled(held=True):
             if self._pool:

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pandas as pd
@@ -13,6 +14,7 @@ from analysis.folder.names import FIGURE, GAMES, PAGE, SUMMARY
 from analysis.folder.records import Run, read_failures
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import read_totals, summary_of
+from sweeps import import_quickly
 from sweeps.planning.overrides import as_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.progress import counted, say
@@ -34,7 +36,7 @@ def run_and_report(sweep: Plan) -> int:
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
     with Store(sweep.out, writing=(SUMMARY, FIGURE, PAGE)) as store:
         try:
-            _play(sweep, store)
+            _play(sweep, store, meanwhile=_import_drawing)
         except (KeyboardInterrupt, OSError) as stop:
             _print_table(sweep)
             store.discard()
@@ -71,7 +73,7 @@ def run_for_frame(
         return as_frame(store.games(sweep.points, sweep.seeds))
 
 
-def _play(sweep: Plan, store: Store) -> None:
+def _play(sweep: Plan, store: Store, meanwhile: Callable[[], None] = lambda: None) -> None:
     record_launch(sweep.out, sweep.command)
     with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
         driver.request(sweep.matches, sweep.seeds)
@@ -82,7 +84,14 @@ def _play(sweep: Plan, store: Store) -> None:
         size = f"{counted(len(sweep.matches), 'cell')} of {games}"
         stored = driver.total - driver.unfinished
         say(f"{size}: {stored:,} stored in {sweep.out}, {driver.unfinished:,} to play.")
+        driver.start()
+        meanwhile()
         driver.wait()
+
+
+def _import_drawing() -> None:
+    with suppress(Exception):  # The figure meets it again, after the games.
+        import_quickly("analysis.render.figure")
 
 
 def _describe_run(sweep: Plan) -> Run:
