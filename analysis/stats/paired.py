@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betainc, ndtri, stdtr, stdtrit
 
 from analysis.stats.clusters import Clusters
 from analysis.stats.exact import paired_rates
@@ -88,7 +88,7 @@ def is_ahead(ahead: NDArray[Any], behind: NDArray[Any], deals: NDArray[Any], alp
 
     It takes counts for each set-up: the deals that only the first won, that only the second won, and all.
     """
-    if ahead.sum() <= behind.sum() or 2 * betainc(ahead.sum(), behind.sum() + 1, 0.5) >= alpha:
+    if ahead.sum() <= behind.sum() or 2 * scipy.special.betainc(ahead.sum(), behind.sum() + 1, 0.5) >= alpha:
         return False
     if len(deals) == 1:
         return True
@@ -114,11 +114,11 @@ def setups_needed(
     scale, unseen = _needed_per_variance(gap, alpha, power), UNSEEN_SETUP if of_wins else 0
     half = scale * variance / 2
     count = half + math.sqrt(half**2 + scale * unseen**2)  # It is scale * (variance + unseen**2 / count).
-    return max(2, math.ceil(count) + math.ceil(ndtri(1 - alpha / 2) ** 2 / 2))
+    return max(2, math.ceil(count) + math.ceil(scipy.special.ndtri(1 - alpha / 2) ** 2 / 2))
 
 
 def _needed_per_variance(gap: float, alpha: float, power: float) -> float:
-    return float((ndtri(1 - alpha / 2) + ndtri(power)) / gap) ** 2
+    return float((scipy.special.ndtri(1 - alpha / 2) + scipy.special.ndtri(power)) / gap) ** 2
 
 
 def _student(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[float, float, float]:
@@ -128,8 +128,8 @@ def _student(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[flo
         return -math.inf, math.inf, 1.0
     squares = (((sums - mean * games) / games.mean()) ** 2).sum() + unseen_squares(sums / games)
     error = math.sqrt(squares / (count - 1) / count)
-    half = float(stdtrit(count - 1, 1 - alpha / 2)) * error
-    return mean - half, mean + half, float(2 * stdtr(count - 1, -abs(mean) / error))
+    half = float(scipy.special.stdtrit(count - 1, 1 - alpha / 2)) * error
+    return mean - half, mean + half, float(2 * scipy.special.stdtr(count - 1, -abs(mean) / error))
 
 
 def _wins_on_setups(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tuple[float, float, float]:
@@ -141,10 +141,10 @@ def _wins_on_setups(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tu
         return mean / math.sqrt(variance + unseen)
 
     furthest = max(ahead.best(errors_from_zero), behind.best(errors_from_zero), 0)
-    p = float(2 * stdtr(ahead.count - 1, -furthest))
+    p = float(2 * scipy.special.stdtr(ahead.count - 1, -furthest))
     return _lowest_on_setups(ahead, alpha), -_lowest_on_setups(behind, alpha), p
 
 
 def _lowest_on_setups(setups: Clusters, alpha: float) -> float:
-    t, unseen = float(stdtrit(setups.count - 1, 1 - alpha / 2)), (UNSEEN_SETUP / setups.worth) ** 2
+    t, unseen = float(scipy.special.stdtrit(setups.count - 1, 1 - alpha / 2)), (UNSEEN_SETUP / setups.worth) ** 2
     return setups.best(lambda mean, variance: mean - t * math.sqrt(variance + unseen))
