@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pandemic.schema import kept_paths
 
-FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 1, 1
+FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 2, 1
 
 CATALOGUE = "cells.json"
 RUN, EARLIER_RUNS = "run.json", "earlier_runs"
@@ -28,6 +28,7 @@ COMPARISON, EXPORT, REPORTS, MEANS = "comparison.csv", "games.csv", "reports", "
 # Of a search and of a training run.
 SEARCH, EARLIER_SEARCHES = "search.json", "earlier_searches"
 TUNED_AGENT, FRONT, SEARCH_CANDIDATES = "agent.yaml", "front", "candidates.csv"
+TUNED_TEAM, ABLATION, STUDY = "team.yaml", "ablation.csv", "study.journal"
 SEARCH_FIGURES = ("progress.png", "importance.png", "parameters.png", "front.png")
 CHECKPOINT, WEIGHTS, CURVE, CURVE_FIGURE = "checkpoint.npz", "weights.npz", "curve.csv", "curve.png"
 
