@@ -69,7 +69,7 @@ class Cells:
     def match(self, point: Point) -> Match:
         """The cell that some values under dotted keys describe."""
         try:
-            return Match.from_config(self._config(point), self._setting)
+            return Match.from_config(self.config(point), self._setting)
         except InputError as error:
             key = error.key or ""
             if key in point:
@@ -85,7 +85,8 @@ class Cells:
             self._settings[name] = Setting.from_config(config)
         return self._settings[name]
 
-    def _config(self, point: Point) -> dict[str, Any]:
+    def config(self, point: Point) -> dict[str, Any]:
+        """A cell's values, nested, with the files of its rules and agents filled in."""
         for key in point:
             if head(key) not in Match.KEYS:
                 raise unknown("key", key, (*Match.KEYS, *grid.WORDS))
