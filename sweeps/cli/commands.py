@@ -144,7 +144,7 @@ COMMANDS = {
         _TUNE + _HYDRA,
         [
             Section("Keys of the search", [Method]),
-            Section("Keys of the game (a search takes no team)", [GameKeys]),
+            Section("Keys of the game", [GameKeys]),
             Section("Keys of the run", [SearchOptions, ScaleKey]),
             Section(_IN_A_FILE, [SearchFileKeys]),
         ],
