@@ -1,15 +1,19 @@
 """How busy a search keeps a large cluster: the real race and queue, with made-up games and time."""
 
 import heapq
+import math
 import time
 from collections.abc import Sequence
 from itertools import count
 
-from sweeps.bench.racing import SPACE, Hill
+import numpy as np
+from scipy.special import stdtrit
+
+from sweeps.bench.racing import Hill, run_race
 from sweeps.planning.run_options import RunOptions
 from sweeps.running.queue import Queue, Task
-from sweeps.tune.proposals import Proposer, Sampler
-from sweeps.tune.race import Race, Schedule, Step
+from sweeps.tune.method import Method
+from sweeps.tune.race import Step
 from sweeps.tune.surface import Floats
 
 ROUND_TRIP = 0.005  # Seconds that a worker waits for its next batch.
@@ -21,8 +25,8 @@ class Cluster(Hill):
     With `thinking`, the clock also runs for the CPU time of the race, while no batch is handed out.
     """
 
-    def __init__(self, workers: int, seconds: float, *, thinking: bool) -> None:
-        super().__init__(0)
+    def __init__(self, workers: int, seconds: float, seed: int, *, thinking: bool) -> None:
+        super().__init__(seed)
         self._workers, self._seconds, self._thinking = workers, seconds, thinking
         self._queue, self._turns = Queue(RunOptions.batch), count()
         self._costs: dict[str, float] = {}
@@ -58,23 +62,33 @@ class Cluster(Hill):
 
 
 def simulate(
-    workers: int,
-    budget: int,
-    seconds: float,
-    sampler: Sampler = "cmaes",
-    *,
-    candidates: int | None = None,
-    thinking: bool = True,
-) -> tuple[float, float]:
-    """The share of the cores' time spent playing, and the seconds that the race takes."""
-    cluster, schedule = Cluster(workers, seconds, thinking=thinking), Schedule.of(budget, candidates)
-    Race(SPACE, schedule, Proposer(SPACE, sampler, 0, schedule.size), cluster).run()
-    return cluster.busy / (workers * cluster.now), cluster.now
+    workers: int, method: Method, seconds: float, *, old: bool = False, thinking: bool = True
+) -> tuple[float, float, float]:
+    """The share of the cores' time spent playing, the seconds that the race takes, and its shortfall."""
+    cluster = Cluster(workers, seconds, method.search_seed, thinking=thinking)
+    shortfall = run_race(cluster, method, old=old)
+    return cluster.busy / (workers * cluster.now), cluster.now, shortfall
+
+
+def short_search(runs: int = 10) -> dict[str, str]:
+    """100,000 games of a second, on several hills, by this race and by that of release 0.1.0."""
+    figures = {}
+    for name in ("old", "new"):
+        each = [
+            simulate(1000, Method(100_000, search_seed=seed), 1, old=name == "old") for seed in range(runs)
+        ]
+        busy, elapsed, shortfalls = np.transpose(each)
+        half = 100 * stdtrit(runs - 1, 0.975) * shortfalls.std(ddof=1) / math.sqrt(runs)
+        figures[f"{name}_busy_100000_games_of_1_s"] = (
+            f"{busy.mean():.0%} ({busy.min():.0%} to {busy.max():.0%}) of {elapsed.mean():,.0f} s"
+        )
+        figures[f"{name}_points_below_the_best"] = f"{100 * shortfalls.mean():.2f} +- {half:.2f}"
+    return figures
 
 
 def thousand_cores() -> dict[str, str]:
-    figures = {}
-    for budget, seconds in ((20_000, 0.025), (100_000, 1), (300_000, 1), (1_000_000, 1), (200_000, 10)):
-        busy, elapsed = simulate(1000, budget, seconds)
+    figures = short_search()
+    for budget, seconds in ((20_000, 0.025), (300_000, 1), (1_000_000, 1), (200_000, 10)):
+        busy, elapsed, _ = simulate(1000, Method(budget), seconds)
         figures[f"busy_{budget}_games_of_{seconds}_s"] = f"{busy:.0%} of {elapsed:,.0f} s"
     return figures

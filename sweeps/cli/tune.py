@@ -16,7 +16,9 @@ def main(words: list[str]) -> int:
     search = read_search(words[0], words[1:])
     if only_show:
         space = {key: parameter.as_written() for key, parameter in search.space.items()}
-        return print_config(search.sweep, **vars(search.method), space=space)
+        lists = {"starts": search.other_starts, "forbidden": [rule.condition for rule in search.forbidden]}
+        given = {key: list(entries) for key, entries in lists.items() if entries}
+        return print_config(search.sweep, **vars(search.method), space=space, **given)
     objective = Column(search.method.objective, search.sweep.matches)
     if search.sweep.options.dry_run:
         dry_run(search)

@@ -1,1 +1,1 @@
-"""Parameter search: space -> proposals -> race -> confirmation. docs/tuning.md gives the method."""
+"""Parameter search: space -> proposals -> race -> confirmation -> ablation. See docs/tuning.md."""

@@ -50,10 +50,11 @@ class _Plots:
         self._sign = search.method.sign
         self._of_wins = search.method.objective == "won"
         self._objective = "Win rate" if self._of_wins else f"Mean {search.method.objective}"
-        self._surface = Surface(search.space, record.candidates)
+        self._surface = Surface(search.space, record.candidates, search.starts[0])
         self._winner = record.candidates[record.winners[0]]
         self._tried = record.candidates[1:]
-        # The starting point is no place in the space, so if it won, the best proposal stands in.
+        self._fewest = min(one.deals for one in record.candidates)
+        # The starting point may lie outside the space, so if it won, the best proposal stands in.
         centre = (
             self._winner if self._winner.values else max(self._tried, key=self._surface.estimates.__getitem__)
         )
@@ -151,7 +152,7 @@ class _Plots:
 
     def _scatter(self, axes: Axes, x: list, candidates: list[Candidate], jitter: float = 0) -> None:
         shifted = np.array(x, float) + np.random.default_rng(0).uniform(-jitter, jitter, len(x))
-        sizes = [6 * math.sqrt(one.deals / self._search.schedule.heat) for one in candidates]
+        sizes = [6 * math.sqrt(one.deals / self._fewest) for one in candidates]
         label = "a candidate in the race (larger: more games)"
         axes.scatter(
             shifted,

@@ -9,7 +9,7 @@ from sweeps.planning.keys import FileKeys
 from sweeps.planning.run_options import Games, RunOptions
 
 MAX_BUDGET = 10**9
-SMALLEST_GENERATION = 6
+MIN_CANDIDATES = 6
 MAX_CANDIDATES = 1000  # TPE's time for a proposal grows with the candidates before it.
 
 Sampler = Literal["tpe", "cmaes", "random"]
@@ -24,18 +24,25 @@ class Method:
     direction: Literal["maximize", "minimize"] = "maximize"
     """Whether a higher or a lower objective is better."""
     sampler: Sampler | None = None
-    """Optuna's method of proposing candidates. By default `cmaes`, or `tpe` if `cost` is given."""
-    candidates: Annotated[int, Between(SMALLEST_GENERATION, MAX_CANDIDATES)] | None = None
+    """The method of proposing candidates. By default `cmaes`, or `tpe` if `cost` is given."""
+    candidates: Annotated[int, Between(MIN_CANDIDATES, MAX_CANDIDATES)] | None = None
     """How many candidates to try. By default 2.5 times the square root of the budget per game setting."""
     cost: tuple[str, ...] = ()
     """The parameters whose product is the work of one decision, such as `agent.N`. The search then finds
     the best agents for several costs."""
     search_seed: Annotated[int, Between(0, 10**6)] = 0
     """Another number gives an independent search, on other deals."""
+    ablation: Annotated[int, Between(0, MAX_BUDGET)] | None = None
+    """How many fresh deals measure each change from the starting point to the winner, on top of the budget.
+    0 skips this. By default as many as `games`, or fewer if they would cost more than half the budget."""
 
     def __post_init__(self) -> None:
         if self.cost and self.sampler == "cmaes":
             raise InputError("cost makes a second objective, which cmaes cannot follow: use sampler=tpe")
+
+    @property
+    def chosen_sampler(self) -> Sampler:
+        return self.sampler or ("tpe" if self.cost else "cmaes")
 
     @property
     def sign(self) -> int:
@@ -56,3 +63,8 @@ class SearchFileKeys(FileKeys):
     space: Any = None
     """The parameters to search, each with its range. On the command line, `'space.agent.K={int:[1,5]}'`
     adds one, and `agent.K=3` takes one out."""
+    starts: Any = None
+    """More starting points, as a list. Each has values for searched parameters, as in `{agent.K: 2}`, or is
+    an agent's name or file, which gives all of them."""
+    forbidden: Any = None
+    """Combinations that are never played, as a list of conditions such as `agent.K * agent.N > 5000`."""

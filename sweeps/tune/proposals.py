@@ -1,35 +1,58 @@
-"""Optuna proposes a generation of candidates at a time. The same scores give the same proposals."""
+"""Which sampler proposes a search's candidates, and Optuna's samplers as proposers."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 
 import optuna
 from optuna.samplers import BaseSampler, CmaEsSampler, RandomSampler, TPESampler
 from optuna.trial import TrialState
 
-from sweeps.tune.method import Sampler
-from sweeps.tune.space import Space, Values
+from sweeps.tune.evolution import Evolution
+from sweeps.tune.method import Method, Sampler
+from sweeps.tune.race import Proposer, Schedule
+from sweeps.tune.space import Space, Values, inside
+from sweeps.tune.surface import Candidate, Surface
 
 
-class Proposer:
-    """Each candidate gets so many `scores`, all to be maximized."""
+def proposer(
+    space: Space,
+    starts: Sequence[Values],
+    method: Method,
+    schedule: Schedule,
+    admits: Callable[[Values], bool],
+) -> Proposer:
+    if method.chosen_sampler == "cmaes":
+        return Evolution(space, starts, method.search_seed, admits)
+    return OptunaProposer(space, starts, method, schedule.sizes[0])
 
-    def __init__(self, space: Space, sampler: Sampler, seed: int, size: int, scores: int = 1) -> None:
+
+class OptunaProposer:
+    """It proposes the starting points first, and then at random until it has the scores of `size`."""
+
+    def __init__(self, space: Space, starts: Sequence[Values], method: Method, size: int) -> None:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
-        self._space, self._size = space, size
+        self._space = space
         self._study = optuna.create_study(
-            sampler=_sampler(sampler, seed, size), directions=["maximize"] * scores
+            sampler=_sampler(method.chosen_sampler, method.search_seed, size),
+            directions=["maximize"] * (1 + bool(method.cost)),
         )
-        self._trials: list[optuna.Trial] = []
+        for start in starts:
+            self._study.enqueue_trial(inside(space, starts[0] | start))
+        self._asked: deque[list[optuna.Trial]] = deque()
 
-    def ask(self) -> list[Values]:
-        self._trials = [self._study.ask() for _ in range(self._size)]
-        return [self._values(trial) for trial in self._trials]
+    def ask(self, count: int) -> list[Values]:
+        self._asked.append([self._study.ask() for _ in range(count)])
+        return [self._values(trial) for trial in self._asked[-1]]
 
-    def tell(self, scores: Sequence[Sequence[float] | None]) -> None:
-        """For each candidate of the last `ask`. None, for a refused one, counts as the worst."""
+    def tell(self, entrants: Sequence[Candidate | None], surface: Surface) -> None:
+        """A refused proposal counts as the worst."""
+        scores = [one and [one.estimate, *([] if one.cost is None else [-one.cost])] for one in entrants]
         worst = [min(column) for column in zip(*filter(None, scores), strict=True)]
-        for trial, own in zip(self._trials, scores, strict=True):
+        for trial, own in zip(self._asked.popleft(), scores, strict=True):
             self._study.tell(trial, own or worst or None, None if worst else TrialState.FAIL)
+
+    def guesses(self, count: int) -> list[Values]:
+        return self.ask(count)
 
     def _values(self, trial: optuna.Trial) -> Values:
         values: Values = {}
@@ -52,5 +75,5 @@ def _sampler(name: Sampler, seed: int, size: int) -> BaseSampler:
     tpe = TPESampler(seed=seed, n_startup_trials=size)
     if name == "tpe":
         return tpe
-    # CMA-ES moves only the numbers that every candidate has, and leaves choices and conditional ones to TPE.
+    # Only for a search of format 1. It leaves choices and conditional parameters to TPE.
     return CmaEsSampler(seed=seed, popsize=size, independent_sampler=tpe, warn_independent_sampling=False)

@@ -1,30 +1,28 @@
-"""Candidates race on shared deals, and only the better ones play on. No clock or file is involved.
+"""Candidates race on shared deals, and a surface judges them. No clock or file is involved.
 
-Each generation plays a short heat, which the sampler learns from. The best third climb a ladder, playing
-twice as many deals on each rung. The best of those meet in a final, where each round drops half. Candidates
-are judged by their estimates on the `Surface`.
+Each generation plays a short heat on new deals, which the sampler learns from. Then the best candidates, the
+starting points and the sampler's best guesses meet in a final.
 
-A heat and a ladder step are always under way together: while one is waited for and judged, the other keeps
-the workers busy. They are judged in a fixed order, so the outcome depends on the games alone.
+Two heats are always under way: while one is waited for and judged, the next keeps the workers busy. They are
+judged in a fixed order, so the outcome depends on the games alone.
 """
 
 import math
-from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from pandemic.errors import InputError
-from sweeps.tune.method import MAX_CANDIDATES, SMALLEST_GENERATION
-from sweeps.tune.proposals import Proposer
-from sweeps.tune.space import Space, Values
-from sweeps.tune.surface import Candidate, Floats, Surface
+from sweeps.tune.method import MAX_CANDIDATES
+from sweeps.tune.space import Space, Values, applying
+from sweeps.tune.surface import Candidate, Floats, HillSurface, Surface
 
 GENERATIONS = 12
-HEAT_SHARE = 0.5  # Of the budget. The ladder takes 5/9 of that again, and the final the rest.
-RUNGS = 2
-ONE_IN = 3
-FINALISTS = 16
+HEAT_SHARE = 0.88  # Of the budget. The final takes the rest.
+GUESSES = 4
+FINAL = (3, 3)  # For each round, how many of the best candidates play it. Each round's end idles a cluster.
+FINAL_WITH_COSTS = (15, 8)
 ON_FRONT = 6
 
 
@@ -33,16 +31,22 @@ class Schedule:
     """It follows from the budget alone, never from the number of workers."""
 
     deals: int  # The budget: a candidate on a seed, in every game setting, is one.
-    generations: int
-    size: int
-    heat: int
+    sizes: tuple[int, ...]  # Of the generations.
+    heat: int  # The deals of a candidate's heat.
+    guesses: int = 0  # Further candidates, which are proposed for the final.
 
     @classmethod
-    def of(cls, deals: int, candidates: int | None = None) -> "Schedule":
-        candidates = candidates or min(round(2.5 * math.sqrt(deals)), MAX_CANDIDATES)
-        generations = max(1, min(GENERATIONS, candidates // SMALLEST_GENERATION))
-        size = candidates // generations
-        return cls(deals, generations, size, int(HEAT_SHARE * deals / (generations * size + 1)))
+    def of(cls, deals: int, candidates: int | None = None, starts: int = 1) -> "Schedule":
+        candidates = candidates or usual_candidates(deals)
+        guesses = min(GUESSES, candidates // 6)
+        in_heats = candidates - guesses
+        generations = min(GENERATIONS, max(4, in_heats // 3))
+        sizes = tuple(len(range(first, in_heats, generations)) for first in range(generations))
+        return cls(deals, sizes, int(HEAT_SHARE * deals / (in_heats + starts)), guesses)
+
+
+def usual_candidates(deals: int) -> int:
+    return min(round(2.5 * math.sqrt(deals)), MAX_CANDIDATES)
 
 
 Step = list[tuple[Candidate, range]]  # Deals are numbered from 0, and are the same for all.
@@ -61,74 +65,81 @@ class Track(Protocol):
         """Wait for a step, and give each candidate's scores on its deals."""
 
 
-class Race:
-    """Candidate 0 is the starting point, which changes no value."""
+class Proposer(Protocol):
+    """The same scores give the same proposals."""
 
-    def __init__(self, space: Space, schedule: Schedule, proposer: Proposer, track: Track) -> None:
-        self._space, self._schedule, self._proposer, self._track = space, schedule, proposer, track
-        self.candidates = [Candidate({}, 0, track.cost({}))]
-        self.estimates: dict[Candidate, float] = {}
-        self.spent = 0
-        self._known: dict[tuple[object, ...], Candidate] = {(): self.candidates[0]}
+    def ask(self, count: int) -> list[Values]: ...
+
+    def tell(self, entrants: Sequence[Candidate | None], surface: Surface) -> None:
+        """The heat of the earliest `ask` not yet told of is over. None stands for a refused proposal."""
+
+    def guesses(self, count: int) -> list[Values]:
+        """At most so many last candidates."""
+
+
+class Race:
+    """The first candidates are the starting points: `starts[0]` has values, and the others change some."""
+
+    def __init__(
+        self, space: Space, starts: Sequence[Values], schedule: Schedule, proposer: Proposer, track: Track
+    ) -> None:
+        self._space, self.schedule, self._proposer, self._track = space, schedule, proposer, track
+        self._start_values = starts[0]
+        self.candidates: list[Candidate] = []
+        self.spent = self._dealt = 0
+        self._known: dict[tuple[object, ...], Candidate] = {}
+        self._enter([{}, *starts[1:]], 0)
+        for start in self.candidates:
+            start.is_start = True
 
     def run(self, on_generation: Callable[[int], None] = lambda _: None) -> list[Candidate]:
         """The winner; or, where candidates have a cost, those on the front, the strongest first."""
-        entrants, heat = self._start_heat(0)
-        ladder: Step = []
-        for generation in range(self._schedule.generations):
+        generations = len(self.schedule.sizes)
+        heats = deque(map(self._start_heat, range(2)))
+        for generation in range(generations):
             on_generation(generation)
+            entrants, heat = heats.popleft()
             self._finish(heat)
-            self._proposer.tell([self._scores(entrant) if entrant else None for entrant in entrants])
-            if generation + 1 < self._schedule.generations:
-                entrants, heat = self._start_heat(generation + 1)
-            self._finish(ladder)
-            ladder = self._start_ladder()
-        self._finish(ladder)
-        return self._final()
+            self._proposer.tell(entrants, self._estimate())
+            if generation + 2 < generations:
+                heats.append(self._start_heat(generation + 2))
+        guesses = self._enter(self._proposer.guesses(self.schedule.guesses), generations)
+        self._check_entries()
+        on_generation(generations)
+        return self._final([*filter(None, guesses), *(one for one in self.candidates if one.is_start)])
 
-    def _start_heat(self, generation: int) -> tuple[list[Candidate | None], Step]:
-        """A repeated proposal keeps the games that it has, and costs nothing."""
+    def _enter(self, proposals: Sequence[Values], generation: int) -> list[Candidate | None]:
         entrants = []
-        for values in self._proposer.ask():
-            key = tuple(values.items())
-            if key not in self._known and self._track.admits(values):
+        for values in proposals:
+            key = tuple(applying(self._space, self._start_values | values).items())
+            if key not in self._known and (not values or self._track.admits(values)):
                 self._known[key] = Candidate(values, generation, self._track.cost(values))
                 self.candidates.append(self._known[key])
             entrants.append(self._known.get(key))
-        new = [candidate for candidate in self.candidates if candidate.generation == generation]
-        return entrants, self._start([(candidate, self._schedule.heat) for candidate in new])
+        return entrants
 
-    def _scores(self, candidate: Candidate) -> list[float]:
-        return [self.estimates[candidate], *([] if candidate.cost is None else [-candidate.cost])]
+    def _check_entries(self) -> None:
+        if len(self.candidates) == 1:
+            raise InputError("every candidate was forbidden, or refused by the agent: narrow the space")
 
-    def _start_ladder(self) -> Step:
-        """From each rung, the best that still wait, until a third of those who reached it have gone on."""
-        climbs = []
-        order = self._ranked(list(self.estimates))
-        for rung in reversed(range(RUNGS)):
-            reached = [candidate for candidate in order if candidate.rung >= rung]
-            waiting = [candidate for candidate in reached if candidate.rung == rung]
-            for candidate in waiting[: len(reached) // ONE_IN - (len(reached) - len(waiting))]:
-                candidate.rung += 1
-                climbs.append((candidate, self._schedule.heat << candidate.rung))
-        return self._start(climbs)
+    def _start_heat(self, generation: int) -> tuple[list[Candidate | None], Step]:
+        """Repeated and refused proposals leave their deals to the others."""
+        starts, size = [] if generation else list(self.candidates), self.schedule.sizes[generation]
+        entrants = self._enter(self._proposer.ask(size), generation)
+        deals = (len(starts) + size) * self.schedule.heat
+        return entrants, self._start([*starts, *filter(None, entrants)], deals)
 
-    def _final(self) -> list[Candidate]:
-        start, *others = self.candidates
-        if not others:
-            raise InputError("the agent refused every candidate: narrow the space")
-        rivals = [start, *self._ranked(others)[: FINALISTS - 1]]
-        places = 1 if start.cost is None else ON_FRONT
-        for rounds_left in range(max(1, math.ceil(math.log2(len(rivals) / places))), 0, -1):
-            deals = _affordable(rivals, (self._schedule.deals - self.spent) // rounds_left)
-            self._finish(self._start([(rival, deals) for rival in rivals]))
-            rivals = self._ranked(rivals)[: max(places, math.ceil(len(rivals) / 2))]
-        rivals.sort(key=lambda rival: (-self.estimates[rival], rival.cost))
-        return [
-            rival
-            for place, rival in enumerate(rivals)
-            if all((rival.cost or 0) < (stronger.cost or 0) for stronger in rivals[:place])
-        ]
+    def _final(self, invited: list[Candidate]) -> list[Candidate]:
+        rounds = FINAL if self.candidates[0].cost is None else FINAL_WITH_COSTS
+        for number, best in enumerate(rounds):
+            deals = (self.schedule.deals - self.spent) // (len(rounds) - number)
+            self._finish(self._start([*invited, *self._ranked(self._judged())[:best]][:deals], deals))
+            self._estimate()
+            invited = []
+        return self._front(self._ranked(self._judged())[:ON_FRONT])
+
+    def _judged(self) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.deals]
 
     def _ranked(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """The best first.
@@ -136,33 +147,43 @@ class Race:
         With costs, the others count by their lead over the best one that costs no more, so that every part of
         the front stays in the race.
         """
-        order = sorted(candidates, key=lambda candidate: -self.estimates[candidate])
+        order = sorted(candidates, key=lambda candidate: -candidate.estimate)
         if not order or order[0].cost is None:
             return order
 
         def lead(one: Candidate) -> float:
             cheaper = (other for other in order if other is not one and (other.cost or 0) <= (one.cost or 0))
-            return self.estimates[one] - self.estimates[next(cheaper, one)]
+            return one.estimate - next(cheaper, one).estimate
 
         return [order[0], *sorted(order[1:], key=lambda candidate: -lead(candidate))]
 
-    def _start(self, targets: Sequence[tuple[Candidate, int]]) -> Step:
-        step = [(one, range(one.deals, deals)) for one, deals in targets if deals > one.deals]
-        self.spent += sum(len(deals) for _, deals in step)
-        self._track.start(step)
+    @staticmethod
+    def _front(rivals: Sequence[Candidate]) -> list[Candidate]:
+        """Those that cost less than every stronger one. Without costs, that is the strongest."""
+        rivals = sorted(rivals, key=lambda rival: (-rival.estimate, rival.cost))
+        return [
+            rival
+            for place, rival in enumerate(rivals)
+            if all((rival.cost or 0) < (stronger.cost or 0) for stronger in rivals[:place])
+        ]
+
+    def _start(self, entrants: Sequence[Candidate], deals: int) -> Step:
+        """They share the deals. These are new ones, so that the search cannot fit itself to a few."""
+        entrants = list(dict.fromkeys(entrants))
+        block = range(self._dealt, self._dealt + deals // max(len(entrants), 1))
+        self._dealt, self.spent = block.stop, self.spent + len(block) * len(entrants)
+        self._track.start(step := [(entrant, block) for entrant in entrants])
         return step
 
     def _finish(self, step: Step) -> None:
-        for (candidate, _), scores in zip(step, self._track.finish(step), strict=True):
+        for (candidate, deals), scores in zip(step, self._track.finish(step), strict=True):
+            candidate.blocks.append([deals.start, deals.stop])
             candidate.deals += len(scores)
             candidate.total += math.fsum(scores)
             candidate.squares += math.fsum(scores * scores)
-        if step:
-            self.estimates = Surface(self._space, self.candidates).estimates
 
-
-def _affordable(rivals: Sequence[Candidate], budget: int) -> int:
-    """The most deals that all the rivals can be brought up to."""
-    played = [rival.deals for rival in rivals]
-    options = range(max(played) + budget + 1)
-    return bisect_right(options, budget, key=lambda deals: sum(max(deals - own, 0) for own in played)) - 1
+    def _estimate(self, kind: type[Surface] = HillSurface) -> Surface:
+        surface = kind(self._space, self.candidates, self._start_values)
+        for candidate, estimate in surface.estimates.items():
+            candidate.estimate = estimate
+        return surface

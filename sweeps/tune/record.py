@@ -28,12 +28,19 @@ class SearchRecord:
     candidates: list[Candidate] = field(default_factory=list)
     winners: list[int] = field(default_factory=list)  # Places in `candidates`; none until the race is over.
     confirmations: list[Confirmation] = field(default_factory=list)
+    format: int = (
+        SEARCH_FORMAT  # It also says which race decides, so a search keeps the one that it began with.
+    )
 
     def is_of(self, search: dict[str, Any]) -> bool:
         return json.dumps(self.search) == json.dumps(search)  # The order of the space counts.
 
     def save(self, folder: Path) -> None:
-        write_json(folder / SEARCH, {"format": SEARCH_FORMAT, **asdict(self)})
+        content = {"format": self.format} | asdict(self)
+        for candidate in content["candidates"]:
+            for key in ("blocks", "is_start", "estimate") if self.format == 1 else ("rung",):
+                del candidate[key]
+        write_json(folder / SEARCH, content)
 
 
 def read_record(folder: Path) -> SearchRecord | None:
@@ -47,7 +54,12 @@ def read_record(folder: Path) -> SearchRecord | None:
             for one in stored["confirmations"]
         ]
         return SearchRecord(
-            stored["search"], stored["software"], candidates, stored["winners"], confirmations
+            stored["search"],
+            stored["software"],
+            candidates,
+            stored["winners"],
+            confirmations,
+            stored["format"],
         )
     except (KeyError, TypeError):
         return None

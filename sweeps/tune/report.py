@@ -3,26 +3,40 @@
 import textwrap
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import pandas as pd
 
-from analysis.folder.names import EARLIER_SEARCHES, FRONT, SEARCH_CANDIDATES, SEARCH_FIGURES, TUNED_AGENT
+from analysis.folder.names import (
+    ABLATION,
+    EARLIER_SEARCHES,
+    FRONT,
+    SEARCH_CANDIDATES,
+    SEARCH_FIGURES,
+    STUDY,
+    TUNED_AGENT,
+    TUNED_TEAM,
+)
 from analysis.folder.writing import replacing
 from analysis.render.csv_file import write_csv
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table
+from pandemic.schema.params import as_text
 from pandemic.schema.yamlfile import as_yaml
-from sweeps.progress import say
+from sweeps.progress import counted, say
 from sweeps.running.steps import cell_names
 from sweeps.storage.files import set_aside
 from sweeps.tune.record import Confirmation, SearchRecord
 from sweeps.tune.search import Search
+from sweeps.tune.space import Values
 from sweeps.tune.surface import Candidate
 
-PRODUCTS = (TUNED_AGENT, FRONT, SEARCH_CANDIDATES, *SEARCH_FIGURES)
+PRODUCTS = (TUNED_AGENT, TUNED_TEAM, FRONT, SEARCH_CANDIDATES, ABLATION, STUDY, *SEARCH_FIGURES)
+
+Ablation = list[tuple[Values, Confirmation]]  # Each step's changes, and the agents before and after them.
 
 
-def write_report(search: Search, record: SearchRecord) -> None:
+def write_report(search: Search, record: SearchRecord, ablation: Ablation | None) -> None:
     out, winners = search.sweep.out, [record.candidates[place] for place in record.winners]
     best, confirmed = winners[0], record.confirmations[0]
     spent = len(search.sweep.matches) * sum(candidate.deals for candidate in record.candidates)
@@ -41,11 +55,19 @@ def write_report(search: Search, record: SearchRecord) -> None:
         }
         print()
         print_table(pd.DataFrame({"setting": [names[match.id] for match in search.sweep.matches]}), figures)
-    _write_agent(out / TUNED_AGENT, search, best, confirmed)
+    _write_agent(agent := out / (TUNED_TEAM if search.is_of_team else TUNED_AGENT), search, best, confirmed)
+    if ablation is not None:
+        write_csv(_ablation(search, ablation), out / ABLATION)
+    if ablation:
+        _print_ablation(search, ablation)
     if search.method.cost:
         _report_front(search, winners, record.confirmations)
     write_csv(_candidates(search, record), out / SEARCH_CANDIDATES)
-    print(f"\nAgent:      agent={out / 'agent.yaml'}\nCandidates: {out / 'candidates.csv'}")
+    print(f"\nTeam:       pandemic sweep {agent}" if search.is_of_team else f"\nAgent:      agent={agent}")
+    print(f"Candidates: {out / SEARCH_CANDIDATES}")
+    if ablation:
+        print(f"Ablation:   {out / ABLATION}")
+    print(f"Study:      optuna-dashboard {out / STUDY}")
     from sweeps.tune.figures import write_figures  # Last, so that a failure to draw costs nothing else.
 
     print("Figures:    " + "\n            ".join(map(str, write_figures(search, record))))
@@ -106,6 +128,35 @@ def _report_front(search: Search, winners: list[Candidate], confirmations: list[
     print_table(pd.DataFrame({"agent": list(map(str, paths))}), figures)
 
 
+def _print_ablation(search: Search, ablation: Ablation) -> None:
+    deals = ablation[0][1].gain.games
+    print(f"\nWhat each change gained, on top of those above it, on {counted(deals, 'fresh deal')}:")
+    changes = [" ".join(f"{key}={text(value)}" for key, value in step.items()) for step, _ in ablation]
+    figures = {
+        "after it": [_level(search, measured.winner) for _, measured in ablation],
+        "gain": [_gain(search, measured) for _, measured in ablation],
+    }
+    print_table(pd.DataFrame({"change": changes}), figures)
+
+
+def _ablation(search: Search, ablation: Ablation) -> pd.DataFrame:
+    """Changes that only go together share a row, with their names and values in the same order."""
+
+    def cell(values: list[Any]) -> Any:
+        return values[0] if len(values) == 1 else as_text(values)
+
+    columns = ["parameter", "start", "winner", "deals", "before", "after", "gain", "low", "high", "p"]
+    rows = [
+        (
+            *map(cell, (list(step), [search.start.get(key) for key in step], list(step.values()))),
+            *(one.gain.games, fmean(one.start), fmean(one.winner)),
+            *(one.gain.mean, one.gain.low, one.gain.high, one.gain.p),
+        )
+        for step, one in ablation
+    ]
+    return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="step"), columns, dtype=object)
+
+
 def _candidates(search: Search, record: SearchRecord) -> pd.DataFrame:
     rows = [
         {key: candidate.values.get(key) for key in search.space}
@@ -115,7 +166,7 @@ def _candidates(search: Search, record: SearchRecord) -> pd.DataFrame:
             "race_mean": search.method.sign * candidate.mean,
         }
         | ({"cost": candidate.cost} if search.method.cost else {})
-        | {"winner": place in record.winners}
+        | {"winner": place in record.winners, "estimate": search.method.sign * candidate.estimate}
         for place, candidate in enumerate(record.candidates)
     ]
     return pd.DataFrame(rows, dtype=object).rename_axis("candidate")

@@ -2,27 +2,45 @@
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from pandemic.agents.agent import Agent
 from pandemic.errors import InputError, quote, unknown
 from pandemic.matches.match import Match
 from pandemic.schema.config_files import SHIPPED, find_config
 from pandemic.schema.dotted import flatten, nest
 from pandemic.schema.meaning import meaning
-from pandemic.schema.params import build, changes
+from pandemic.schema.notation import parse_value
+from pandemic.schema.params import build, changes, convert
 from pandemic.schema.seed_range import TUNING_SEEDS
 from sweeps.planning.grid import Point
 from sweeps.planning.interpolation import escaped
 from sweeps.planning.overrides import split_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.storage.user_files import files_of
-from sweeps.tune.method import MAX_BUDGET, Method, Sampler, SearchOptions
+from sweeps.tune.forbidden import Forbidden
+from sweeps.tune.method import MAX_BUDGET, Method, SearchOptions
 from sweeps.tune.race import Schedule
-from sweeps.tune.space import Parameter, Space, Values, nested_entries, parse_entry, read_space, settled
+from sweeps.tune.space import (
+    Parameter,
+    Space,
+    Values,
+    applying,
+    nested_entries,
+    parse_entry,
+    read_space,
+    settled,
+)
 
 MAX_SETTINGS = 100
+MAX_STARTS = 20
+MAX_FORBIDDEN = 100
+_LISTS = ("starts", "forbidden")
+_SEAT = re.compile(r"team\.\d+\.")
 
 
 @dataclass(frozen=True)
@@ -30,23 +48,35 @@ class Search:
     sweep: Plan  # Its cells are the starting point in each game setting, and its seeds confirm the winner.
     method: Method
     space: Space
-    schedule: Schedule
+    other_starts: tuple[Values, ...] = ()  # What each changes.
+    forbidden: tuple[Forbidden, ...] = ()
 
     @property
     def start(self) -> Values:
-        return self.sweep.matches[0].parameters()
+        return _parameters(self.sweep.matches[0])
 
     @property
-    def sampler(self) -> Sampler:
-        return self.method.sampler or ("tpe" if self.method.cost else "cmaes")
+    def starts(self) -> list[Values]:
+        """The starting point's values of the searched parameters, and then the other starting points."""
+        return [_searched(self.space, self.start), *self.other_starts]
+
+    @property
+    def is_of_team(self) -> bool:
+        return len(self.sweep.matches[0].agents) > 1
+
+    @property
+    def schedule(self) -> Schedule:
+        deals = self.method.budget // len(self.sweep.matches)
+        return Schedule.of(deals, self.method.candidates, 1 + len(self.other_starts))
 
     def identity(self) -> dict[str, Any]:
         """All that decides which candidates race, and who wins. Defaults are left out, as in a cell's id."""
+        lists = {"starts": self.other_starts, "forbidden": [rule.condition for rule in self.forbidden]}
         return {
             "cells": [match.id for match in self.sweep.matches],
-            "method": changes(replace(self.method, sampler=self.sampler)),
+            "method": changes(replace(self.method, sampler=self.method.chosen_sampler, ablation=None)),
             "space": {key: changes(parameter) for key, parameter in self.space.items()},
-        }
+        } | {key: listed for key, listed in lists.items() if listed}
 
     def seeds(self, deals: range) -> range:
         first = TUNING_SEEDS + self.method.search_seed * MAX_BUDGET
@@ -62,29 +92,60 @@ class Search:
         return [self.sweep.cells.match(point) for point in self.points(values)]
 
     def admits(self, values: Values) -> bool:
-        """An agent may refuse a combination of values that it takes one by one."""
+        """Besides what is forbidden, an agent may refuse a combination of values that it takes one by one."""
         try:
-            return bool(self.matches(values))
+            matches = self.matches(values)
         except InputError:
             return False
+        return self.forbidding(matches) is None
+
+    def forbidding(self, matches: Sequence[Match]) -> Forbidden | None:
+        found = (rule for rule in self.forbidden for match in matches if rule.holds(_parameters(match)))
+        return next(found, None)
 
     def agent(self, values: Values) -> dict[str, Any]:
-        """A candidate as an agent config, with numbers as numbers however they were typed.
+        """A candidate as an agent's file holds it, or a team as a sweep's file does."""
+        config = self.sweep.cells.config(self.points(values)[0])
+        agents = self.matches(values)[0].agents
+        if self.is_of_team:
+            return {"team": list(map(self._written, config["team"], agents))}
+        return self._written(config["agent"], agents[0])
+
+    def _written(self, config: Any, agent: Agent) -> dict[str, Any]:
+        """With numbers as numbers however they were typed.
 
         It names the result folder's copies of the user's files, so it does not depend on the launch folder.
         """
-        typed = flatten({"agent": self.sweep.cells.agent(self.points(values)[0])})
-        match = self.matches(values)[0]
-        typed |= files_of(match.agents[0], self.sweep.out).values
-        parameters = match.parameters()
+        typed = flatten({"agent": config}) | files_of(agent, self.sweep.out).values
+        parameters = agent.parameters("agent")
         numbers = {key: parameters[key] for key in typed if isinstance(parameters.get(key), int | float)}
-        return dict(nest(escaped(typed) | numbers)["agent"])
+        written = nest(escaped(typed) | numbers)["agent"]
+        return dict(written) if isinstance(written, Mapping) else {"name": written}
 
     def cost(self, values: Values) -> float | None:
         if not self.method.cost:
             return None
-        parameters: dict[str, Any] = self.matches(values)[0].parameters()
+        parameters: dict[str, Any] = values | _parameters(self.matches(values)[0])
         return float(math.prod(parameters[key] for key in self.method.cost))
+
+
+def _parameters(match: Match) -> Values:
+    """In a team, `agent.K` is there too if the seats that have a K agree on it."""
+    parameters, shared = match.parameters(), defaultdict(set)
+    for key, value in parameters.items():
+        if seat := _SEAT.match(key):
+            shared[f"agent.{key[seat.end() :]}"].add(value)
+    return parameters | {key: values.pop() for key, values in shared.items() if len(values) == 1}
+
+
+def _searched(space: Space, values: Mapping[str, Any]) -> Values:
+    """The values of the space's keys, with each choice spelt as the space has it."""
+
+    def spelt(key: str) -> Any:
+        choices = space[key].values if space[key].kind == "choice" else ()
+        return next((choice for choice in choices if meaning(choice) == meaning(values[key])), values[key])
+
+    return {key: spelt(key) for key in space if key in values}
 
 
 def read_search(name: str, words: Sequence[str]) -> Search:
@@ -95,12 +156,13 @@ def read_search(name: str, words: Sequence[str]) -> Search:
         for key in list(texts)
         if key.startswith("space.")
     }
+    lists = {key: _typed(key, texts.pop(key)) for key in _LISTS if key in texts}
     keys = [field.name for field in fields(Method)]
     sweep = plan(
         str(find_config("search", name, SHIPPED / "tune", SHIPPED)),
         [f"{key}={text}" for key, text in texts.items()],
         keys=keys,
-        sections=["space"],
+        sections=["space", *_LISTS],
         games=SearchOptions.games,
     )
     values = sweep.config.values
@@ -113,9 +175,9 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     # As in a sweep, a value on the command line replaces the file's range.
     entries = flatten(in_file, nested_entries)
     space = read_space({key: entry for key, entry in entries.items() if key not in texts} | added)
-    _check_sweep(sweep)
-    schedule = _schedule(method, len(sweep.matches))
-    search = Search(sweep, method, space, schedule)
+    _check_sweep(sweep, method)
+    _check_budget(method, len(sweep.matches))
+    search = Search(sweep, method, space)
     _check_conditions(search)
     search = replace(search, space=settled(space, search.start))
     for key, parameter in search.space.items():
@@ -125,29 +187,93 @@ def read_search(name: str, words: Sequence[str]) -> Search:
             raise unknown("number in cost:", key, search.start.keys() - {key})
     if method.cost and search.space.keys().isdisjoint(method.cost):
         raise InputError(f"cost is the same for every candidate: add {method.cost[0]} to the space")
-    return search
+    starts, rules = (lists.get(key, values.get(key)) for key in _LISTS)
+    search = replace(search, forbidden=tuple(map(Forbidden, _entries("forbidden", rules, MAX_FORBIDDEN))))
+    for rule in search.forbidden:
+        _check_forbidden(search, rule)
+    others = [_other_start(search, entry, texts) for entry in _entries("starts", starts, MAX_STARTS)]
+    for start in ({}, *others):
+        if broken := search.forbidding(search.matches(start)):
+            which = f"the starting point {quote(start)}" if start else "the starting point"
+            raise InputError(f"forbidden: {quote(broken.condition)} rules out {which}")
+    return replace(search, other_starts=tuple(others))
 
 
-def _check_sweep(sweep: Plan) -> None:
-    if any(len(match.agents) > 1 for match in sweep.matches):
-        raise InputError("a search tunes one agent, which plays every seat: give agent, not team")
-    if len({repr(match.agents[0].identity()) for match in sweep.matches}) > 1:
+def _typed(key: str, text: str) -> Any:
+    """One condition on the command line is taken as it is, with its quotes."""
+    return text if key == "forbidden" and not text.startswith("[") else parse_value(key, text)
+
+
+def _entries(key: str, section: object, limit: int) -> list[Any]:
+    entries = section if isinstance(section, list) else [] if section in (None, "", "null") else [section]
+    if len(entries) > limit:
+        raise InputError(f"{key} has more than the limit of {limit} entries")
+    return entries
+
+
+def _other_start(search: Search, entry: object, fixed: Collection[str]) -> Values:
+    """What an entry of `starts` changes. The command line's `fixed` keys stay as they are."""
+    space, first = search.space, search.starts[0]
+    try:
+        if isinstance(entry, Mapping):
+            given = {key: value for key, value in flatten(entry).items() if key in space or key not in fixed}
+            for key in sorted(given.keys() - space.keys()):
+                raise unknown("searched parameter", key, space)
+            taken = _parameters(search.matches(given)[0])
+            values = _searched(space, {key: taken.get(key, given[key]) for key in given})
+            for key in sorted(values.keys() - applying(space, first | values).keys()):
+                raise InputError(f"{key} is given, but its `when` does not hold")
+        else:
+            agent = search.sweep.cells.match({"agent": convert(str, entry, "an entry")})
+            if [agent.agents[0].name] != [own.name for own in search.sweep.matches[0].agents]:
+                raise InputError(f"{quote(entry)} is another kind of agent than the one that is searched")
+            values = applying(space, _searched(space, agent.parameters()))
+        changed = {key: value for key, value in values.items() if key not in first or value != first[key]}
+        for key, value in changed.items():
+            if not space[key].holds(value):
+                raise InputError(f"{key} is {quote(value)}, but the space has {space[key]}")
+    except InputError as error:
+        raise InputError(f"starts: {error}") from None
+    return changed
+
+
+def _check_forbidden(search: Search, rule: Forbidden) -> None:
+    """A misspelt key or text would forbid nothing, in silence."""
+    known = search.start | search.space
+    for key in rule.keys.values():
+        if key not in known:
+            hint = "" if "." in key else ". If it is a text, put it in quotes"
+            raise InputError(f"forbidden: {unknown('key', key, known)}{hint}")
+    choices = [
+        value for key in rule.keys.values() if key in search.space for value in search.space[key].values
+    ]
+    fixed = [key for key in rule.keys.values() if key not in search.space]
+    unbound = replace(search, forbidden=())
+    for text in rule.texts.values():
+        if meaning(text) not in map(meaning, choices) and not any(
+            unbound.admits({key: text}) for key in fixed
+        ):
+            raise InputError(f"forbidden: {unknown('value', text, map(str, choices))}")
+
+
+def _check_sweep(sweep: Plan, method: Method) -> None:
+    if len({repr([agent.identity() for agent in match.agents]) for match in sweep.matches}) > 1:
         raise InputError(
-            "a search has one starting point: the agent's parameters go in space, not on an axis"
+            "an agent or its parameters cannot be on an axis: ranges go in space, and more starting points "
+            "in starts"
         )
     if len(sweep.matches) > MAX_SETTINGS:
         raise InputError(f"the grid has more than the limit of {MAX_SETTINGS} game settings")
-    if sweep.options.seeds.stop > TUNING_SEEDS:
+    if max(sweep.options.seeds.stop, sweep.options.seeds.start + (method.ablation or 0)) > TUNING_SEEDS:
         raise InputError("seed + games must be at most 2^48: the search plays the seeds from there up")
 
 
-def _schedule(method: Method, settings: int) -> Schedule:
+def _check_budget(method: Method, settings: int) -> None:
     least = settings * max(200, 4 * ((method.candidates or 0) + 1))
     if method.budget < least:
         raise InputError(
             f"budget must be at least {least:,} games, so that every candidate can play two deals"
         )
-    return Schedule.of(method.budget // settings, method.candidates)
 
 
 def _check_conditions(search: Search) -> None:
@@ -163,11 +289,12 @@ def _check_conditions(search: Search) -> None:
 
 def _check_parameter(search: Search, key: str, parameter: Parameter) -> None:
     """The agent must take both ends of a range, and each choice, where the parameter's condition holds."""
-    if not key.startswith("agent."):
+    if not key.startswith("agent.") and not _SEAT.match(key):
         if f"agent.{key}" in search.start:
             raise InputError(f"space: unknown key {quote(key)}; did you mean 'agent.{key}'?")
         raise InputError(
-            f"space holds the agent's parameters, as agent.K, not {quote(key)}; settings go in grid"
+            f"space holds the agent's parameters, as agent.K or team.0.K, not {quote(key)}; "
+            "settings go in grid"
         )
     condition: Values = {}
     for on, allowed in parameter.when.items():
@@ -182,7 +309,7 @@ def _check_parameter(search: Search, key: str, parameter: Parameter) -> None:
             condition[on] = choices[meaning(value)]
     try:
         for value in parameter.values:
-            taken = search.matches(condition | {key: value})[0].parameters().get(key)
+            taken = _parameters(search.matches(condition | {key: value})[0]).get(key)
             if isinstance(taken, str) and isinstance(value, bool | float):
                 raise InputError(f"{key} is a text, so put quotes around a choice such as {value}")
     except InputError as error:

@@ -40,6 +40,19 @@ class Parameter:
         low, high, own = map(math.log if self.log else float, (*self.values, value))
         return (own - low) / (high - low)
 
+    def at(self, position: float) -> Scalar:
+        """The value at a `position`."""
+        if self.kind == "choice":
+            return self.values[int(position)]
+        low, high = self.values
+        value = float(low * (high / low) ** position if self.log else low + (high - low) * position)
+        return round(value) if self.kind == "int" else self.rounded(value)
+
+    def holds(self, value: Any) -> bool:
+        if self.kind == "choice":
+            return value in self.values
+        return isinstance(value, int | float) and self.values[0] <= value <= self.values[1]
+
     def rounded(self, value: Any) -> Scalar:
         """To a short number: it makes a readable config, and hides the last digits, where CPUs differ."""
         if self.kind != "float":
@@ -63,6 +76,20 @@ class Parameter:
 
 
 Space = dict[str, Parameter]  # A parameter comes after those in its condition.
+
+
+def applying(space: Space, values: Values) -> Values:
+    """The values of those parameters whose conditions hold, in the order of the space."""
+    kept: Values = {}
+    for key, parameter in space.items():
+        if key in values and parameter.applies(kept):
+            kept[key] = values[key]
+    return kept
+
+
+def inside(space: Space, values: Values) -> Values:
+    """The same, less those that lie outside their range, as a starting point's may."""
+    return {key: value for key, value in applying(space, values).items() if space[key].holds(value)}
 
 
 def parse_entry(key: str, text: str) -> Any:

@@ -46,31 +46,24 @@ class GameTrack:
             for one, deals in step
         ]
 
-    def confirm(self, winners: Sequence[Values]) -> list[Confirmation]:
-        """Each winner against the starting point, on seeds that the race has not seen."""
+    def request(self, agents: Sequence[Values], deals: int) -> None:
+        """Start on the first fresh deals, which the race has not seen."""
         self._check_files()
-        seeds, column = self._search.sweep.options.seeds, self._search.method.objective
-        agents = [self._cells(values) for values in ({}, *winners)]
-        cells = [cell for agent in agents for cell in agent]
-        self._driver.request(cells, seeds)
-        games = collect(self._driver, cells, seeds, self._objective)
-        start, *others = (
-            np.array([paired.numbers(games[cell.id], column) for cell in agent]) for agent in agents
-        )
+        self._driver.request([cell for values in agents for cell in self._cells(values)], self._fresh(deals))
+
+    def compare(self, start: Values, winner: Values, deals: int, alpha: float) -> Confirmation:
+        """Wait for two agents' requested fresh deals."""
+        column, agents = self._search.method.objective, [self._cells(start), self._cells(winner)]
+        games = collect(self._driver, [*agents[0], *agents[1]], self._fresh(deals), self._objective)
+        before, after = (np.array([paired.numbers(games[cell.id], column) for cell in own]) for own in agents)
         # The settings share their seeds, so a seed's mean over them is one observation.
-        setups = np.array([games[cell.id]["setup"].fillna("").to_numpy(object) for cell in agents[0]]).sum(
-            axis=0
-        )
-        return [
-            Confirmation(
-                start.mean(axis=1).tolist(),
-                scores.mean(axis=1).tolist(),
-                paired.estimate(
-                    (scores - start).mean(axis=0), setups, 0.05 / len(winners), of_wins=column == "won"
-                ),
-            )
-            for scores in others
-        ]
+        setups = np.sum([games[cell.id]["setup"].fillna("").to_numpy(object) for cell in agents[0]], axis=0)
+        gain = paired.estimate((after - before).mean(axis=0), setups, alpha, of_wins=column == "won")
+        return Confirmation(before.mean(axis=1).tolist(), after.mean(axis=1).tolist(), gain)
+
+    def _fresh(self, deals: int) -> range:
+        first = self._search.sweep.options.seeds.start
+        return range(first, first + deals)
 
     def _cells(self, values: Values) -> list[Match]:
         if (key := tuple(values.items())) not in self._matches:

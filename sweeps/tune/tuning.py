@@ -1,6 +1,7 @@
-"""A whole search: race, confirm, report."""
+"""A whole search: race, confirm, ablate, report."""
 
 import statistics
+from itertools import pairwise
 from pathlib import Path
 
 from analysis.folder.names import EARLIER_SEARCHES, SEARCH
@@ -11,12 +12,18 @@ from sweeps.running.driver import Driver
 from sweeps.running.dry_run import PROBE_SECONDS, probe
 from sweeps.storage import provenance
 from sweeps.storage.files import next_number
-from sweeps.tune.proposals import Proposer
-from sweeps.tune.race import ON_FRONT, Race
+from sweeps.tune.ablation import joined, path
+from sweeps.tune.format_1 import LadderRace
+from sweeps.tune.proposals import proposer
+from sweeps.tune.race import ON_FRONT, Proposer, Race, Schedule
 from sweeps.tune.record import SearchRecord, read_record
-from sweeps.tune.report import PRODUCTS, write_report
+from sweeps.tune.report import PRODUCTS, Ablation, write_report
 from sweeps.tune.search import Search
+from sweeps.tune.study import StudyFile
+from sweeps.tune.surface import Surface
 from sweeps.tune.track import GameTrack
+
+_LIBRARIES = ("optuna", "cmaes")
 
 
 def tune(search: Search, objective: Column, driver: Driver) -> None:
@@ -33,47 +40,79 @@ def tune(search: Search, objective: Column, driver: Driver) -> None:
             f"Its earlier files are now in {_set_aside(out)}."
         )
     record = record or SearchRecord(
-        identity, provenance.software() | {"optuna": provenance.release("optuna")}
+        identity, provenance.software() | {name: provenance.release(name) for name in _LIBRARIES}
     )
+    study = StudyFile(search)
     if not record.winners:
         driver.planned = search.method.budget + _confirmation_games(search)
-        _race(search, track, record)
-    say(f"Confirming on {counted(search.sweep.options.games, 'fresh deal')}.")
+        _race(search, track, record, study)
     driver.planned = 0
-    record.confirmations = track.confirm([record.candidates[winner].values for winner in record.winners])
-    record.save(out)
-    write_report(search, record)
+    surface = Surface(search.space, record.candidates, search.starts[0] if record.format > 1 else {})
+    if record.format == 1:  # It stores no estimates.
+        for candidate in record.candidates:
+            candidate.estimate = surface.estimates[candidate]
+    study.update(record)
+    ablation = _confirm(search, track, record, surface)
+    study.update(record)
+    write_report(search, record, ablation)
 
 
-def _race(search: Search, track: GameTrack, record: SearchRecord) -> None:
+def _race(search: Search, track: GameTrack, record: SearchRecord, study: StudyFile) -> None:
     """A stopped race is run again from its start. Its games are stored, so that takes no play."""
-    race, earlier = Race(search.space, search.schedule, _proposer(search), track), record.candidates
-    say(_outline(search))
+    if record.format == 1:
+        race: Race = LadderRace(search.space, search.method, search.schedule.deals, track)
+    else:
+        race = Race(search.space, search.starts, search.schedule, _proposer(search), track)
+    earlier, generations = record.candidates, len(race.schedule.sizes)
+    say(_outline(search, race.schedule))
 
     def save(generation: int | None = None) -> None:
         if any(now.values != then.values for now, then in zip(race.candidates, earlier, strict=False)):
             then = ", ".join(
-                f"{name} {record.software.get(name)}" for name in ("pandemic-ai", "optuna", "numpy")
+                f"{name} {record.software.get(name)}"
+                for name in ("pandemic-ai", *_LIBRARIES, "numpy")
+                if name in record.software
             )
             raise InputError(
                 f"this search would now propose other candidates than it did. Finish it with {then}, "
                 f"or remove {search.sweep.out / SEARCH} to begin anew"
             )
-        if len(race.candidates) > len(earlier) or generation is None:
+        if len(race.candidates) >= len(earlier) or generation is None:
             record.candidates = race.candidates
             record.save(search.sweep.out)
+            study.update(record)
             if generation is not None:
-                say(f"Generation {generation + 1} of {search.schedule.generations}.")
+                say(
+                    f"Generation {generation + 1} of {generations}."
+                    if generation < generations
+                    else "The final."
+                )
 
     record.winners = [race.candidates.index(winner) for winner in race.run(save)]
     save()
 
 
+def _confirm(search: Search, track: GameTrack, record: SearchRecord, surface: Surface) -> Ablation | None:
+    """Play the winners against the starting point, and the steps between it and the strongest."""
+    winners, games = [record.candidates[place].values for place in record.winners], search.sweep.options.games
+    steps = path(search.space, search.starts[0], winners[0], surface, search.admits)
+    deals = search.method.ablation
+    if deals is None:  # A search of format 1 plays no games that it did not plan.
+        deals = 0 if record.format == 1 else min(games, search.schedule.deals // 2 // max(len(steps) - 1, 1))
+    agents = [joined(steps[:count]) for count in range(len(steps) + 1)] if deals and steps else []
+    say(f"Confirming on {counted(games, 'fresh deal')}.")
+    track.request([{}, *winners], games)
+    if agents:
+        say(f"The ablation plays {counted(len(steps), 'step')} on {counted(deals, 'fresh deal')}.")
+        track.request(agents, deals)
+    record.confirmations = [track.compare({}, winner, games, 0.05 / len(winners)) for winner in winners]
+    record.save(search.sweep.out)
+    measured = [track.compare(before, after, deals, 0.05) for before, after in pairwise(agents)]
+    return list(zip(steps, measured, strict=False)) if deals else None
+
+
 def _proposer(search: Search) -> Proposer:
-    method = search.method
-    return Proposer(
-        search.space, search.sampler, method.search_seed, search.schedule.size, 1 + bool(method.cost)
-    )
+    return proposer(search.space, search.starts, search.method, search.schedule, search.admits)
 
 
 def _set_aside(out: Path) -> Path:
@@ -90,13 +129,21 @@ def _confirmation_games(search: Search) -> int:
     return agents * search.sweep.options.games * len(search.sweep.matches)
 
 
-def _outline(search: Search) -> str:
-    schedule, settings = search.schedule, len(search.sweep.matches)
+def _outline(search: Search, schedule: Schedule) -> str:
     return (
-        f"{search.sampler} proposes {counted(schedule.generations, 'generation')} of {schedule.size}. "
-        f"Each candidate plays {schedule.heat:,} deals or more in {counted(settings, 'game setting')}, "
+        f"{search.method.chosen_sampler} proposes {sum(schedule.sizes) + schedule.guesses:,} candidates in "
+        f"{counted(len(schedule.sizes), 'generation')}. They play {schedule.heat:,} deals or more in "
+        f"{counted(len(search.sweep.matches), 'game setting')}, "
         f"within a budget of {search.method.budget:,} games."
     )
+
+
+def _ablation_games(search: Search) -> int:
+    """At most."""
+    settings, between = len(search.sweep.matches), len(search.space) - 1
+    if (deals := search.method.ablation) is None:
+        return min(between * settings * search.sweep.options.games, search.method.budget // 2)
+    return settings * (between * deals + 2 * max(deals - search.sweep.options.games, 0))
 
 
 def dry_run(search: Search) -> None:
@@ -104,15 +151,22 @@ def dry_run(search: Search) -> None:
     for key, parameter in search.space.items():
         now = search.start.get(key)
         print(f"{key:{width}}  {parameter}; now {f'{now:g}' if isinstance(now, float) else now}")
-    print(f"\nObjective: {search.method.direction} {search.method.objective}.\n{_outline(search)}")
-    print(f"Confirmation takes at most {_confirmation_games(search):,} more.")
-    first = [values for values in _proposer(search).ask()[:20] if search.admits(values)]
+    for start in search.other_starts:
+        print("Also starts from", " ".join(f"{key}={value}" for key, value in start.items()) or "the same")
+    for rule in search.forbidden:
+        print("Forbidden:", rule.condition)
+    print(
+        f"\nObjective: {search.method.direction} {search.method.objective}.\n{_outline(search, search.schedule)}"
+    )
+    confirmation, ablation = _confirmation_games(search), _ablation_games(search)
+    print(f"Confirmation takes at most {confirmation:,} more, and the ablation {ablation:,}.")
+    first = [values for values in _proposer(search).ask(20) if search.admits(values)]
     sample = [match for values in first for match in search.matches(values)]
     costs = probe(sample, search.seeds(range(1000)), min(search.sweep.options.time_limit, PROBE_SECONDS))
     if not costs:
         print("No estimate: the probe's games failed.")
         return
     each = [seconds for seconds, _ in costs.values()]
-    minutes = statistics.mean(each) * (search.method.budget + _confirmation_games(search)) / 60
+    minutes = statistics.mean(each) * (search.method.budget + confirmation + ablation) / 60
     print(f"A game of the first candidates takes {min(each):.2g} to {max(each):.2g} s:", end=" ")
     print(f"about {minutes:,.{0 if minutes >= 10 else 1}f} core-minutes in all.")

@@ -3,8 +3,10 @@ import shutil
 import signal
 from pathlib import Path
 
+import optuna
 import pandas as pd
 import pytest
+from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import analysis
 from pandemic.schema.config_files import SHIPPED
@@ -18,11 +20,11 @@ from tests.patience import PATIENCE
 
 EXAMPLE = ROOT / "examples" / "search.yaml"
 SMALL = ("executor=serial", "agent.N=20", "budget=300", "candidates=18", "games=20", "objective=cures")
-DIE_AFTER_SEVEN_CANDIDATES = """
+DIE_IN_THE_RACE = """
 import json, pathlib, signal, sys
 
 def die(event, _, record=pathlib.Path("broken/search.json")):
-    if event == "os.rename" and record.exists() and len(json.loads(record.read_text())["candidates"]) > 7:
+    if event == "os.rename" and record.exists() and len(json.loads(record.read_text())["candidates"]) > 14:
         signal.raise_signal(signal.SIGKILL)
 
 sys.addaudithook(die)
@@ -34,12 +36,20 @@ def no_figures(monkeypatch):
     monkeypatch.setattr(figures, "write_figures", lambda search, record: [])
 
 
+def study(out):
+    return optuna.load_study(
+        study_name=None, storage=JournalStorage(JournalFileBackend(f"{out}/study.journal"))
+    )
+
+
 def outcome(out):
     record = json.loads(Path(out, "search.json").read_text())
     return (
         record["candidates"],
         record["winners"],
         record["confirmations"],
+        Path(out, "ablation.csv").read_text(),
+        [(trial.params, trial.values, trial.user_attrs) for trial in study(out).trials],
         Path(out, "agent.yaml").read_text().replace(f"{Path(out).absolute()}/", ""),
     )
 
@@ -51,17 +61,33 @@ def test_the_example_is_confirmed_on_fresh_seeds_and_its_agent_plays_in_a_sweep(
     fresh = games[games["seed"] < TUNING_SEEDS]
     assert status == 0
     assert 295 <= len(games) - len(fresh) <= 300
-    assert sorted(fresh["seed"]) == sorted([*range(20)] * 2)
+    steps = pd.read_csv(out / "ablation.csv")
+    assert sorted(fresh["seed"]) == sorted([*range(20)] * (1 + len(steps)))
 
     (tuned,) = plan("single", ["rules=uct", f"agent={out}/agent.yaml"]).matches
-    gain = analysis.difference(fresh[fresh["cell"] == tuned.id], fresh[fresh["cell"] != tuned.id], "cures")
-    assert gain.games == 20
+    search = read_search(str(EXAMPLE), SMALL)
+    cells = dict(list(fresh.groupby("cell")))
+    gain = analysis.difference(cells[tuned.id], cells[search.matches({})[0].id], "cures")
+    assert gain.games == 20 and steps["gain"].sum() == pytest.approx(gain.mean)
     assert f"{gain.mean:+.3g} (95% interval {gain.low:+.3g} to {gain.high:+.3g})" in printed
     assert {path.name for path in out.glob("*.png")} == {"progress.png", "importance.png", "parameters.png"}
     assert pd.read_csv(out / "candidates.csv")["deals"].sum() == len(games) - len(fresh)
 
+    assert len(steps) > 1
+    for count in range(1, len(steps) + 1):
+        (match,) = search.matches(dict(zip(steps["parameter"][:count], steps["winner"], strict=False)))
+        assert cells[match.id]["cures"].mean() == pytest.approx(steps["after"][count - 1])
 
-def test_a_cut_record_is_made_again_and_an_edited_agent_is_kept(pandemic, no_figures):
+    record = read_record(out)
+    assert study(out).best_trial.number == record.winners[0]
+    assert study(out).best_params.items() <= tuned.parameters().items()
+    raced = games[games["seed"] >= TUNING_SEEDS].groupby("cell")["cures"].mean()
+    assert len(study(out).trials) == len(raced)
+    for trial in study(out).trials:
+        assert trial.user_attrs["race_mean"] == pytest.approx(raced[search.matches(trial.params)[0].id])
+
+
+def test_a_cut_record_or_study_is_made_again_and_an_edited_agent_is_kept(pandemic, no_figures):
     words = ("tune", EXAMPLE, *SMALL, "out=out")
     pandemic(*words)
     whole, games = outcome("out"), len(analysis.load("out"))
@@ -71,23 +97,29 @@ def test_a_cut_record_is_made_again_and_an_edited_agent_is_kept(pandemic, no_fig
     assert outcome("out") == whole and len(analysis.load("out")) == games
 
     Path("out/agent.yaml").write_text("edited")
-    pandemic(*words)
-    assert outcome("out") == whole
+    for spoil in (Path.unlink, lambda file: file.write_bytes(file.read_bytes()[:-30])):
+        spoil(Path("out/study.journal"))
+        pandemic(*words)
+        assert outcome("out") == whole and len(analysis.load("out")) == games
     assert [path.read_text() for path in Path("out/earlier_searches").glob("agent-*.yaml")] == ["edited"]
 
 
 def test_a_killed_search_resumes_with_the_same_candidates_and_budget(pandemic, launch, rows, no_figures):
     words = ("tune", str(EXAMPLE), *SMALL)
-    process = launch(*words, "out=broken", "batch=2", first=DIE_AFTER_SEVEN_CANDIDATES)
+    process = launch(*words, "out=broken", "batch=2", first=DIE_IN_THE_RACE)
     process.communicate(timeout=PATIENCE)
     assert process.returncode == -signal.SIGKILL
     assert not Path("broken/agent.yaml").exists()
+    watcher = study("broken")
+    assert 1 < len(watcher.trials) < 15
     kept = analysis.load("broken").set_index(["cell", "seed"])["cpu_seconds"]
 
     pandemic(*words, "out=broken")
     pandemic(*words, "out=whole")
     assert outcome("broken") == outcome("whole")
     assert rows("broken") == rows("whole")
+    (name,) = optuna.get_all_study_names(watcher._storage)  # A reader that was there all along.
+    assert optuna.load_study(study_name=name, storage=watcher._storage).trials == study("broken").trials
     assert len(kept) and analysis.load("broken").set_index(["cell", "seed"])["cpu_seconds"][
         kept.index
     ].equals(kept)
@@ -157,6 +189,60 @@ def test_a_users_agent_is_tuned_on_ray_and_a_failing_game_stops_the_search(pande
     assert status == 1 and "not the fourth" in errors and "agent.place=3" in errors and "To resume" in errors
 
 
+TEAM = """
+rules: rhea
+team: [hpa, hpa]
+objective: turns
+budget: 400
+games: 10
+executor: serial
+out: out
+space:
+  team.0.max_stations: {int: [1, 6]}
+  team.1.max_stations: {int: [1, 6]}
+  agent.station_gap: {choice: [1, 3, 5]}
+starts:
+  - {team.0.max_stations: 1, agent.station_gap: 1}
+forbidden:
+  - team.0.max_stations > team.1.max_stations
+  - agent.station_gap in [5] and not team.1.max_stations == 6
+"""
+
+
+@pytest.mark.parametrize("sampler", ["cmaes", "tpe"])
+def test_a_team_is_searched_from_two_starts_and_plays_nothing_forbidden(pandemic, no_figures, sampler):
+    Path("pair.yaml").write_text(TEAM)
+    status, printed, errors = pandemic("tune", "pair.yaml", f"sampler={sampler}")
+    assert status == 0, errors
+    record, games = read_record(Path("out")), analysis.load("out")
+    first, second = games["team.0.max_stations"], games["team.1.max_stations"]
+    assert (first <= second).all() and (first < second).any()
+    assert set(second[games["team.0.station_gap"] == 5]) <= {6}
+    assert games["team.0.station_gap"].equals(games["team.1.station_gap"])
+    assert record.candidates[1].values == {"team.0.max_stations": 1, "agent.station_gap": "1"}
+    assert record.candidates[1].deals
+
+    assert "pandemic sweep out/team.yaml" in printed
+    (team,) = plan("out/team.yaml", ["rules=rhea"]).matches
+    played = games[(games["cell"] == team.id) & (games["seed"] < 10)]
+    assert [played["turns"].mean()] == record.confirmations[0].winner
+
+
+def test_an_agent_is_a_starting_point_with_its_searched_values():
+    search = read_search("heuristic_uct", ["starts=heuristic_uct_tuned"])
+    (tuned,) = plan("single", ["rules=uct", "agent=heuristic_uct_tuned"]).matches
+    assert search.matches(search.starts[1])[0].id == tuned.id
+    assert search.identity() != read_search("heuristic_uct", []).identity()
+
+
+def test_the_ablation_can_be_skipped_and_added_later(pandemic, no_figures):
+    words = ("tune", EXAMPLE, *SMALL, "out=out")
+    pandemic(*words, "ablation=0")
+    assert not Path("out/ablation.csv").exists() and (analysis.load("out")["seed"] < 20).sum() == 40
+    pandemic(*words, "ablation=25")
+    assert set(pd.read_csv("out/ablation.csv")["deals"]) == {25} and not Path("out/earlier_searches").exists()
+
+
 def test_a_users_heuristic_brings_its_parameters():
     heuristic = f"agent.heuristic={EXAMPLE.with_name('heuristic.py')}:careful"
     search = read_search(str(EXAMPLE), [heuristic, "space.agent.params.danger={float:[0,0.1]}"])
@@ -177,9 +263,17 @@ def test_a_search_of_format_1_opens():
     assert record.confirmations[0].gain.games == 20
 
 
+def test_a_search_of_format_2_opens():
+    record = read_record(Path(__file__).with_name("search_2"))
+    winner = record.candidates[record.winners[0]]
+    assert (record.format, record.confirmations[0].gain.games) == (2, 4)
+    assert winner.deals == sum(stop - start for start, stop in winner.blocks)
+    assert winner.estimate == max(one.estimate for one in record.candidates)
+
+
 def test_a_search_of_a_later_format_is_refused(pandemic):
     Path("out").mkdir()
-    Path("out/search.json").write_text('{"format": 2}')
+    Path("out/search.json").write_text('{"format": 3}')
     status, _, errors = pandemic("tune", EXAMPLE, *SMALL, "out=out")
     assert status == 2 and "upgrade" in errors
 
@@ -238,8 +332,21 @@ def test_each_shipped_search_has_its_winner_as_a_named_agent(name):
         ("space.agent.N={int:[1,3],when:{agent.heuristic:precondition}}", "did you mean 'preconditions'"),
         ("space.agent.N={int:[1,3],when:{agent.variant:as_prnted}}", "did you mean 'as_printed'"),
         ("space.agent.K={choice:[1,3,1.0]}", "different choices"),
-        ("agent.N=10,20", "one starting point"),
-        ("team=[mcts,heuristic_uct]", "not team"),
+        ("agent.N=10,20", "more starting points in starts"),
+        ("space.team.0.K={int:[1,3]}", "needs a team"),
+        ("starts=[{agent.k:2}]", "did you mean 'agent.K'"),
+        ("starts=[{agent.K:11}]", "int from 1 to 10"),
+        ("starts=[{agent.heuristic:preconditions,agent.weight:0.4}]", "`when` does not hold"),
+        ("starts=hpa", "another kind of agent"),
+        ("forbidden=agent.k > 4", "did you mean 'agent.K'"),
+        ("forbidden=agent.heuristic == preconditions", "put it in quotes"),
+        ("forbidden=agent.heuristic == 'precondition'", "did you mean 'preconditions'"),
+        ("forbidden=agent.variant == 'as_prnted'", "as_prnted"),
+        ("forbidden=agent.K = 4", "not a condition"),
+        ("forbidden=print(agent.K)", "not a condition"),
+        ("forbidden=agent.K + 1", "true or false"),
+        ("forbidden=agent.heuristic > 1", "cannot work out"),
+        ("forbidden=agent.K >= 1", "rules out the starting point"),
         ("budget=50", "at least 200"),
         ("budgte=500", "did you mean 'budget'"),
         ("objective=cpu_seconds", "differs from run to run"),
