@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pandemic.schema import kept_paths
 
-FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 1, 1
+FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 2, 1
 MATCHED_COSTS_FORMAT = 1
 
 CATALOGUE = "cells.json"
@@ -12,6 +12,7 @@ RUN, EARLIER_RUNS = "run.json", "earlier_runs"
 COMMAND = "command.txt"  # Of the latest comparison, search or training run, which write no RUN.
 FAILURES = "failures.json"
 LOCK = ".lock"
+CLAIM, CLAIM_FORMAT = ".claim", 1  # In a bucket, which has no locks.
 LAUNCHES = "launches.jsonl"
 MATCHED_COSTS = "matched_costs.json"  # What the probes of `compare match_cost=` chose.
 SOURCES, SOURCE_LIST = kept_paths.SOURCES, "files.json"  # Users' files by hash, and each hash's list.
@@ -25,11 +26,13 @@ DAMAGED, COPIES = "damaged", "copies"  # Where a run moves the files that it can
 
 # Made from the games.
 SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"
-COMPARISON, EXPORT, REPORTS, MEANS = "comparison.csv", "games.csv", "reports", "means"
+COMPARISON, EXPORT, REPORTS = "comparison.csv", "games.csv", "reports"
+FIGURES, TABLES = "figures", "tables"  # Users' own. A sweep file lists them under the same words.
 
 # Of a search and of a training run.
 SEARCH, EARLIER_SEARCHES = "search.json", "earlier_searches"
 TUNED_AGENT, FRONT, SEARCH_CANDIDATES = "agent.yaml", "front", "candidates.csv"
+TUNED_TEAM, ABLATION, STUDY = "team.yaml", "ablation.csv", "study.journal"
 SEARCH_FIGURES = ("progress.png", "importance.png", "parameters.png", "front.png")
 CHECKPOINT, WEIGHTS, CURVE, CURVE_FIGURE = "checkpoint.npz", "weights.npz", "curve.csv", "curve.png"
 

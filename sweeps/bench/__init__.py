@@ -8,6 +8,7 @@ USUAL = {
     "teams": "teams:speed",
     "hpa": "rhea:hpa",
     "rhea": "rhea:rhea",
+    "start_up": "runner:start_up",
 }
 ON_REQUEST = {
     "compile": "engine:first_compile",
@@ -21,6 +22,7 @@ ON_REQUEST = {
     "racing": "racing:every_sampler",
     "thousand_cores": "large_cluster:thousand_cores",
     "actors": "runner:actors",
+    "bucket": "bucket:cost",
     "grid": "runner:grid",
     "million": "runner:million",
     "ten_million": "runner:ten_million",

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from analysis.render.keys import FigureKeys, TableKeys
 from sweeps.bench import ON_REQUEST, USUAL
 from sweeps.cli import keys
 from sweeps.compare.question import CompareOptions, Question
-from sweeps.planning.keys import FileKeys, GameKeys, ScaleKey
+from sweeps.planning.keys import ExhibitKey, FileKeys, GameKeys, ScaleKey
 from sweeps.planning.run_options import RunOptions
 from sweeps.testbed.selection import Selection
 from sweeps.train.course import RUNNING_KEYS, Course, Quota, Stage
@@ -125,7 +126,11 @@ COMMANDS = {
         "NAME|FILE [key=value ...]",
         "play or resume a grid of games",
         _SWEEP + _HYDRA,
-        [_GAME, Section("Keys of the run", [RunOptions, ScaleKey]), Section(_IN_A_FILE, [FileKeys])],
+        [
+            _GAME,
+            Section("Keys of the run", [RunOptions, ScaleKey, ExhibitKey]),
+            Section(_IN_A_FILE, [FileKeys]),
+        ],
         ["single rules=uct agent.K=1,3 agent.N=500 games=50"],
     ),
     "compare": Command(
@@ -146,7 +151,7 @@ COMMANDS = {
         _TUNE + _HYDRA,
         [
             Section("Keys of the search", [Method]),
-            Section("Keys of the game (a search takes no team)", [GameKeys]),
+            Section("Keys of the game", [GameKeys]),
             Section("Keys of the run", [SearchOptions, ScaleKey]),
             Section(_IN_A_FILE, [SearchFileKeys]),
         ],
@@ -187,12 +192,21 @@ COMMANDS = {
         ["results/runs/single"],
     ),
     "report": Command(
-        "[FOLDER] [y=COLUMN] [out=FOLDER]",
+        "[FOLDER] [key=value ...]",
         "make tables and figures of a folder, or of the reference games",
         "It plays no new games. It also makes the tables and figures of the five published reports "
-        "(`pandemic list exhibits`), as far as the games show them.",
-        _own(keys.ReportKeys),
-        ["results/runs/single"],
+        "(`pandemic list exhibits`), as far as the games show them. With the keys of a figure or of a "
+        "table, it makes only that one, in the folder's figures/ or tables/.",
+        [
+            *_own(keys.ReportKeys),
+            Section("Keys of a figure", [FigureKeys]),
+            Section("Keys of a table", [TableKeys]),
+        ],
+        [
+            "results/runs/single",
+            "results/runs/single x=cpu_seconds y=won hue=agent.K",
+            "results/runs/single rows=agent.K values=won,cures",
+        ],
     ),
     "replay": Command(
         "FOLDER [key=value ...]",

@@ -47,12 +47,24 @@ class FileKeys:
     """Hydra's defaults list: other files to build on, and choices such as `- rules: uct`."""
     scales: Any = None
     """Named sets of changes to the file, as in `quick: {games: 10}`. The key `scale` chooses one."""
+    figures: Any = None
+    """Figures that `sweep` makes after the games, as in `cost: {x: cpu_seconds, hue: agent}`. Each name has
+    the keys of `pandemic report`. On the command line, `figures=null` leaves them out."""
+    tables: Any = None
+    """The same for tables, as in `budgets: {rows: agent.N, columns: agent.K}`."""
 
 
 @dataclass(frozen=True)
 class ScaleKey:
     scale: str = "default"
     """Which of the file's `scales` to use. The sweeps of the published reports have `paper`."""
+
+
+@dataclass(frozen=True)
+class ExhibitKey:
+    exhibit: str = ""
+    """For a published report's sweep: a name from `pandemic list exhibits`. Only the cells of that table or
+    figure are played, as at `scale=paper`. It is then printed beside the published numbers."""
 
 
 GAME_KEYS = tuple(field.name for field in fields(GameKeys))

@@ -1,14 +1,16 @@
 """A sweep, checked from end to end before anything starts or is written."""
 
-import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from analysis.folder.places import working_copy
+from analysis.render.keys import SECTIONS
 from pandemic.errors import InputError, about, quote
 from pandemic.matches.match import Match
+from pandemic.schema.addresses import shown
 from pandemic.schema.config_files import SHIPPED
 from pandemic.schema.dotted import flatten, head
 from pandemic.schema.notation import is_quoted, parse_value, split_commas, write_value
@@ -34,10 +36,11 @@ class Plan:
     written: dict[str, Point]  # The same, before their interpolations were resolved.
     seeds: dict[str, range]  # Those of `options`, unless the grid gives the cell its own number of games.
     cells: Cells
+    exhibit: str = ""  # As in uct/table_7, if the cells are only those that it reads.
 
     @property
     def out(self) -> Path:
-        return Path(os.path.expanduser(self.options.out or Path("results", "runs", self.config.path.stem)))
+        return working_copy(self.options.out or Path("results", "runs", self.config.path.stem))
 
     @property
     def command(self) -> str:
@@ -49,11 +52,11 @@ class Plan:
         for group in ("rules", "agent"):  # `single` cannot see the groups that lie beside a sweep file.
             file = self.cells.groups.file(group, str(point.get(group)))
             if file and not file.is_relative_to(SHIPPED):
-                point[group] = str(file)
+                point[group] = shown(str(file))
         values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
         if self.options.time_limit != RunOptions.time_limit:
             values["time_limit"] = self.options.time_limit
-        values = escaped(values | {"out": str(self.out / "rerun")})
+        values = escaped(values | {"out": shown(str(self.out / "rerun"))})
         return command_line(
             "sweep", ["single", *(f"{key}={write_value(own)}" for key, own in values.items())]
         )
@@ -71,12 +74,20 @@ def plan(
 
     Another command's own `keys` and `sections` are accepted, and left in the config's values.
     """
-    single, axes = _overrides(split_words(words), keys)
+    sections = [*SECTIONS, *sections]
+    own_keys = keys or ["exhibit"]  # Only a plain sweep takes that.
+    single, axes = _overrides(split_words(words), [*own_keys, *SECTIONS])
+    if (exhibit := single.pop("exhibit", None)) and single.setdefault("scale", "paper") != "paper":
+        raise InputError("exhibit takes its cells from scale=paper; for a shorter run, give games=")
+    if exhibit:
+        from sweeps.planning import exhibit as exhibits  # Late, as it loads Matplotlib.
+
+        report, shown = exhibits.find_in_sweep(str(exhibit), Path(name).stem)
     config = compose(name, single, keys=(*_KEYS, *keys), sections=["grid", *sections])
     config.defaults["games"] = games
     values = {key: value for key, value in config.values.items() if key not in ("grid", *sections)}
     run_values = {key: value for key, value in values.items() if head(key) not in Match.KEYS}
-    typed = {key: [value] for key, value in single.items() if key not in run_values} | axes
+    typed = {key: [value] for key, value in single.items() if head(key) in Match.KEYS} | axes
     base = {key: value for key, value in values.items() if key not in (*run_values, *typed)}
     with config.naming_the_file(), about("grid"):
         in_file = _grid(config, [*single, *axes])
@@ -92,6 +103,10 @@ def plan(
             RunOptions, {"games": games} | {key: run_values[key] for key in RUN_KEYS if key in run_values}
         )
         ranges = {count: replace(options, games=count).seeds for count in {cell.games for cell in found}}
+    if exhibit:
+        planned = exhibits.by_parameters(cell.match for cell in found)
+        read = {match.id for match in exhibits.matches_read(report, shown, planned).values()}
+        found = [cell for cell in found if cell.match.id in read]
     run_values.pop("games", None)  # It may differ between the cells, so the config keeps it as written.
     return Plan(
         (name, *words),
@@ -102,6 +117,7 @@ def plan(
         {cell.match.id: cell.written for cell in found},
         {cell.match.id: ranges[cell.games] for cell in found},
         cells,
+        f"{report.name}/{shown.name}" if exhibit else "",
     )
 
 

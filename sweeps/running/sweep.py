@@ -2,18 +2,21 @@
 
 import os
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
 from analysis.folder.columns import as_frame
-from analysis.folder.names import FIGURE, GAMES, PAGE, SUMMARY
+from analysis.folder.names import FIGURE, GAMES, PAGE, REPORTS, SUMMARY
 from analysis.folder.records import Run, read_failures
 from analysis.folder.roles import Roles
 from analysis.render.summary_table import print_summary
 from analysis.stats.summary import read_totals, summary_of
+from sweeps import import_quickly
 from sweeps.planning.overrides import as_words
 from sweeps.planning.plan import Plan, plan
 from sweeps.progress import counted, say
@@ -21,6 +24,7 @@ from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
 from sweeps.running.dry_run import dry_run
 from sweeps.running.failures import print_failures
+from sweeps.running.outputs import checked_outputs, write_outputs
 from sweeps.running.signals import stopped
 from sweeps.storage import provenance
 from sweeps.storage.launches import record_launch
@@ -29,13 +33,21 @@ from sweeps.storage.store import Store
 
 def run_and_report(sweep: Plan) -> int:
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own keeps about 50 MB more.
+    if sweep.exhibit and not sweep.matches:
+        print(f"{sweep.exhibit} needs no games.")
+        if not sweep.options.dry_run:
+            _show_exhibit(sweep)
+        return 0
+    outputs = checked_outputs(sweep)
     if sweep.options.dry_run:
         dry_run(sweep)
         return 0
     compile_matches(sweep.matches)  # Before anything is written: a user's code may not compile.
-    with Store(sweep.out, writing=(SUMMARY, FIGURE, PAGE)) as store:
+    with Store(
+        sweep.out, writing=(SUMMARY, FIGURE, PAGE, *(Path(path).parent.name for path in outputs))
+    ) as store:
         try:
-            _play(sweep, store)
+            _play(sweep, store, meanwhile=_import_drawing)
         except (KeyboardInterrupt, OSError) as stop:
             _print_table(sweep)
             store.discard()
@@ -49,15 +61,20 @@ def run_and_report(sweep: Plan) -> int:
             )
 
             print(write_report(summary, sweep.out, sweep.out, AFTER_A_SWEEP, sweep.seeds))
-    sys.stdout.flush()
-    print_failures(sweep.out, failures := _failures(sweep))
-    return 1 if failures else 0
+        are_written = write_outputs(outputs, sweep.out, sweep.out, sweep.seeds)
+        sys.stdout.flush()
+        print_failures(sweep.out, failures := _failures(sweep))
+        if sweep.exhibit and summary["games"].any():
+            _show_exhibit(sweep)
+    return 1 if failures or not are_written else 0
 
 
 def run_for_frame(
     config: str | os.PathLike[str], overrides: Iterable[str] | Mapping[str, object]
 ) -> pd.DataFrame:
     sweep = plan(os.fspath(config), as_words(overrides))
+    if not sweep.matches:  # As for an exhibit of formulas.
+        return pd.DataFrame()
     if sweep.options.dry_run:
         dry_run(sweep)
         return pd.DataFrame()
@@ -72,7 +89,7 @@ def run_for_frame(
         return as_frame(Roles(sweep.out).filled(store.games(sweep.points, sweep.seeds)))
 
 
-def _play(sweep: Plan, store: Store) -> None:
+def _play(sweep: Plan, store: Store, meanwhile: Callable[[], None] = lambda: None) -> None:
     record_launch(sweep.out, sweep.command)
     with Driver(store, sweep.options, reproduce=sweep.reproduce) as driver:
         driver.request(sweep.matches, sweep.seeds)
@@ -83,7 +100,14 @@ def _play(sweep: Plan, store: Store) -> None:
         size = f"{counted(len(sweep.matches), 'cell')} of {games}"
         stored = driver.total - driver.unfinished
         say(f"{size}: {stored:,} stored in {sweep.out}, {driver.unfinished:,} to play.")
+        driver.start()
+        meanwhile()
         driver.wait()
+
+
+def _import_drawing() -> None:
+    with suppress(Exception):  # The figure meets it again, after the games.
+        import_quickly("analysis.render.figure")
 
 
 def _describe_run(sweep: Plan) -> Run:
@@ -104,6 +128,15 @@ def _print_table(sweep: Plan) -> pd.DataFrame:
     summary = summary_of(cells, read_totals(sweep.out, sweep.seeds))
     print_summary(summary)
     return summary
+
+
+def _show_exhibit(sweep: Plan) -> None:
+    from analysis.reports import single
+    from analysis.reports.games import Games
+
+    print()
+    games = Games(sweep.out if sweep.matches else None)
+    single.show(*single.find(sweep.exhibit), games, sweep.out / REPORTS)
 
 
 def _failures(sweep: Plan) -> list[dict[str, object]]:

@@ -19,9 +19,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from pandemic.errors import InputError
+from sweeps.running.executors.ray_messages import RayMessages
 from sweeps.running.signals import keeping_handlers
 
 # A socket's path holds 103 bytes on macOS and 107 on Linux, of which Ray and our own folder need about 85.
@@ -53,14 +55,14 @@ def _environment(values: Mapping[str, str], *others: str) -> Iterator[None]:
 
 
 @contextmanager
-def _replaced(module_name: str, name: str, value: object) -> Iterator[None]:
-    module = import_module(module_name)
-    before = getattr(module, name)  # Fails if a release of Ray has renamed it, before anything starts.
-    setattr(module, name, value)
+def _replaced(place: str, name: str, value: object) -> Iterator[None]:
+    owner = resolve_name(place)
+    before = getattr(owner, name)  # Fails if a release of Ray has renamed it, before anything starts.
+    setattr(owner, name, value)
     try:
         yield
     finally:
-        setattr(module, name, before)
+        setattr(owner, name, before)
 
 
 @contextmanager
@@ -77,6 +79,8 @@ def _settings(variables: Mapping[str, str]) -> Iterator[None]:
         import_module("ray")  # First, since it keeps for good what some variables say on import.
         stack.callback(logger.setLevel, logger.level)
         stack.enter_context(_replaced(_CONSTANTS, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        stack.enter_context(_replaced(_CONSTANTS, "RAY_LOG_TO_DRIVER_EVENT_LEVEL", "WARNING"))
+        stack.enter_context(_replaced("ray._private.worker", "print_to_stdstream", RayMessages()))
         stack.enter_context(_environment(_QUIET | dict(variables)))
         _read_token_anew()
         yield
@@ -101,7 +105,8 @@ def _keeping_random_state() -> Iterator[None]:
 def _init(**options: Any) -> None:
     import ray
 
-    # Ray's own answer to SIGTERM is to drain its node for 30 s and abort the driver.
+    # Ray's own answer to SIGTERM is to drain its node for 30 s and abort the driver. One sent to the whole
+    # process group while Ray starts can still take 35 s to end the run.
     with keeping_handlers(), _replaced("ray._private.utils", "set_sigterm_handler", lambda _: None):
         ray.init(logging_level=logging.ERROR, **options)
 
@@ -137,6 +142,10 @@ def local_ray(cores: int) -> Iterator[None]:
         }
         stack.enter_context(_settings(loopback))
         stack.enter_context(_replaced(_CONSTANTS, "ENABLE_RAY_CLUSTER", False))
+        # A sweep needs no API server, autoscaler or metrics, which take seconds to start.
+        stack.enter_context(_replaced("ray._private.node:Node", "start_api_server", lambda *_, **__: None))
+        stack.enter_context(_replaced("ray._private.node:Node", "start_monitor", lambda _: None))
+        stack.enter_context(_replaced("ray._private.utils", "get_dashboard_dependency_error", ImportError))
         stack.callback(_shut_down)
         # PYTHONUSERBASE keeps what `pip install --user` put in the real home.
         private = {"HOME": str(folder), "PYTHONUSERBASE": site.getuserbase(), "PYTHONPATH": _python_path()}
