@@ -1,6 +1,5 @@
 """A shuffle's row of keys, eight at a time. Numba would widen this arithmetic to 64 bits."""
 
-from functools import reduce
 from typing import Any
 
 from llvmlite import ir
@@ -50,25 +49,21 @@ def fill_keys(typing: Any, keys: Any, salt: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def least_key(typing: Any, keys: Any, members: Any, cards: Any, flip: Any) -> Any:
-    """The least of `keys[card] ^ flip` over a set of cards, which are below the constant `cards`."""
+def least_key(typing: Any, keys: Any, members: Any, limit: Any, flip: Any) -> Any:
+    """The least of `keys[card] ^ flip` over a set of cards, which are below a constant limit."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        start, found = context.make_array(keys)(context, builder, values[0]).data, []
-        for first in range(0, cards.literal_value, 16):
-            lanes = ir.VectorType(_I32, min(16, KEYS - first))
-            some = builder.load(
-                builder.bitcast(builder.gep(start, [_I32(first)]), lanes.as_pointer()), align=4
-            )
-            chosen = builder.trunc(builder.lshr(values[1], _I64(first)), ir.IntType(lanes.count))
-            chosen = builder.bitcast(chosen, ir.VectorType(ir.IntType(1), lanes.count))
-            flipped = builder.xor(some, lanes([flip.literal_value] * lanes.count))
-            some = builder.select(chosen, flipped, lanes([-1] * lanes.count))
-            places = ir.VectorType(_I32, 16)([place % lanes.count for place in range(16)])
-            found.append(builder.shuffle_vector(some, some, places))
-        best = reduce(lambda a, b: builder.select(builder.icmp_unsigned("<", a, b), a, b), found)
-        shape = ir.FunctionType(_I32, [best.type])
-        least = cgutils.get_or_insert_function(builder.module, shape, "llvm.vector.reduce.umin.v16i32")
-        return builder.zext(builder.call(least, [best]), _I64)
+        absent, found = _halves(builder, builder.not_(values[1])), []
+        for cards, place in _eights(context, builder, keys, values[0])[: limit.literal_value // 8]:
+            # An absent card's key gets its top bit set, and so never wins.
+            top = builder.shl(absent[cards[0] // 32], _EIGHT([31 - card % 32 for card in cards]))
+            flipped = builder.xor(builder.load(place, align=4), _each(flip.literal_value))
+            found.append(builder.or_(flipped, builder.and_(top, _each(2**31))))
+        while len(found) > 1:  # in pairs, so that few wait for others
+            one, other, *found = found
+            found.append(builder.select(builder.icmp_unsigned("<", one, other), one, other))
+        shape = ir.FunctionType(_I32, [_EIGHT])
+        least = cgutils.get_or_insert_function(builder.module, shape, "llvm.vector.reduce.umin.v8i32")
+        return builder.zext(builder.call(least, found), _I64)
 
-    return types.int64(keys, types.int64, cards, flip), emit
+    return types.int64(keys, types.int64, limit, flip), emit
