@@ -1,19 +1,19 @@
-"""The referee's compiled step, and a whole game between compiled players."""
+"""The referee's compiled step, and how it asks a compiled player."""
 
 from typing import Any, NewType
 
 import numba
 import numpy as np
 
-from pandemic.engine.deal import DEAL, Deal
+from pandemic.engine.deal import Deal
 from pandemic.engine.effects import apply
 from pandemic.engine.flow import advance
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, Menu, offers
-from pandemic.engine.position import CHANCE, OVER, POSITION, Position, view_from
-from pandemic.engine.start import FIRST_PLAYER_STREAM, start_game
+from pandemic.engine.position import CHANCE, POSITION, Position, view_from
+from pandemic.engine.start import FIRST_PLAYER_STREAM
 from pandemic.kernels.jit import callback, inlined, kernel
-from pandemic.kernels.native import Array, Record, call, copy_bytes, on_stack, record
+from pandemic.kernels.native import Array, Record, call, copy_bytes, record
 from pandemic.kernels.rng import RNG, stream
 
 MAX_DECISIONS = 2048  # no game has half as many
@@ -98,20 +98,3 @@ def decide(state: Position, deal: Deal, players: Array, menu: Menu, view: Positi
         seen = view
     note.action = action = ask(players[state.decider if len(players) > 1 else 0], seen, menu, note)
     return step(state, deal, menu, action)
-
-
-@kernel
-def play_game(setups: Array, seed: int, players: Array, state: Position, notes: Array) -> int:
-    """Plays with one player for each seat or one for all, and returns the number of decisions.
-
-    An illegal action stops the game before it is over, and is the last of the notes.
-    """
-    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(POSITION)
-    start_game(setups, seed, state, deal)
-    seat_players(players, seed)
-    decisions = 0
-    while state.waiting != OVER:
-        decisions += 1
-        if not decide(state, deal, players, menu, view, notes[decisions - 1]):
-            break
-    return decisions

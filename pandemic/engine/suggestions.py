@@ -6,11 +6,8 @@ import numba
 import numpy as np
 
 from pandemic.board import MAX_PLAYERS
-from pandemic.engine.deal import DEAL
-from pandemic.engine.loop import PlayerRecord, decide, seat_players
-from pandemic.engine.menu import MENU
-from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, OVER, POSITION, Position, hide_hand
-from pandemic.engine.start import start_game
+from pandemic.engine.loop import PlayerRecord
+from pandemic.engine.position import ACTIONS_PER_TURN, POSITION, Position, hide_hand
 from pandemic.kernels.jit import callback, inlined, kernel
 from pandemic.kernels.native import Array, Record, call, copy_into, on_stack, record, record_at
 from pandemic.kernels.rng import RNG
@@ -50,7 +47,7 @@ def tell(player: PlayerRecord, suggestions: Suggestions) -> None:
 
 
 @kernel
-def _pass_suggestions(state: Position, players: Array) -> None:
+def pass_suggestions(state: Position, players: Array) -> None:
     suggestions, view = on_stack(SUGGESTIONS), on_stack(POSITION)
     for seat in range(MAX_PLAYERS):
         suggestions.plans[seat].length = 0
@@ -58,20 +55,3 @@ def _pass_suggestions(state: Position, players: Array) -> None:
             suggester_view(state, seat, view)
             ask_for_plan(players[seat], view, seat, suggestions.plans[seat])
     tell(players[state.active], suggestions)
-
-
-@kernel
-def play_with_suggestions(setups: Array, seed: int, players: Array, state: Position, notes: Array) -> int:
-    """As `loop.play_game`, with a player for each seat and suggestions between them."""
-    deal, menu, view = on_stack(DEAL), on_stack(MENU), on_stack(POSITION)
-    start_game(setups, seed, state, deal)
-    seat_players(players, seed)
-    decisions = suggested_turn = 0
-    while state.waiting != OVER:
-        if state.waiting == AN_ACTION and state.turn != suggested_turn:
-            suggested_turn = state.turn
-            _pass_suggestions(state, players)
-        decisions += 1
-        if not decide(state, deal, players, menu, view, notes[decisions - 1]):
-            break
-    return decisions

@@ -1,5 +1,6 @@
-"""What kernels need and Numba lacks: stack space, record copies, and memory or code at an address."""
+"""What kernels need and Numba lacks: stack space, record copies, a clock, and what is at an address."""
 
+import time
 from typing import Any
 
 import numpy as np
@@ -109,21 +110,6 @@ def record_at(typing: Any, address: Any, kind: Any, index: Any) -> Any:
 
 
 @intrinsic
-def prefetch(typing: Any, item: Any) -> Any:
-    """Has the CPU start to fetch a record from memory, and goes on meanwhile. Any address will do."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        number = ir.IntType(32)
-        shape = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
-        function = cgutils.get_or_insert_function(builder.module, shape, "llvm.prefetch.p0")
-        for_reading, into_every_cache, as_data = number(0), number(3), number(1)
-        place = builder.bitcast(arguments[0], cgutils.voidptr_t)
-        builder.call(function, [place, for_reading, into_every_cache, as_data])
-
-    return types.void(item), emit
-
-
-@intrinsic
 def call(typing: Any, address: Any, returns: Any, arguments: Any) -> Any:
     """Calls the `jit.callback` at an address with a tuple of records, addresses of records, or numbers.
 
@@ -136,3 +122,21 @@ def call(typing: Any, address: Any, returns: Any, arguments: Any) -> Any:
         return builder.call(builder.inttoptr(values[0], shape.as_pointer()), passed)
 
     return returns.dtype(types.int64, returns, arguments), emit
+
+
+@intrinsic
+def process_time(typing: Any) -> Any:
+    """As `time.process_time()`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        number, real = ir.IntType(32), ir.DoubleType()
+        moment = cgutils.alloca_once(builder, ir.ArrayType(ir.IntType(64), 2))
+        shape = ir.FunctionType(number, [number, moment.type])
+        read = cgutils.get_or_insert_function(builder.module, shape, "clock_gettime")
+        builder.call(read, [number(time.CLOCK_PROCESS_CPUTIME_ID), moment])
+        whole, nano = (
+            builder.sitofp(one, real) for one in cgutils.unpack_tuple(builder, builder.load(moment))
+        )
+        return builder.fadd(whole, builder.fmul(nano, real(1e-9)))
+
+    return types.float64(), emit

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,7 +16,7 @@ from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError, quote, unknown
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, new_game
-from pandemic.kernels.native import Array
+from pandemic.kernels.native import Array, duplicate
 from pandemic.matches.measures import MEASURES, game_columns, measure, search_measures
 from pandemic.matches.referee import Referee
 from pandemic.positions.setting import Setting
@@ -114,12 +113,13 @@ class Match:
 
     def play(self, seeds: Iterable[int]) -> pa.Table:
         """A row for each seed. docs/columns.md describes the columns."""
-        return self._play(_checked(seeds))[0]
+        return self._play(_checked(seeds))
 
     def play_traced(self, seeds: Iterable[int]) -> tuple[pa.Table, pa.Table]:
         """The games, and a row for each of their decisions."""
-        games, notes = self._play(_checked(seeds))
-        lengths = games["decisions"].to_numpy()
+        traced = [np.zeros(0, NOTE)]
+        games = self._play(_checked(seeds), traced)
+        notes, lengths = np.concatenate(traced), games["decisions"].to_numpy()
         decisions = {
             "seed": np.repeat(games["seed"].to_numpy(), lengths),
             "decision": pa.array([number for length in lengths for number in range(length)], pa.int32()),
@@ -130,32 +130,31 @@ class Match:
         }
         return games, pa.table(decisions)
 
-    def _play(self, seeds: Array) -> tuple[pa.Table, Array]:
+    def _play(self, seeds: Array, traced: list[Array] | None = None) -> pa.Table:
+        """Adds the notes of the decisions to `traced`."""
         referee, setups = Referee(self.setting, self.agents, self.suggestions), self.setting.setups
         searchers = [
             seat for seat in range(self.setting.players) if self.agents[seat % len(self.agents)].searches
         ]
-        rows, seconds, log, searches = np.zeros(len(seeds), MEASURES), [], bytearray(), []
-        for number, seed in enumerate(seeds.tolist()):
-            started = time.process_time()
-            notes = referee.play(seed)
-            seconds.append(time.process_time() - started)
-            measure(setups, seed, notes, rows, number)
-            log += notes.tobytes()
+        rows, actions, searches, played = np.zeros(len(seeds), MEASURES), bytearray(), [], 0
+        for games, notes in referee.play(seeds):
+            measure(setups, games, notes, rows[played:])
+            played += len(games)
+            actions += notes["action"].tobytes()
             if searchers:
-                searches.append(search_measures(notes, searchers))
-        notes = np.frombuffer(log, NOTE)
+                searches += [search_measures(own, searchers) for own in np.split(notes, games["start"][1:])]
+            if traced is not None:
+                traced.append(duplicate(notes))
         ends = np.concatenate([[0], rows["decisions"].cumsum()]).astype(np.int32)
         columns = {
             "seed": seeds,
             "setup": pa.array(self.setting.setup_names, pa.string()).take(seeds % len(setups)),
             **game_columns(rows),
-            "cpu_seconds": pa.array(seconds, pa.float64()),
-            "actions": pa.ListArray.from_arrays(ends, pa.array(notes["action"])),
+            "actions": pa.ListArray.from_arrays(ends, pa.array(np.frombuffer(actions, np.int32))),
         }
         for name in searches[0] if searches else ():
             columns[name] = pa.array([search[name] for search in searches], pa.float64(), from_pandas=True)
-        return pa.table(columns), notes
+        return pa.table(columns)
 
 
 def _checked(seeds: Iterable[int]) -> Array:

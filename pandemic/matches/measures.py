@@ -10,7 +10,7 @@ from pandemic.engine.codes import AIRLIFT, kind_of
 from pandemic.engine.deal import DEAL
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import step
-from pandemic.engine.menu import MENU, count_actions
+from pandemic.engine.menu import MAX_ACTIONS, MENU, count_actions
 from pandemic.engine.position import (
     OUTCOMES,
     POSITION,
@@ -18,27 +18,29 @@ from pandemic.engine.position import (
     Position,
     cubes_on_board,
     events_held,
-    is_cured,
     is_eradicated,
 )
 from pandemic.engine.start import start_game
 from pandemic.interface.actions import KINDS
-from pandemic.kernels.bits import count, has
-from pandemic.kernels.jit import kernel
+from pandemic.kernels.bits import count, lowest, only, when, without_lowest
+from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, on_stack, record
 from pandemic.matches.roles import ROLE_COLUMNS, note_roles, role_columns
 
 _NEVER = -1
 _COUNTS = ("cures", "outbreaks", "turns", "decisions", "plans", "epidemics_drawn", "cards_left", "stations")
-# A field that is a row of values, the name of each value's column, and the words for that name.
+# The decision at which each of these first happened. In a set of them, the kinds start at these members.
+_FIRSTS = (
+    *(f"{colour}_{what}_at" for what in ("cured", "eradicated") for colour in COLOURS),
+    *(f"{event}_{what}_at" for what in ("held", "played") for event in EVENTS),
+)
+_ERADICATED, _HELD, _PLAYED = len(COLOURS), 2 * len(COLOURS), 2 * len(COLOURS) + len(EVENTS)
+# A field that is a row of values, and the columns of those values.
 _GROUPS = {
-    "cubes": ("{}_cubes", COLOURS),
-    "cities": ("cities_with_{}", ("1_cube", "2_cubes", "3_cubes")),
-    "actions": ("{}_count", KINDS),
-    "cured_at": ("{}_cured_at", COLOURS),
-    "eradicated_at": ("{}_eradicated_at", COLOURS),
-    "held_at": ("{}_held_at", EVENTS),
-    "played_at": ("{}_played_at", EVENTS),
+    "cubes": [f"{colour}_cubes" for colour in COLOURS],
+    "cities": ["cities_with_1_cube", "cities_with_2_cubes", "cities_with_3_cubes"],
+    "actions": [f"{kind}_count" for kind in KINDS],
+    "firsts": _FIRSTS,
 }
 _BRANCHING = ("branching_min", "branching_max", "branching_mean", "branching_sd")
 
@@ -47,7 +49,8 @@ MEASURES = record(
     outcome=np.int32,
     **dict.fromkeys(_COUNTS, np.int32),
     **dict.fromkeys(_BRANCHING, np.float64),
-    **{field: (np.int32, len(words)) for field, (_, words) in _GROUPS.items()},
+    **{field: (np.int32, len(names)) for field, names in _GROUPS.items()},
+    cpu_seconds=np.float64,
 )
 Measures = NewType("Measures", Record)
 
@@ -69,10 +72,10 @@ def game_columns(rows: Array) -> dict[str, pa.Array]:
         "outcome": pa.array(OUTCOMES).take(np.ascontiguousarray(rows["outcome"])),
         **{name: pa.array(rows[name]) for name in (*_COUNTS, *_BRANCHING)},
     }
-    for field, (name, words) in _GROUPS.items():
-        for word, values in zip(words, np.ascontiguousarray(rows[field].T), strict=True):
-            columns[name.format(word)] = pa.array(values, mask=values == _NEVER)
-    return columns
+    for field, names in _GROUPS.items():
+        for name, values in zip(names, np.ascontiguousarray(rows[field].T), strict=True):
+            columns[name] = pa.array(values, mask=values == _NEVER)
+    return columns | {"cpu_seconds": pa.array(rows["cpu_seconds"])}
 
 
 def search_measures(notes: Array, seats: list[int]) -> dict[str, float]:
@@ -91,50 +94,55 @@ def search_measures(notes: Array, seats: list[int]) -> dict[str, float]:
 
 
 @kernel
-def measure(setups: Array, seed: int, notes: Array, rows: Array, number: int) -> None:
-    """Replays the noted actions, and fills row `number`, which must be zero."""
-    state, deal, menu, row = on_stack(POSITION), on_stack(DEAL), on_stack(MENU), rows[number]
+def measure(setups: Array, games: Array, notes: Array, rows: Array) -> None:
+    """Replays the noted actions of each PLAYED, and fills a row for it, which must be zero."""
+    for number in range(len(games)):
+        game = games[number]
+        _replay(setups, game.seed, notes[game.start : game.end], rows[number])
+        rows[number].cpu_seconds = game.cpu_seconds
+
+
+@kernel
+def _replay(setups: Array, seed: int, notes: Array, row: Measures) -> None:
+    state, deal, menu = on_stack(POSITION), on_stack(DEAL), on_stack(MENU)
     start_game(setups, seed, state, deal)
     note_roles(state, row.roles)
-    for colour in range(len(COLOURS)):
-        row.cured_at[colour] = row.eradicated_at[colour] = _NEVER
-    for event in range(len(EVENTS)):
-        row.held_at[event] = row.played_at[event] = _NEVER
-    total = squares = 0
+    row.firsts[:] = _NEVER
+    total = squares = widest = seen = 0
+    narrowest = MAX_ACTIONS
     for decision in range(len(notes)):
         fill_menu(state, menu)
-        width = count_actions(menu)
+        width, action = count_actions(menu), notes[decision].action
         total, squares = total + width, squares + width * width
-        row.branching_min = min(row.branching_min, width) if decision else width
-        row.branching_max = max(row.branching_max, width)
+        narrowest, widest = min(narrowest, width), max(widest, width)
         row.plans += not np.isnan(notes[decision].value)
-        _before(state, row, decision, kind_of(notes[decision].action))
-        step(state, deal, menu, notes[decision].action)
-        _after(state, row, decision)
+        row.actions[kind_of(action)] += 1
+        events = (events_held(state) >> FIRST_EVENT << _HELD) | (_event_of(action) << _PLAYED)
+        step(state, deal, menu, action)
+        news = (events | _diseases_beaten(state)) & ~seen
+        seen |= news
+        while news:
+            row.firsts[lowest(news)], news = decision, without_lowest(news)
     row.decisions = len(notes)
     if len(notes):
-        row.branching_mean = total / len(notes)
+        row.branching_min, row.branching_max, row.branching_mean = narrowest, widest, total / len(notes)
         row.branching_sd = np.sqrt(np.float64(squares * len(notes) - total * total)) / len(notes)
     _at_end(state, row)
 
 
-@kernel
-def _before(state: Position, row: Measures, decision: int, kind: int) -> None:
-    row.actions[kind] += 1
-    for event in range(len(EVENTS)):
-        if row.held_at[event] == _NEVER and has(events_held(state), FIRST_EVENT + event):
-            row.held_at[event] = decision
-        if row.played_at[event] == _NEVER and kind == AIRLIFT + event:
-            row.played_at[event] = decision
+@inlined
+def _event_of(action: int) -> int:
+    """The set of the event that it plays, if any."""
+    return (only(kind_of(action)) >> AIRLIFT) & (only(len(EVENTS)) - 1)
 
 
-@kernel
-def _after(state: Position, row: Measures, decision: int) -> None:
-    for colour in range(len(COLOURS)):
-        if row.cured_at[colour] == _NEVER and is_cured(state, colour):
-            row.cured_at[colour] = decision
-        if row.eradicated_at[colour] == _NEVER and is_eradicated(state, colour):
-            row.eradicated_at[colour] = decision
+@inlined
+def _diseases_beaten(state: Position) -> int:
+    """The set of the cured colours, and above it that of the eradicated ones."""
+    firsts = state.cured
+    for colour in range(len(COLOURS) if state.cured else 0):
+        firsts |= when(is_eradicated(state, colour), only(_ERADICATED + colour))
+    return firsts
 
 
 @kernel

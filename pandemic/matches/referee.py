@@ -1,22 +1,27 @@
 """Seats a match's agents, and plays their games: compiled if all of them are, else from Python."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Teammate
 from pandemic.agents.suggestions import as_suggestion
-from pandemic.engine.loop import MAX_DECISIONS, NOTE, PLAYER, play_game, player_stream
-from pandemic.engine.position import OVER, POSITION, WON
-from pandemic.engine.suggestions import play_with_suggestions, suggester_view
+from pandemic.engine.loop import MAX_DECISIONS, NOTE, PLAYER, player_stream
+from pandemic.engine.position import POSITION
+from pandemic.engine.suggestions import suggester_view
+from pandemic.engine.whole_games import PLAYED, count_wins, play_few
 from pandemic.errors import IllegalAction
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, new_game, record_of, refusal
 from pandemic.kernels.jit import kernel
-from pandemic.kernels.native import Array, on_stack, single
+from pandemic.kernels.native import Array, single
 from pandemic.positions.setting import Setting
 from pandemic.user.faults import raise_any_fault
+
+# So many make a call from Python cheap, and their notes still fit in a core's cache.
+_FEW_GAMES, _FEW_NOTES = 128, 6000
 
 
 @runtime_checkable
@@ -42,20 +47,34 @@ class Referee:
             for number, player in enumerate(self.players)
             if isinstance(player, Seated)
         }
-        self._notes, self._state = np.zeros(MAX_DECISIONS, NOTE), single(POSITION)
+        self._games, self._notes = np.zeros(_FEW_GAMES, PLAYED), np.zeros(_FEW_NOTES + MAX_DECISIONS, NOTE)
+        self._state = single(POSITION)
         compiled = [player.packed for player in self.players if isinstance(player, CompiledPlayer)]
         self._compiled = np.concatenate(compiled, dtype=PLAYER) if len(compiled) == len(agents) else None
 
-    def play(self, seed: int) -> Array:
-        """A note of each decision in the game. The next game overwrites them."""
-        if self._compiled is None:
-            return self.play_from_python(seed)
-        play = _play_with_suggestions if self._suggestions else _play
-        decisions = play(self.setting.setups, seed, self._compiled, self._state, self._notes)
+    def play(self, seeds: Array) -> Iterator[tuple[Array, Array]]:
+        """Yields a few games at a time: a PLAYED for each, and a note of each decision, game after game.
+
+        The next few overwrite both.
+        """
+        while len(seeds):
+            games = self._games[: self._play_one(seeds) if self._compiled is None else self._play_few(seeds)]
+            yield games, self._notes[: games["end"][-1]]
+            seeds = seeds[len(games) :]
+
+    def _play_few(self, seeds: Array) -> int:
+        table = self.setting.setups, self._compiled, self._suggestions, self._state
+        games = play_few(*table, seeds[: len(self._games)], self._games, self._notes)
         raise_any_fault()
-        if decisions < 0:
-            raise refusal(State(self._state), Action(self._notes[-decisions - 1]["action"]))
-        return self._notes[:decisions]
+        if not (state := State(self._state)).over:
+            raise refusal(state, Action(self._notes[self._games[games - 1]["end"] - 1]["action"]))
+        return games
+
+    def _play_one(self, seeds: Array) -> int:
+        started = time.process_time()
+        decisions = len(self.play_from_python(int(seeds[0])))
+        self._games[0] = seeds[0], 0, decisions, time.process_time() - started
+        return 1
 
     def play_from_python(self, seed: int) -> Array:
         game, decisions, suggested_turn = new_game(self.setting, seed), 0, 0
@@ -91,15 +110,8 @@ class Referee:
         """Plays compiled agents at full speed, with no measurements."""
         if self._compiled is None:
             raise TypeError("only compiled agents can be played at full speed")
-        if self._suggestions:  # these games take so long that a loop in Python costs nothing
-            wins = 0
-            for seed in seeds:
-                self.play(seed)
-                wins += State(self._state).won
-            return wins
-        wins = _count_wins(
-            self.setting.setups, seeds.start, seeds.stop, seeds.step, self._compiled, self._notes
-        )
+        table = self.setting.setups, self._compiled, self._suggestions
+        wins = count_wins(*table, seeds.start, seeds.stop, seeds.step, self._notes)
         raise_any_fault()
         if wins < 0:
             raise IllegalAction(f"an agent chose an illegal action on seed {-wins - 1}")
@@ -116,26 +128,3 @@ def view_for_suggesting(game: Game, seat: int) -> State:
 @kernel
 def _view_for_suggesting(states: Array, seat: int, views: Array) -> None:
     suggester_view(states[0], seat, views[0])
-
-
-@kernel
-def _play_with_suggestions(setups: Array, seed: int, players: Array, states: Array, notes: Array) -> int:
-    decisions = play_with_suggestions(setups, seed, players, states[0], notes)
-    return decisions if states[0].waiting == OVER else -decisions
-
-
-@kernel
-def _play(setups: Array, seed: int, players: Array, states: Array, notes: Array) -> int:
-    decisions = play_game(setups, seed, players, states[0], notes)
-    return decisions if states[0].waiting == OVER else -decisions
-
-
-@kernel
-def _count_wins(setups: Array, start: int, stop: int, stride: int, players: Array, notes: Array) -> int:
-    state, wins = on_stack(POSITION), 0
-    for seed in range(start, stop, stride):
-        play_game(setups, seed, players, state, notes)
-        if state.waiting != OVER:
-            return -seed - 1
-        wins += state.outcome == WON
-    return wins
