@@ -6,11 +6,10 @@ from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from analysis.folder.columns import as_frame, concatenate, unify
+from analysis.folder.columns import as_frame, concatenate
 from analysis.folder.names import DATASETS, GAMES
-from analysis.folder.parts import KEY, parts
+from analysis.folder.parts import KEY, column_names
 from analysis.folder.setups import scan_folder
 from pandemic.errors import unknown
 
@@ -26,5 +25,5 @@ def load(
     if not rows.num_columns:
         return pd.DataFrame(columns=list(columns or KEY))
     for column in set(columns or ()).difference(rows.column_names):
-        raise unknown("column", column, unify(map(pq.read_schema, parts(folder / table))).names)
+        raise unknown("column", column, column_names(folder / table))
     return as_frame(rows if columns is None else rows.select(list(dict.fromkeys(columns))))

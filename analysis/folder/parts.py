@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from analysis.folder.columns import unify
 from analysis.folder.names import DECISIONS, PART_PREFIX, SCHEMA
 from pandemic.errors import InputError
 
@@ -45,6 +46,10 @@ def _is_parquet(path: Path) -> bool:
     return False
 
 
+def column_names(dataset: Path) -> list[str]:
+    return list(unify(pq.read_schema(_for_arrow(path)) for path in parts(dataset)).names)
+
+
 def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     """The key and these columns of a dataset's file, less the columns that it lacks."""
     # A file of games that was moved in among the decisions, or the reverse, is known by this column.
@@ -62,12 +67,17 @@ def read_part(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     """Checks what it reads against the file's checksums."""
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        with pq.ParquetFile(_for_arrow(path), page_checksum_verification=True) as file:
             return file.read(columns, use_threads=False)
     except (pa.ArrowException, OSError, ValueError) as error:
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
             raise  # The machine is at fault, not the file.
         raise _damaged(path, str(error).partition("\n")[0]) from None
+
+
+def _for_arrow(path: Path) -> Path:
+    """Arrow would take a relative path such as `run:2/games` for a URI."""
+    return path.absolute()
 
 
 def _damaged(path: Path, cause: str) -> InputError:

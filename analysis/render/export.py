@@ -5,11 +5,9 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from analysis.folder.columns import unify
 from analysis.folder.names import GAMES
-from analysis.folder.parts import parts
+from analysis.folder.parts import column_names
 from analysis.folder.setups import scan_folder
 from analysis.render.csv_file import stream_csv
 from pandemic.errors import InputError
@@ -21,7 +19,7 @@ def export(folder: Path, out: Path) -> int:
     """Returns the number of games."""
     if not sum(map(len, scan_folder(folder, GAMES, []))):
         raise InputError(f"{folder} has no games yet")
-    columns = list(dict.fromkeys([*unify(map(pq.read_schema, parts(folder / GAMES))).names, *ROLE_COLUMNS]))
+    columns = list(dict.fromkeys([*column_names(folder / GAMES), *ROLE_COLUMNS]))
 
     def tables() -> Iterator[pa.Table]:
         for rows in scan_folder(folder, GAMES, ahead=1):

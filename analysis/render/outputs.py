@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     Folder = str | os.PathLike[str]
     Names = Name | Sequence[Name] | None
 
-_PRINT_DPI = 300
-
 
 def plot(
     folder: Folder,
@@ -123,14 +121,15 @@ def write(
     write_csv(means_table.flat(shown).assign(**about), Path(f"{stem}.csv"), index=False)
     grid = means_table.grid(shown, columns, keys.caption)
     write_text(Path(f"{stem}.md"), tables.markdown(grid))
-    write_text(Path(f"{stem}.tex"), tables.latex(grid))
+    write_text(Path(f"{stem}.tex"), tables.latex(grid, f"{stem.parent.name}:{stem.name}"))
     where = f"Table:  {stem}.csv, .md and .tex"
     if layout:
+        from analysis.render.panels import PRINT_DPI
         from analysis.render.plotting import save
 
         figure = _draw(layout, shown)
         for suffix in ("png", "pdf"):
-            save(figure, Path(f"{stem}.{suffix}"), _PRINT_DPI)
+            save(figure, Path(f"{stem}.{suffix}"), PRINT_DPI)
         where = f"Figure: {stem}.png and .pdf\n{where}"
     return shown, where
 

@@ -14,15 +14,21 @@ from analysis.render.means import Means, distinct
 from analysis.render.plotting import Axes, Figure, drawing
 
 COLUMN = 3.4  # Of a paper with two columns.
+PRINT_DPI = 300
 FONT_SIZE, SMALL_FONT_SIZE = 8, 6.5
 LETTER, LINE = 0.066, 0.135  # The room that one needs at FONT_SIZE.
 SMALL_LETTER = 0.052
 
 
 class _Shown(Figure):
+    def savefig(self, *arguments: Any, **keys: Any) -> None:
+        """Sharp enough for print, and with no Type 3 fonts, which publishers refuse."""
+        with drawing(FONT_SIZE):
+            super().savefig(*arguments, **{"dpi": PRINT_DPI} | keys)
+
     def _repr_png_(self) -> bytes:
         """A notebook shows other figures only once pyplot has been used."""
-        with drawing(), io.BytesIO() as file:
+        with io.BytesIO() as file:
             self.savefig(file, format="png", dpi=150)
             return file.getvalue()
 

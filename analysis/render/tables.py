@@ -176,14 +176,18 @@ _LATEX_FACES = {
 _PAGE_LETTERS, _PAGE_LINES = 95, 55
 
 
-def latex(grid: Grid) -> str:
-    """A large grid becomes several tables, as shrinking it to fit would leave it unreadable."""
+def latex(grid: Grid, label: str = "") -> str:
+    """A large grid becomes several tables, as shrinking it to fit would leave it unreadable.
+
+    The first has the `label`, which must be fit for LaTeX.
+    """
     notes = len(" ".join([grid.note, *grid.footnotes.values()])) / _PAGE_LETTERS  # In lines.
-    parts = map(_latex_table, split(grid, _PAGE_LETTERS, max(_PAGE_LINES - notes, _PAGE_LINES / 2)))
+    first, *others = split(grid, _PAGE_LETTERS, max(_PAGE_LINES - notes, _PAGE_LINES / 2))
+    parts = [_latex_table(first, label), *map(_latex_table, others)]
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx}", *parts])
 
 
-def _latex_table(grid: Grid) -> str:
+def _latex_table(grid: Grid, label: str = "") -> str:
     def escaped(text: str) -> str:
         return "".join(_LATEX_LETTERS.get(letter, letter) for letter in text)
 
@@ -218,7 +222,8 @@ def _latex_table(grid: Grid) -> str:
     ]
     footnotes = (said([Words(mark, "raised"), Words(f"{text}.")]) for mark, text in grid.footnotes.items())
     lines = [
-        rf"\begin{{table}}[htbp]\centering\caption{{{escaped(grid.title)}}}",
+        rf"\begin{{table}}[htbp]\centering\caption{{{escaped(grid.title)}}}"
+        + rf"\label{{{label}}}" * bool(label),
         r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{0.88}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"\begin{{tabular}}{{{''.join(kinds)}{'r' * len(grid.columns)}}}\toprule",

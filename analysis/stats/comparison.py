@@ -1,20 +1,33 @@
 """Judges two cells by their games on the same deals: a verdict, and how many games it would take."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from analysis.stats import paired, sequential
 from analysis.stats.paired import Difference
+from analysis.stats.start_up import is_start_up
 
 WIDEST_VARIANCE = 0.5  # Of one deal's difference in wins: two unrelated agents that each win half.
+_START_UP_SECONDS = 0.25  # A shorter delay is just the machine's noise.
+
+
+class Cost(NamedTuple):
+    seconds: float  # Of CPU time, for a game.
+    left_out: int  # Games in which a worker imported or compiled.
+
+
+def cost(games: pd.DataFrame) -> Cost:
+    slow = is_start_up(games["cpu_seconds"].to_numpy(), games["decisions"].to_numpy(), _START_UP_SECONDS)
+    return Cost(games["cpu_seconds"][~slow].mean(), int(slow.sum()))
 
 
 @dataclass(frozen=True)
 class Answer:
     means: tuple[float, float]
-    cpu_seconds: tuple[float, float]  # For a game.
+    costs: tuple[Cost, Cost]
     found: Difference
     verdict: str
     needed: tuple[int, str] | None  # So many of "deal" or "set-up". None if the games did not vary.
@@ -49,7 +62,7 @@ class Criteria:
         else:
             setups = first["setup"].to_numpy()
             found = paired.estimate(b - a, setups, self.alpha, of_wins=self.of_wins)
-        costs = first["cpu_seconds"].mean(), second["cpu_seconds"].mean()
+        costs = cost(first), cost(second)
         return Answer((a.mean(), b.mean()), costs, found, self._verdict(found), self._needed(b - a, setups))
 
     def _verdict(self, found: Difference) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from analysis.stats.start_up import is_start_up
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.schema.seed_range import TUNING_SEEDS
@@ -21,7 +22,6 @@ CLOSE_ENOUGH, PRECISION = 0.05, 0.03  # Both as shares of a cost. The second is 
 PROBE_SECONDS = 10  # A cell that has taken so long gets no more games.
 _GAMES = (8, 16, 32, 64, 128, 256, 512)
 _MOST_VALUES = 12
-_START_UP = 3  # A game that is so many times slower than usual, for its length, imported or compiled.
 
 
 @contextmanager
@@ -65,9 +65,7 @@ class Probe:
 
 def without_start_up(seconds: np.ndarray, decisions: np.ndarray) -> np.ndarray:
     """A user's code is imported in the first game, and may be compiled in any."""
-    paces = seconds[1:] / np.maximum(decisions[1:], 1)
-    kept: np.ndarray = seconds[1:][paces <= _START_UP * np.median(paces)]
-    return kept
+    return seconds[1:][~is_start_up(seconds[1:], decisions[1:])]
 
 
 def closest(

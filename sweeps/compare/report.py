@@ -34,7 +34,7 @@ def report(sweep: Plan, pairs: Pairs, answers: Sequence[Answer], metric_hash: st
         | {"p": min(1, count * answer.found.p), "verdict": answer.verdict}
         | {"needed": counted(*answer.needed) if answer.needed else "?"}
         | ({"metric_hash": metric_hash} if metric_hash else {})
-        | {"cpu_seconds_A": answer.cpu_seconds[0], "cpu_seconds_B": answer.cpu_seconds[1]}
+        | {"cpu_seconds_A": answer.costs[0].seconds, "cpu_seconds_B": answer.costs[1].seconds}
         | {
             f"{key}_{side}": parameters[cell.id][key]
             for key in keys
@@ -106,15 +106,17 @@ def _print_sides(
     costs = {  # A cell's last answer has the most games.
         cell.id: cost
         for pair, answer in by_deals
-        for cell, cost in zip(pair, answer.cpu_seconds, strict=True)
+        for cell, cost in zip(pair, answer.costs, strict=True)
     }
     sides = pd.DataFrame(
-        [{**own, CPU_HEADING: milliseconds(costs[cell])} for cell, own in parameters.items()],
+        [{**own, CPU_HEADING: milliseconds(costs[cell].seconds)} for cell, own in parameters.items()],
         index=[names[cell] for cell in parameters],
         dtype=object,
     )
     sides = sides.T if len(sides) <= SIDE_BY_SIDE else sides
     print_table(sides.reset_index(names=""), {})
+    if left_out := sum(cost.left_out for cost in costs.values()):
+        print(f"CPU time leaves out {counted(left_out, 'game')} that took far longer, as when code compiles.")
     print()
 
 

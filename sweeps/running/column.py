@@ -33,11 +33,12 @@ class Column:
             store.sources.keep_program(self._metric.program, str(self.source_hash))
 
     def read(self, store: Store, matches: Sequence[Match], seeds: range) -> pd.DataFrame:
-        """The stored games, with their cell, seed, set-up and CPU time, and this column."""
+        """The stored games, with their cell, seed, set-up, length and CPU time, and this column."""
         settings = {match.id: match.setting for match in matches}
-        games = store.games(settings, seeds, None if self._metric else ["setup", "cpu_seconds", self.name])
+        always = ["setup", "decisions", "cpu_seconds"]
+        games = store.games(settings, seeds, None if self._metric else [*always, self.name])
         if self._metric and len(games):
             values = [self._metric.of(row, settings) for row in each_row([games])]
-            games = games.select(["cell", "seed", "setup", "cpu_seconds"]).append_column(self.name, [values])
+            games = games.select(["cell", "seed", *always]).append_column(self.name, [values])
         frame: pd.DataFrame = games.to_pandas()
         return frame

@@ -154,9 +154,20 @@ def test_users_names_stay_text(pandemic, stored):
     with pytest.warns(UserWarning):
         figure = analysis.plot("out", x="agent", hue="agent")
     assert texts(figure.legends[0].get_texts()) == texts(figure.axes[0].get_xticklabels()) == [NASTY, "=A1"]
-    figure.savefig("mine.png")  # Outside our settings, where dollar signs would start a formula.
+    figure.savefig("mine.pdf")
+    assert b"/Type3" not in Path("mine.pdf").read_bytes() and r"\label{figures:a}" in latex
     assert pandemic("report", "out", "y=won", "name=../a")[0] == 2
     assert "a key of a table" in pandemic("report", "out", "x=agent", "rows=agent")[2]
+
+
+def test_a_folders_name_may_look_like_a_uri(pandemic):
+    name, words = "javascript:x", ["single", "agent=random", "executor=serial"]
+    for games in (2, 3):
+        assert pandemic("sweep", *words, f"games={games}", f"out={name}")[0] == 0
+    assert pandemic("export", name, "out=games.csv")[0] == 0
+    assert len(pd.read_csv("games.csv")) == len(analysis.load(name)) == 3
+    with pytest.raises(InputError, match="did you mean 'cures'"):
+        analysis.load(name, columns=["cure"])
 
 
 def test_a_sweeps_own_list_uses_its_own_games_and_report_remakes_it(pandemic):
