@@ -1,13 +1,15 @@
 """What every page of the replication site must do in a browser."""
 
-# For each table that is too wide: whether it says so, and whether its last row's label shows at the far end.
+# For each table that is too wide: whether it says so, and whether its labels show at the far end.
 _TOO_WIDE = """() => [...document.querySelectorAll(".scroll")]
   .filter(box => box.scrollWidth > box.clientWidth)
   .map(box => {
     box.scrollLeft = box.scrollWidth;
     const label = box.querySelector("tbody tr:last-child > :first-child"), edge = box.getBoundingClientRect();
     const {left, right} = label.getBoundingClientRect();
-    return getComputedStyle(box, "::before").content.includes("Scroll")
+    const group = box.querySelector("th.span:last-child span")?.getBoundingClientRect();
+    return (!group || group.left >= right && group.left < edge.right)
+      && getComputedStyle(box, "::before").content.includes("Scroll")
       && left >= edge.left - 1 && right < edge.right - 100
       && (label.tagName == "TD" || label.innerText.trim() != "");
   })"""

@@ -1,66 +1,64 @@
-"""Saves many figures on two cores. Run as a program, it is the second process."""
+"""Saves figures on a second core while the first makes more. Run as a program, it is that second process."""
 
 import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from analysis.render.plotting import Figure, drawing, save
 
-Job = tuple[Figure, Sequence[Path]]
-
-_FEWEST = 6  # Fewer figures are saved before a second process has started.
+Saver = Callable[[Figure, Sequence[Path]], None]
 
 
-@contextmanager
-def saving(jobs: Sequence[Job]) -> Iterator[None]:
-    """The second process works while the body runs. Whatever it fails at is done here, where errors show."""
-    packed = _pack(jobs) if len(jobs) >= _FEWEST else {}
-    with ThreadPoolExecutor(1) as thread:
-        elsewhere = thread.submit(_save_elsewhere, list(packed.values()))
-        yield
-        for number, job in enumerate(jobs):
-            if number not in packed:
-                _save(*job)
-        if not elsewhere.result():
-            for number in packed:
-                _save(*jobs[number])
-
-
-def _pack(jobs: Sequence[Job]) -> dict[int, bytes]:
-    """Jobs with half of the panels, by their places. A figure that holds a lambda cannot be sent."""
-    packed, panels = {}, sum(len(figure.axes) for figure, _ in jobs) / 2
-    for number, job in enumerate(jobs):
-        with suppress(pickle.PicklingError, AttributeError):
-            if panels > 0:
-                packed[number] = pickle.dumps(job)
-                panels -= len(job[0].axes)
-    return packed
-
-
-def _save_elsewhere(packed: list[bytes]) -> bool:
-    """Not by multiprocessing, which would fork Arrow's threads or run the user's script again."""
-    if not packed:
-        return True
-    command = [sys.executable, "-P", "-m", __name__]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-    done = subprocess.run(
-        command, input=pickle.dumps(packed), env=environment, capture_output=True, check=False
-    )
-    return done.returncode == 0
-
-
-def _save(figure: Figure, paths: Sequence[Path]) -> None:
+def save_now(figure: Figure, paths: Sequence[Path]) -> None:
     for path in paths:
         save(figure, path, dpi=130)
         figure.set_layout_engine("none")  # Once is enough, and it is the slow part.
 
 
+@contextmanager
+def saving() -> Iterator[Saver]:
+    """What the second process cannot save is saved here at the end, where an error shows."""
+    sent: list[tuple[Figure, Sequence[Path]]] = []
+    kept: list[tuple[Figure, Sequence[Path]]] = []
+    # Not by multiprocessing, which would fork Arrow's threads or run the user's script again.
+    process = subprocess.Popen(
+        [sys.executable, "-P", "-m", __name__],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )
+
+    def write(job: bytes) -> None:
+        assert process.stdin
+        process.stdin.write(job)
+        process.stdin.flush()
+
+    def send(figure: Figure, paths: Sequence[Path]) -> None:
+        try:
+            job = pickle.dumps((figure, paths))
+        except (pickle.PicklingError, AttributeError):  # It holds a lambda.
+            kept.append((figure, paths))
+        else:
+            sent.append((figure, paths))
+            writer.submit(write, job)
+
+    try:
+        with ThreadPoolExecutor(1) as writer:  # A pipe holds less than one figure.
+            yield send
+            for job in kept:
+                save_now(*job)
+    finally:
+        process.communicate()
+    for job in sent if process.returncode else ():
+        save_now(*job)
+
+
 if __name__ == "__main__":
-    with drawing():
-        for one in pickle.load(sys.stdin.buffer):
-            _save(*pickle.loads(one))
+    with drawing(), suppress(EOFError):
+        while True:
+            save_now(*pickle.load(sys.stdin.buffer))

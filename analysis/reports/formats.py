@@ -75,8 +75,8 @@ def our_text(entry: Entry) -> tuple[str, str, str]:
     ours = entry.ours
     if not ours:
         return MISSING if entry.missing else "none", "", ""
-    has_sd = isinstance(ours, Mean) and ours.games > 1 and any(one.theirs.sd for one in entry.comparisons)
-    spread = f" (sd {ours.sd:.1f})" if has_sd and isinstance(ours, Mean) else ""
+    has_sd = any(one.theirs.sd for one in entry.comparisons)
+    spread = f" (sd {ours.sd:.1f})" if isinstance(ours, Mean) and ours.games > 1 and has_sd else ""
     count = ", ".join(filter(None, [games(ours.games), _gaps(entry)]))
     return value(ours, entry.metric) + spread, count, interval(ours, entry.metric.form)
 
@@ -108,7 +108,7 @@ class Marks:
 
     @property
     def footnotes(self) -> dict[str, str]:
-        return {mark: text for text, mark in self._marks.items()}
+        return {self._marks[text]: text for text in sorted(self._marks, key=_REBUILT.__eq__)}
 
 
 def grid(filled: FilledTable, title: str = "", note: str = "") -> Grid:

@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from analysis.folder.datasets import check_alike
 from analysis.folder.index import PLAY, by_cell
 from analysis.folder.names import GAMES
 from analysis.folder.setups import scan_folder
-from analysis.stats.named_cells import PlayingParameters, playing_parameters, resolve
+from analysis.stats.named_cells import is_named, playing_parameters
 from pandemic.board import COLOURS, EVENTS
 from pandemic.interface.actions import KINDS
 from pandemic.matches.measures import SAMPLED_DECISIONS
@@ -50,7 +50,8 @@ _Piece = tuple[pa.Table, NDArray[np.intp]]  # A file's rows, and the places of o
 class Games:
     """Pools a result folder, or those in a folder. It notes what was asked for, to tell what is missing."""
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, on_authors: bool | None = None) -> None:
+        """By default, exhibits use the authors' set-ups if any cell is on them."""
         folders = (result_folders(folder) or [folder]) if folder else []
         catalogues = {one: read_parameters(one) for one in folders}
         # The league stands apart: its reference games lack columns that the exhibits read.
@@ -59,7 +60,7 @@ class Games:
         self._catalogues = catalogues
         cells = {cell: parameters for own in catalogues.values() for cell, parameters in own.items()}
         # One choice for all cells, so that no ratio mixes the two testbeds.
-        self.on_authors = any(parameters["setups"] == AUTHORS for parameters in cells.values())
+        self.on_authors = any_on_authors(cells.values()) if on_authors is None else on_authors
         self.asked: list[tuple[str, bool]] = []
         self._playing_parameters = {
             cell: playing_parameters(parameters) for cell, parameters in cells.items()
@@ -70,10 +71,10 @@ class Games:
         self.setup: str | None = None  # The only one whose games are given, if any.
 
     def of(self, overrides: str) -> pd.DataFrame:
-        """A cell's games by seed; none if it is missing. Our own ten stand in for the authors' set-ups."""
+        """A cell's games by seed; none if it is missing."""
         if overrides not in self._found:
-            wanted = named_cell(overrides, self.on_authors)
-            cells = [cell for cell, stored in self._playing_parameters.items() if stored <= wanted]
+            wanted = as_played(overrides, self.on_authors)
+            cells = [cell for cell, stored in self._playing_parameters.items() if is_named(stored, wanted)]
             self._found[overrides] = self._fullest(cells, self._catalogues)
         games = self._found[overrides]
         self.asked.append((overrides, not games.empty))
@@ -117,9 +118,13 @@ class Games:
         return self._read[folder]
 
 
-def named_cell(overrides: str, on_authors: bool) -> PlayingParameters:
-    """The cell that an exhibit reads, where the authors' set-ups were played or where they were not."""
-    return resolve(overrides if on_authors else overrides.replace(f"={AUTHORS}", "=testbed"))
+def any_on_authors(cells: Iterable[Parameters]) -> bool:
+    return any(parameters["setups"] == AUTHORS for parameters in cells)
+
+
+def as_played(overrides: str, on_authors: bool) -> str:
+    """Our own ten set-ups stand in for the authors', where those were not played."""
+    return overrides if on_authors else overrides.replace(f"={AUTHORS}", "=testbed")
 
 
 def _are_copies(tables: list[pa.Table]) -> bool:

@@ -1,7 +1,6 @@
 """Writes all that `pandemic report` makes of the reports: tables, figures, verdicts and pages."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from string import ascii_lowercase, digits
@@ -15,7 +14,7 @@ from analysis.folder.writing import write_text
 from analysis.render import tables
 from analysis.render.csv_file import write_csv
 from analysis.render.pages import render
-from analysis.render.saving import saving
+from analysis.render.saving import Saver, save_now, saving
 from analysis.reports import formats, summary, teams, uct, utility
 from analysis.reports.exhibits import FilledTable, Report
 from analysis.reports.games import Games
@@ -33,22 +32,28 @@ def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> lis
     """From the games in or under a folder. `agents` names the players of the league."""
     games = Games(folder)
     out.mkdir(parents=True, exist_ok=True)  # A wrong path fails before the work.
-    results = [evaluate(report, games) for report in REPORTS]
-    pages = [*results, evaluate(league(games, agents), games)]
-    values = {"pages": pages, "formats": formats, "summary": summary, "tables": tables, "verdicts": VERDICTS}
-    values |= {"files": table_files, "notes": _notes, "letters": _SCREEN_LETTERS}
-    with _writing([(result.report, shown) for result in pages for shown in result.exhibits], out):
-        for result in pages:
-            write_text(out / f"{result.report.name}.html", render("report.html", result=result, **values))
-        write_text(out / "index.html", render("reports.html", results=results, **values))
-        write_csv(pd.DataFrame(_verdicts(results), dtype=object), out / "verdicts.csv", index=False)
+    ranking, done = league(games, agents), {}
+    with saving() as save:
+        for report in (ranking, *REPORTS):  # The last two have no figures, so the second core catches up.
+            done[report.name] = evaluate(report, games)
+            for shown in done[report.name].exhibits:
+                write_exhibit(report, shown, out, save)
+        results = [done[report.name] for report in REPORTS]
+        _write_pages(results, done[ranking.name], out)
     return results
 
 
-def write_exhibit(report: Report, shown: FilledExhibit, out: Path) -> list[Path]:
-    """Only one exhibit's files, in the places that they have in a whole site."""
-    with _writing([(report, shown)], out) as paths:
-        return paths
+def write_exhibit(report: Report, shown: FilledExhibit, out: Path, save: Saver = save_now) -> list[Path]:
+    """Its files, in the places that they have in a whole site. A failure to draw costs no table."""
+    (out / report.name).mkdir(parents=True, exist_ok=True)
+    written = list(_write_tables(report, shown, out))
+    images = [out / report.name / f"{shown.exhibit.name}.{kind}" for kind in ("png", "pdf")]
+    if shown.figure:
+        save(shown.figure, images)
+        return written + images
+    for path in images:
+        path.unlink(missing_ok=True)  # It may be left from other games.
+    return written
 
 
 def table_files(shown: FilledExhibit) -> list[tuple[str, FilledTable]]:
@@ -66,21 +71,14 @@ def _notes(page: str) -> str:
     return html.replace("<table>", '<div class="scroll"><table>').replace("</table>", "</table></div>")
 
 
-@contextmanager
-def _writing(exhibits: list[tuple[Report, FilledExhibit]], out: Path) -> Iterator[list[Path]]:
-    """Gives the exhibits' files. The figures are done last, so that a failure to draw costs no table."""
-    jobs = []
-    for report, shown in exhibits:
-        (out / report.name).mkdir(parents=True, exist_ok=True)
-        images = [out / report.name / f"{shown.exhibit.name}.{kind}" for kind in ("png", "pdf")]
-        if shown.figure:
-            jobs.append((shown.figure, images))
-        else:
-            for path in images:
-                path.unlink(missing_ok=True)  # It may be left from other games.
-    with saving(jobs):
-        written = [path for report, shown in exhibits for path in _write_tables(report, shown, out)]
-        yield [*written, *(path for _, images in jobs for path in images)]
+def _write_pages(results: list[Result], ranking: Result, out: Path) -> None:
+    pages = [*results, ranking]
+    values = {"pages": pages, "formats": formats, "summary": summary, "tables": tables, "verdicts": VERDICTS}
+    values |= {"files": table_files, "notes": _notes, "letters": _SCREEN_LETTERS}
+    for result in pages:
+        write_text(out / f"{result.report.name}.html", render("report.html", result=result, **values))
+    write_text(out / "index.html", render("reports.html", results=results, **values))
+    write_csv(pd.DataFrame(_verdicts(results), dtype=object), out / "verdicts.csv", index=False)
 
 
 def _write_tables(report: Report, shown: FilledExhibit, out: Path) -> Iterator[Path]:

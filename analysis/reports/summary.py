@@ -43,11 +43,13 @@ def sentence(tally: Tally, players: str) -> tuple[str, str]:
         *(_counted(counts[word], f"is {word}", f"are {word}") for word in (HIGHER, LOWER)),
     ]
     *others, last = filter(None, parts)
-    verdicts = f"{', '.join(others)} and {last}" if others else last
+    rates = _counted(tested, "win rate", "win rates")
+    verdicts = f"of {rates}, {', '.join(others)} and {last}"
+    if not others:
+        verdicts = f"{'all' if tested > 1 else 'the'} {rates} {last.partition(' ')[2]}"
     gap = f"{100 * abs(bias.value):.1f} points {'less' if bias.value < 0 else 'more'} often than published"
     gap = "as often as published" if abs(bias.value) < 0.0005 else gap
-    rates = _counted(tested, "win rate", "win rates")
-    return finding, f"on average {players} win {gap}, and of {rates}, {verdicts}."
+    return finding, f"on average {players} win {gap}, and {verdicts}."
 
 
 def causes(comparisons: Collection[Comparison]) -> Counter[str]:

@@ -15,12 +15,18 @@ PlayingParameters = frozenset[tuple[str, Scalar]]
 
 
 def playing_parameters(parameters: Mapping[str, Scalar]) -> PlayingParameters:
-    """The parameters that matter to play.
-
-    A stored cell is a named one if these are a subset of that one's, as a release may add parameters.
-    """
+    """The parameters that matter to play."""
     lone = "+" not in str(parameters.get("agent.heuristic"))
     return frozenset(item for item in parameters.items() if not (lone and item[0] == "agent.weight"))
+
+
+def is_named(stored: PlayingParameters, overrides: str) -> bool:
+    """A cell that was stored before a parameter was added played that parameter's default."""
+    wanted = resolve(overrides)
+    if not stored < wanted:
+        return stored == wanted
+    added = {key for key, _ in wanted - stored}
+    return resolve(" ".join(word for word in overrides.split() if word.split("=")[0] not in added)) == wanted
 
 
 @cache

@@ -146,5 +146,8 @@ def _wins_on_setups(sums: NDArray[Any], games: NDArray[Any], alpha: float) -> tu
 
 
 def _lowest_on_setups(setups: Clusters, alpha: float) -> float:
-    t, unseen = float(scipy.special.stdtrit(setups.count - 1, 1 - alpha / 2)), (UNSEEN_SETUP / setups.worth) ** 2
+    t, unseen = (
+        float(scipy.special.stdtrit(setups.count - 1, 1 - alpha / 2)),
+        (UNSEEN_SETUP / setups.worth) ** 2,
+    )
     return setups.best(lambda mean, variance: mean - t * math.sqrt(variance + unseen))

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 from analysis.reports import single
 from analysis.reports.exhibits import Exhibit, Report
-from analysis.reports.games import named_cell
-from analysis.stats.named_cells import PlayingParameters, playing_parameters
+from analysis.reports.games import as_played
+from analysis.stats.named_cells import PlayingParameters, playing_parameters, resolve
 from pandemic.errors import InputError
 from pandemic.matches.match import Match
 from pandemic.positions.setup_files import AUTHORS
@@ -27,9 +27,8 @@ def matches_read(
 ) -> dict[str, Match]:
     """Each cell that the exhibit reads, once, under the overrides that name it."""
     on_authors = any(("setups", AUTHORS) in cell for cell in planned)
-    wanted = {
-        named_cell(overrides, on_authors): overrides for overrides in single.cells_read(report, exhibit)
-    }
+    read = single.cells_read(report, exhibit)
+    wanted = {resolve(as_played(overrides, on_authors)): overrides for overrides in read}
     if absent := [overrides for cell, overrides in wanted.items() if cell not in planned]:
         raise InputError(
             f"exhibit: {exhibit.name} reads the cell `{absent[0]}`, which this sweep does not play. "

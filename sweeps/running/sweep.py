@@ -132,10 +132,11 @@ def _print_table(sweep: Plan) -> pd.DataFrame:
 
 def _show_exhibit(sweep: Plan) -> None:
     from analysis.reports import single
-    from analysis.reports.games import Games
+    from analysis.reports.games import Games, any_on_authors
 
     print()
-    games = Games(sweep.out if sweep.matches else None)
+    on_authors = any_on_authors(match.parameters() for match in sweep.matches)  # The folder may hold both.
+    games = Games(sweep.out if sweep.matches else None, on_authors)
     single.show(*single.find(sweep.exhibit), games, sweep.out / REPORTS)
 
 

@@ -18,8 +18,8 @@ RECORD = os.environ.get("RECORD")
 PROMPTS = ("$ ", "+ ") if RECORD or os.environ.get("ALL_PLANS") else ("$ ",)
 SETTINGS = {"seed": 0, "executor": "ray", "workers": None, "address": None, "trace": False}
 SETTINGS |= {"dry_run": False, "batch": 10_000, "time_limit": 3600, "retries": 2}
-# A shipped sweep may gain the cells of an agent that no release had. Empty this when you record a release.
-NEW_AGENTS = {"course_example"}
+# The one agent whose cells a shipped sweep has gained since release 0.1.0. Its other cells must be the same.
+GAINED = {("sweep", "utility"): "course_example"}
 ENCODINGS = {
     "bom": lambda text: text.encode("utf-8-sig"),
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -46,8 +46,9 @@ def planned(command, name, *words):
     search = read_search(name, words) if command == "tune" else None
     sweep = search.sweep if search else plan(name, words)
     games = {cell: sweep.options.games if search else len(seeds) for cell, seeds in sweep.seeds.items()}
-    new = {match.id for match in sweep.matches if match.parameters().get("agent") in NEW_AGENTS}
-    games = {cell: count for cell, count in games.items() if cell not in new}
+    if agent := GAINED.get((command, name)):
+        gained = {match.id for match in sweep.matches if match.parameters()["agent"] == agent}
+        games = {cell: count for cell, count in games.items() if cell not in gained}
     return games, sweep.out, vars(sweep.options), search and search.identity()
 
 

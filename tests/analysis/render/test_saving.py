@@ -5,12 +5,14 @@ from analysis.render.plotting import Figure, drawing
 
 
 @drawing()
-def jobs(folder):
-    figures = [Figure(figsize=(1, 1)) for _ in range(6)]
+def save_three(folder):
+    figures = [Figure(figsize=(1, 1)) for _ in range(3)]
     for figure in figures:
         figure.add_subplot().plot([1, 2])
-    figures[0].axes[0].xaxis.set_major_formatter(lambda value, _: "")  # It cannot be sent.
-    return [(figure, [folder / f"{number}.png"]) for number, figure in enumerate(figures)]
+    figures[0].axes[0].format_coord = lambda x, y: ""  # It cannot be sent.
+    with saving.saving() as save:
+        for number, figure in enumerate(figures):
+            save(figure, [folder / f"{number}.png"])
 
 
 def test_two_processes_share_the_work_and_save_alike(tmp_path, monkeypatch):
@@ -18,13 +20,12 @@ def test_two_processes_share_the_work_and_save_alike(tmp_path, monkeypatch):
     monkeypatch.setattr(
         saving, "save", lambda figure, path, dpi: (here.append(path.stem), save(figure, path, dpi))
     )
-    with saving.saving(jobs(tmp_path)):
-        pass
-    assert here == ["0", "4", "5"]
-    assert len({(tmp_path / f"{number}.png").read_bytes() for number in range(1, 6)}) == 1
+    save_three(tmp_path)
+    assert here == ["0"]
+    assert len({(tmp_path / f"{number}.png").read_bytes() for number in range(3)}) == 1
 
 
 def test_a_failure_of_the_second_process_shows(tmp_path):
-    (tmp_path / "2.png").mkdir()
-    with pytest.raises(IsADirectoryError), saving.saving(jobs(tmp_path)):
-        pass
+    (tmp_path / "1.png").mkdir()
+    with pytest.raises(IsADirectoryError):
+        save_three(tmp_path)

@@ -4,10 +4,10 @@ import pandas as pd
 import pytest
 
 from analysis.folder.names import REFERENCE
-from analysis.reports.games import Games, named_cell
+from analysis.reports.games import Games, as_played
 from analysis.reports.results import fill_exhibit
 from analysis.reports.site import REPORTS, write_site
-from analysis.stats.named_cells import playing_parameters
+from analysis.stats.named_cells import playing_parameters, resolve
 from sweeps.cli import main
 from sweeps.planning.plan import plan
 from tests.pages import assert_legible
@@ -58,6 +58,6 @@ def test_with_no_folder_the_reference_games_are_judged_and_left_as_they_are(tmp_
 def test_an_exhibit_plans_the_cells_that_it_reads_of_the_reference_games(report):
     games = Games(REFERENCE / report.name)
     for exhibit in (one for one in report.exhibits if not one.reason):
-        read = {named_cell(cell, on_authors=False) for cell in fill_exhibit(report, exhibit, games).cells}
+        read = {resolve(as_played(cell, False)) for cell in fill_exhibit(report, exhibit, games).cells}
         planned = plan(report.name, [f"exhibit={exhibit.name}"]).matches
         assert {playing_parameters(match.parameters()) for match in planned} == read, exhibit.name

@@ -144,6 +144,15 @@ def test_only_games_on_the_authors_setups_meet_their_numbers(tmp_path, setups, v
     assert entries(result, "figure_5", 1)[-1][0].ours.value == approx(np.mean(30 / baseline - 1))
 
 
+def test_a_cell_stored_before_a_parameter_was_added_played_its_default(tmp_path):
+    store(tmp_path, {"agent=montecarlo": wins(1, 3)})
+    catalogue = json.loads((tmp_path / "cells.json").read_text())
+    del catalogue["cells"]["agent=montecarlo"]["parameters"]["agent.shuttle_flights"]
+    (tmp_path / "cells.json").write_text(json.dumps(catalogue))
+    words = ["", "agent.shuttle_flights=true", "agent.shuttle_flights=false"]
+    assert [len(Games(tmp_path).of(f"agent=montecarlo {word}")) for word in words] == [3, 3, 0]
+
+
 def test_folders_that_differ_on_a_game_are_not_pooled(tmp_path):
     store(tmp_path / "one", {"agent=hpa": wins(1, 3) | {"turns": [9, 9, 9]}})
     store(tmp_path / "other", {"agent=hpa": wins(1, 2) | {"turns": [9, 8]}})

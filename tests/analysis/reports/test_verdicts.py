@@ -92,23 +92,23 @@ def test_a_cause_stands_only_beside_the_difference_that_it_explains():
 @pytest.mark.parametrize(
     ("cells", "finding", "rest"),
     [
-        ([(300, 1000, 0.3, 1000)] * 3, "Replicates", "as often as published, and of 3 win rates, 3 agree."),
+        ([(300, 1000, 0.3, 1000)] * 3, "Replicates", "as often as published, and all 3 win rates agree."),
         (
             [(300, 1000, 0.3, 1000), (0, 0, 0.3, 1000)],
             "Replicates, with games for only 1 of 2 win rates",
-            "of 1 win rate, 1 agrees.",
+            "and the 1 win rate agrees.",
         ),
         (
             [(280, 1000, 0.3, 100)] * 20,
             "Neither confirmed nor refuted",
-            "we win 2.0 points less often than published, and of 20 win rates, 20 are consistent (but the "
+            "we win 2.0 points less often than published, and all 20 win rates are consistent (but the "
             "report has too few games).",
         ),
-        ([(400, 1000, 0.3, 50)] * 20, "Does not replicate", "20 are consistent"),  # Only their mean shows it.
+        ([(400, 1000, 0.3, 50)] * 20, "Does not replicate", "are consistent"),  # Only their mean shows it.
         (
             [(450, 1000, 0.3, 1000), (150, 1000, 0.3, 1000), *[(300, 1000, 0.3, 1000)] * 3],
             "Does not replicate",
-            "3 agree, 1 is higher and 1 is lower.",
+            "of 5 win rates, 3 agree, 1 is higher and 1 is lower.",
         ),
         ([(0, 0, 0.3, 100), (300, 1000, 0.3, 100, "Other set-ups")], "Not tested", "none of these games"),
     ],

@@ -1,9 +1,10 @@
 import re
+import shutil
 
 import pandas as pd
 import pytest
 
-from analysis import load
+from analysis import REFERENCE, load
 from sweeps.planning.plan import plan
 
 
@@ -31,6 +32,13 @@ def test_a_sweep_ends_with_its_exhibit_and_report_makes_it_again(pandemic, folde
     assert pd.read_csv("again/uct/figure_9.csv")["Value: ours"][0] == pytest.approx(depth, abs=1e-3)
     status, _, errors = pandemic("report", "run", "exhibit=table_7")
     assert status == 2 and "`pandemic sweep uct exhibit=table_7` plays them" in errors
+
+
+def test_a_sweep_shows_the_setups_that_it_played_though_the_folder_has_the_authors_too(pandemic, folder):
+    shutil.copytree(REFERENCE / "rhea2020", folder / "run")
+    words = ["exhibit=text_testbed_behaviour", "games=20", "executor=serial", "out=run"]
+    status, printed, _ = pandemic("sweep", "rhea2020", *words)
+    assert status == 0 and "Ours are on our own ten set-ups" in printed
 
 
 def test_an_exhibit_of_formulas_needs_no_games(pandemic, folder):
