@@ -22,6 +22,17 @@ ANY_CHOICE = 0.3  # The share of draws that ignore what has been learnt about a 
 GUESS_SPREADS = (0.2, 0.15, 0.1, 0.07)
 
 
+class _PortableCma(CMA):
+    """It draws the same points on every CPU, so that a search can resume on another machine.
+
+    The library draws along eigenvectors, whose signs differ between CPUs. The symmetric root is unique.
+    """
+
+    def _sample_solution(self) -> Floats:
+        axes, lengths = self._eigen_decomposition()
+        return self._mean + self._sigma * axes @ (lengths * (self._rng.randn(self.dim) @ axes))
+
+
 class Evolution:
     """A point is a row with the position of each parameter, whether its condition holds or not."""
 
@@ -50,7 +61,7 @@ class Evolution:
         self._surface = surface
         if self._cma is None:
             mean = self._best()[self._numbers] if self._numbers.any() else np.zeros(1)
-            self._cma = CMA(mean, SPREAD, seed=self._seed, population_size=POPULATION)
+            self._cma = _PortableCma(mean, SPREAD, seed=self._seed, population_size=POPULATION)
         points = self._draw(POPULATION)
         order = self._order(points, doubt=1)
         if self._numbers.any():
