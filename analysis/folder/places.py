@@ -90,7 +90,7 @@ def publishing() -> Iterator[None]:
     with noting_writes() as written:
         yield
     for folder, address in _read_copies.items():
-        if paths := [path for path in dict.fromkeys(written) if path.is_relative_to(folder)]:
+        if paths := [path for path in sorted(written) if path.is_relative_to(folder)]:
             bucket = Bucket(address)
             for path in filter(Path.exists, paths):
                 try:

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 PARTIAL = ".partial"
 
-_notes: list[list[Path]] = []
+_notes: list[set[Path]] = []
 
 
 @contextmanager
@@ -24,8 +24,7 @@ def replacing(path: Path, drafts: Path | None = None) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)
-        for written in _notes:
-            written.append(path)
+        note_written(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
@@ -34,13 +33,19 @@ def replacing(path: Path, drafts: Path | None = None) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def noting_writes() -> Iterator[list[Path]]:
-    """A list that gains each file as it is written."""
-    _notes.append([])
+def noting_writes() -> Iterator[set[Path]]:
+    """A set that gains each file as it is written."""
+    _notes.append(set())
     try:
         yield _notes[-1]
     finally:
         _notes.pop()
+
+
+def note_written(path: Path) -> None:
+    """`replacing` does so itself. Call it for a file that another process wrote."""
+    for written in _notes:
+        written.add(path)
 
 
 def write_text(path: Path, text: str) -> None:
