@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from analysis.folder.writing import note_written
 from analysis.render.plotting import Figure, drawing, save
 
 Job = tuple[Figure, Sequence[Path]]
@@ -26,8 +27,11 @@ def saving(jobs: Sequence[Job]) -> Iterator[None]:
         for number, job in enumerate(jobs):
             if number not in packed:
                 _save(*job)
-        if not elsewhere.result():
-            for number in packed:
+        for number in packed:
+            if elsewhere.result():
+                for path in jobs[number][1]:
+                    note_written(path)
+            else:
                 _save(*jobs[number])
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from analysis.folder.writing import noting_writes
 from analysis.render import saving
 from analysis.render.plotting import Figure, drawing
 
@@ -18,9 +19,10 @@ def test_two_processes_share_the_work_and_save_alike(tmp_path, monkeypatch):
     monkeypatch.setattr(
         saving, "save", lambda figure, path, dpi: (here.append(path.stem), save(figure, path, dpi))
     )
-    with saving.saving(jobs(tmp_path)):
+    with noting_writes() as written, saving.saving(jobs(tmp_path)):
         pass
     assert here == ["0", "4", "5"]
+    assert sorted(written) == sorted(tmp_path.iterdir())  # These are what a bucket gets.
     assert len({(tmp_path / f"{number}.png").read_bytes() for number in range(1, 6)}) == 1
 
 
