@@ -55,7 +55,7 @@ class CostMatching:
         names = [scaling.name for scaling in self._scalings]
         if given is not None and len(given) != len(names):
             raise InputError(f"matched needs a value for each scaled cell: {len(names)}, not {len(given)}")
-        values = _read(self._sweep.out) if given is None else dict(zip(names, given, strict=True))
+        values = _read(self._sweep.stored()) if given is None else dict(zip(names, given, strict=True))
         if missing := [scaling for scaling in self._scalings if scaling.name not in values]:
             compile_matches(cell for scaling in missing for cell in (scaling.rival, scaling.cell))
             with probing(self._sweep.options) as probe:

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from analysis.folder.places import working_copy
+from analysis.folder.places import local_output, working_copy
 from analysis.render.keys import SECTIONS
 from pandemic.errors import InputError, about, quote
 from pandemic.matches.match import Match
@@ -41,6 +41,10 @@ class Plan:
     @property
     def out(self) -> Path:
         return working_copy(self.options.out or Path("results", "runs", self.config.path.stem))
+
+    def stored(self) -> Path:
+        """The folder to read before the run has opened it. Until then, a bucket's `out` may be empty."""
+        return local_output(self.options.out or self.out)
 
     @property
     def command(self) -> str:

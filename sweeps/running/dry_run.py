@@ -6,7 +6,6 @@ import time
 from collections.abc import Sequence
 
 from analysis.folder.catalogue import is_result_folder
-from analysis.folder.places import local_output
 from analysis.render.labels import text
 from analysis.render.summary_table import print_table
 from analysis.stats.summary import label_columns, read_totals, summary_of
@@ -24,7 +23,7 @@ CELL_SECONDS = 0.2
 
 
 def dry_run(sweep: Plan) -> None:
-    folder = local_output(sweep.options.out or sweep.out)
+    folder = sweep.stored()
     counts = read_totals(folder, sweep.seeds) if is_result_folder(folder) else {}
     summary = summary_of({match.id: match.parameters() for match in sweep.matches}, counts)
     left = [len(sweep.seeds[cell]) for cell in summary.index] - summary["games"]
