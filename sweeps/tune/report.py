@@ -17,6 +17,7 @@ from analysis.folder.names import (
     TUNED_AGENT,
     TUNED_TEAM,
 )
+from analysis.folder.places import address_of
 from analysis.folder.writing import replacing
 from analysis.render.csv_file import write_csv
 from analysis.render.labels import text
@@ -67,7 +68,7 @@ def write_report(search: Search, record: SearchRecord, ablation: Ablation | None
     print(f"Candidates: {out / SEARCH_CANDIDATES}")
     if ablation:
         print(f"Ablation:   {out / ABLATION}")
-    print(f"Study:      optuna-dashboard {out / STUDY}")
+    print(f"Study:      {'' if address_of(out) else 'optuna-dashboard '}{out / STUDY}")  # It reads no bucket.
     from sweeps.tune.figures import write_figures  # Last, so that a failure to draw costs nothing else.
 
     print("Figures:    " + "\n            ".join(map(str, write_figures(search, record))))
