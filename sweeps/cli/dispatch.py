@@ -5,11 +5,11 @@ import os
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
 from typing import Any, TextIO
 
 from pandemic.errors import FolderWarning, InputError, unknown
-from pandemic.schema.addresses import SCHEMES, shown
+from pandemic.schema.addresses import shown
 from sweeps import check_platform, import_quickly
 from sweeps.cli.commands import COMMANDS
 from sweeps.cli.help import help_of, overview, usage
@@ -23,14 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A letter that the terminal lacks must not end a run.
         sys.stdout.reconfigure(errors="backslashreplace")
-    ahead = argv is None and "executor=serial" in words  # A new process has all its imports before it.
     try:
-        with (
-            worker_started_ahead() if ahead else nullcontext(),
-            _plain_warnings(),
-            _showing_addresses(),
-            _publishing(words),
-        ):
+        with _plain_warnings(), _showing_addresses():
             return _dispatch(words)
     except InputError as error:
         print(shown(f"error: {error}"), file=sys.stderr)
@@ -82,14 +76,6 @@ def _showing_addresses() -> Iterator[None]:
         yield
 
 
-def _publishing(words: list[str]) -> AbstractContextManager[None]:
-    if not any(f"{scheme}:/" in word.lower() for word in words for scheme in SCHEMES):
-        return nullcontext()
-    from analysis.folder.places import publishing  # Late, so that `--help` loads no pandas.
-
-    return publishing()
-
-
 def _dispatch(words: list[str]) -> int:
     words = [word for word in words if word not in ("-m", "--multirun")]  # Commas always make an axis.
     named = [word for word in words if word not in (*_HELP, "help")]
@@ -108,8 +94,12 @@ def _dispatch(words: list[str]) -> int:
         print(help_of(name))
         return 0
     check_platform()
+    from analysis.folder.places import publishing  # Late, as it needs the platform's locks.
+
+    is_ahead = "executor=serial" in words and "numba" not in sys.modules  # The slow imports are yet to come.
     try:
-        status: int = import_quickly(f"sweeps.cli.{name}").main(words[1:])
+        with worker_started_ahead() if is_ahead else nullcontext(), publishing():
+            status: int = import_quickly(f"sweeps.cli.{name}").main(words[1:])
     except UsageError as error:
         raise InputError(f"{error}\n{usage(name)}") from None
     return status
