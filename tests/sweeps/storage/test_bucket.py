@@ -12,8 +12,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import optuna
 import pandas as pd
 import pytest
+from optuna.storages.journal import JournalFileBackend, JournalStorage
 
 import analysis
 from analysis.folder.places import local_file, local_folder
@@ -166,6 +168,11 @@ def test_a_search_whose_head_is_lost_three_times_ends_as_an_unbroken_local_one(o
     pd.testing.assert_frame_equal(*(comparable(pd.read_parquet(f"{one}/games")) for one in (out, local)))
     ours, theirs = (json.loads((folder / "search.json").read_text()) for folder in (local_folder(out), local))
     assert ours["winners"] and all(ours[key] == theirs[key] for key in ("candidates", "winners"))
+    studies = (
+        JournalStorage(JournalFileBackend(f"{one}/study.journal")) for one in (local_folder(out), local)
+    )
+    ours, theirs = (optuna.load_study(study_name=None, storage=study).trials for study in studies)
+    assert ours and [(one.params, one.value) for one in ours] == [(one.params, one.value) for one in theirs]
     shutil.rmtree(last.disk)
     shutil.rmtree(os.environ["PANDEMIC_COPIES"])
     assert len({plan("single", [f"agent={one}/agent.yaml"]).matches[0].id for one in (out, local)}) == 1

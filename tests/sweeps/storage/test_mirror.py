@@ -22,6 +22,7 @@ from analysis.folder.places import local_folder, working_copy
 from analysis.folder.status import is_live
 from pandemic import InputError
 from pandemic.agents.learned.weights import shipped_weights
+from sweeps.compare.costs import CostMatching
 from sweeps.planning.plan import plan
 from sweeps.storage import claim, mirror
 from sweeps.storage.store import Store
@@ -142,7 +143,7 @@ def test_after_every_single_upload_a_reader_finds_whole_games_and_no_file_that_h
     with opened() as store:
         add(store, [6], "c", newer="x")
     assert list(dict.fromkeys(counts)) == [0, 3, 6, 7]
-    assert analysis.load(OUT).equals(server.games())
+    assert analysis.load(OUT, columns=list(games := server.games())).equals(games)
 
 
 def test_superseded_games_reach_their_new_place_before_they_leave_the_old(server):
@@ -313,6 +314,7 @@ def test_commands_take_an_address_and_show_it(server, machine, pandemic, tmp_pat
         (*sweep, "dry_run=true"): f"3 games stored in {OUT}",
         ("status", OUT): "Finished: 3/3",
         ("list", "runs", "s3://bucket"): f"{OUT}\n",
+        ("report", OUT, "rows=agent", "name=mine"): f"Table:  {OUT}/tables/mine.csv",
         ("export", OUT): f"{OUT}/games.csv: 3 games",
         ("replay", OUT, "seed=1", "out=s3://bucket/one.html"): "s3://bucket/one.html: ",
         ("merge", OUT, "out=s3://bucket/all"): "s3://bucket/all: 3 games",
@@ -321,14 +323,28 @@ def test_commands_take_an_address_and_show_it(server, machine, pandemic, tmp_pat
         machine(f"machine {number}")
         status, printed, errors = pandemic(*words)
         assert status == 0 and line in printed and str(tmp_path) not in printed + errors
-    assert {"my run/games.csv", "my run/report.html", "one.html"} <= server.files().keys()
+    assert {"my run/games.csv", "my run/report.html", "my run/tables/mine.tex", "one.html"} <= {
+        *server.files()
+    }
     assert not list(tmp_path.rglob("large.bin"))
     assert analysis.summarize(Path("s3://bucket/all"))["games"].item() == len([*analysis.replays(OUT)]) == 3
     assert plan("single", [f"out={OUT}"]).reproduce(plan("single").matches[0], 0).endswith("run/rerun'")
 
 
-def test_an_agent_and_weights_in_a_bucket_are_the_same_cell_as_on_a_disk(server):
+def test_a_new_machine_keeps_the_cost_that_was_matched(server, machine, pandemic, monkeypatch):
+    probed = iter([3, 4])  # As timings differ between machines.
+    monkeypatch.setattr(CostMatching, "_search", lambda *_: next(probed))
+    words = "compare", "rules=uct", "agent=random,heuristic_uct", "match_cost=agent.N", "executor=serial"
+    for games in (2, 3):
+        machine(f"machine {games}")
+        status, printed, errors = pandemic(*words, f"games={games}", f"out={OUT}")
+        assert status == 0 and "matched=3" in printed, errors
+    assert server.seeds() == [0, 0, 1, 1, 2, 2]
+
+
+def test_an_agent_a_team_and_weights_in_a_bucket_are_the_same_cell_as_on_a_disk(server):
     files = {"agent.yaml": b"name: champion\nbudget: 7\n", "weights.npz": shipped_weights().content}
+    files["team.yaml"] = b"team: [hpa, random]\n"
     for name, content in files.items():
         Path(name).write_bytes(content)
         server.store.put(f"my run/{name}", content)
@@ -337,12 +353,13 @@ def test_an_agent_and_weights_in_a_bucket_are_the_same_cell_as_on_a_disk(server)
         for place in (OUT, ".")
     ]
     assert ids[0] == ids[1]
+    assert plan(f"{OUT}/team.yaml").points == plan("team.yaml").points
     with pytest.raises(InputError, match=f"{OUT}/none.yaml: there is no such file"):
         plan("single", [f"agent={OUT}/none.yaml"])
 
 
 @pytest.mark.parametrize(
-    "command", ["sweep single out=", "train quick out=", "status ", "sweep single agent="]
+    "command", ["sweep single out=", "train quick out=", "status ", "sweep single agent=", "sweep "]
 )
 @pytest.mark.parametrize(
     "address",
