@@ -25,6 +25,8 @@ SETTINGS = {
     "PANDEMIC_BENCH_BUCKET": f"s3://{BUCKET}",
 }
 _INSIDE = "--inside"
+# The server's parts meet at fixed names in /tmp, where two servers would mix. The program may lie there too.
+_IN_ITS_OWN_TMP = 'exec 3<"$0" && mount --bind . /tmp && exec /proc/self/fd/3 "$@"'
 
 
 def has_no_route_out():
@@ -70,20 +72,19 @@ def _start(folder):
     ]
     (folder / "s3.json").write_text(json.dumps({"identities": users}))
     flags = {
-        "dir": folder,
+        "dir": "/tmp",
         "ip": "127.0.0.1",
         "ip.bind": "127.0.0.1",
         "master.telemetry": "false",
         "master.volumeSizeLimitMB": 64,
         "volume.max": 100,
         "volume.minFreeSpace": "100MiB",
-        "filer.localSocket": folder / "filer.sock",
-        "s3.localSocket": folder / "s3.sock",
         "s3.port": PORT,
-        "s3.config": folder / "s3.json",
+        "s3.config": "/tmp/s3.json",
     }
     with (folder / "log").open("w") as log:
-        command = ["weed", "server", "-s3", *(f"-{flag}={value}" for flag, value in flags.items())]
+        command = ["unshare", "--mount", "sh", "-c", _IN_ITS_OWN_TMP, shutil.which("weed"), "server", "-s3"]
+        command += [f"-{flag}={value}" for flag, value in flags.items()]
         return subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
 
 
