@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from analysis.folder.writing import note_written
 from analysis.render.plotting import Figure, drawing, save
 
 Saver = Callable[[Figure, Sequence[Path]], None]
@@ -54,8 +55,11 @@ def saving() -> Iterator[Saver]:
                 save_now(*job)
     finally:
         process.communicate()
-    for job in sent if process.returncode else ():
-        save_now(*job)
+    for figure, paths in sent:
+        if process.returncode:
+            save_now(figure, paths)
+        for path in paths:
+            note_written(path)
 
 
 if __name__ == "__main__":
