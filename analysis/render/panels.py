@@ -23,8 +23,9 @@ SMALL_LETTER = 0.052
 class _Shown(Figure):
     def savefig(self, *arguments: Any, **keys: Any) -> None:
         """Sharp enough for print, and with no Type 3 fonts, which publishers refuse."""
+        keys.setdefault("dpi", PRINT_DPI)
         with drawing(FONT_SIZE):
-            super().savefig(*arguments, **{"dpi": PRINT_DPI} | keys)
+            super().savefig(*arguments, **keys)
 
     def _repr_png_(self) -> bytes:
         """A notebook shows other figures only once pyplot has been used."""

@@ -104,9 +104,7 @@ def _print_sides(
 ) -> None:
     by_deals = sorted(zip(pairs.pairs, answers, strict=True), key=lambda item: item[1].found.games)
     costs = {  # A cell's last answer has the most games.
-        cell.id: cost
-        for pair, answer in by_deals
-        for cell, cost in zip(pair, answer.costs, strict=True)
+        cell.id: cost for pair, answer in by_deals for cell, cost in zip(pair, answer.costs, strict=True)
     }
     sides = pd.DataFrame(
         [{**own, CPU_HEADING: milliseconds(costs[cell].seconds)} for cell, own in parameters.items()],

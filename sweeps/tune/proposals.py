@@ -46,7 +46,9 @@ class OptunaProposer:
 
     def tell(self, entrants: Sequence[Candidate | None], surface: Surface) -> None:
         """A refused proposal counts as the worst."""
-        scores = [one and [one.estimate, *([] if one.cost is None else [-one.cost])] for one in entrants]
+        scores = [
+            [one.estimate, *([] if one.cost is None else [-one.cost])] if one else [] for one in entrants
+        ]
         worst = [min(column) for column in zip(*filter(None, scores), strict=True)]
         for trial, own in zip(self._asked.popleft(), scores, strict=True):
             self._study.tell(trial, own or worst or None, None if worst else TrialState.FAIL)

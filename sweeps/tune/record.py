@@ -28,15 +28,13 @@ class SearchRecord:
     candidates: list[Candidate] = field(default_factory=list)
     winners: list[int] = field(default_factory=list)  # Places in `candidates`; none until the race is over.
     confirmations: list[Confirmation] = field(default_factory=list)
-    format: int = (
-        SEARCH_FORMAT  # It also says which race decides, so a search keeps the one that it began with.
-    )
+    format: int = SEARCH_FORMAT  # It also says which race decides: a search keeps the one it began with.
 
     def is_of(self, search: dict[str, Any]) -> bool:
         return json.dumps(self.search) == json.dumps(search)  # The order of the space counts.
 
     def save(self, folder: Path) -> None:
-        content = {"format": self.format} | asdict(self)
+        content: dict[str, Any] = {"format": self.format} | asdict(self)
         for candidate in content["candidates"]:
             for key in ("blocks", "is_start", "estimate") if self.format == 1 else ("rung",):
                 del candidate[key]

@@ -149,7 +149,7 @@ def _ablation(search: Search, ablation: Ablation) -> pd.DataFrame:
     columns = ["parameter", "start", "winner", "deals", "before", "after", "gain", "low", "high", "p"]
     rows = [
         (
-            *map(cell, (list(step), [search.start.get(key) for key in step], list(step.values()))),
+            *(cell(list(step)), cell([search.start.get(key) for key in step]), cell(list(step.values()))),
             *(one.gain.games, fmean(one.start), fmean(one.winner)),
             *(one.gain.mean, one.gain.low, one.gain.high, one.gain.p),
         )

@@ -39,6 +39,7 @@ class StudyFile:
         self._ranges = {key: _widened(own, self._start.get(key)) for key, own in search.space.items()}
         self._distributions = {key: _distribution(own) for key, own in self._ranges.items()}
         self._content: bytes | None = None
+        self._study: optuna.Study
 
     def update(self, record: SearchRecord) -> None:
         """Add the candidates that have played. A file that is missing or damaged is made again."""
@@ -76,7 +77,7 @@ class StudyFile:
         return optuna.create_study(
             storage=self._storage,
             study_name=self._search.sweep.config.path.stem,
-            directions=[method.direction, *["minimize"] * bool(method.cost)],
+            directions=[method.direction, "minimize"] if method.cost else [method.direction],
         )
 
     def _trial(self, candidate: Candidate) -> optuna.trial.FrozenTrial:

@@ -155,9 +155,8 @@ def dry_run(search: Search) -> None:
         print("Also starts from", " ".join(f"{key}={value}" for key, value in start.items()) or "the same")
     for rule in search.forbidden:
         print("Forbidden:", rule.condition)
-    print(
-        f"\nObjective: {search.method.direction} {search.method.objective}.\n{_outline(search, search.schedule)}"
-    )
+    print(f"\nObjective: {search.method.direction} {search.method.objective}.")
+    print(_outline(search, search.schedule))
     confirmation, ablation = _confirmation_games(search), _ablation_games(search)
     print(f"Confirmation takes at most {confirmation:,} more, and the ablation {ablation:,}.")
     first = [values for values in _proposer(search).ask(20) if search.admits(values)]
