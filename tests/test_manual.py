@@ -119,7 +119,7 @@ def test_the_result_columns():
             found = {name.replace(blank, str(word)) for name in found for word in words}
         return found
 
-    unmeasured = {"cell", "seed", "setup", "cpu_seconds", "actions"}
+    unmeasured = {"cell", "seed", "setup", "actions"}
     assert columns("Every game") == {*game_columns(np.zeros(1, MEASURES)), *unmeasured}
     assert columns("Tree searches") == set(search_measures(np.zeros(1, NOTE), [0]))
 

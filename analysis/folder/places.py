@@ -107,7 +107,7 @@ def publishing() -> Iterator[None]:
 def copies_folder() -> Path:
     if chosen := os.environ.get(COPIES_VARIABLE):
         return Path(chosen).expanduser().resolve()
-    from pandemic.kernels.jit import cache_folder  # Late, as it loads Numba.
+    from pandemic.kernels.cache import cache_folder  # Late, as it loads Numba.
 
     return cache_folder().resolve() / "buckets"
 

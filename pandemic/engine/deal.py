@@ -33,12 +33,18 @@ Deal = NewType("Deal", Record)
 @inlined
 def top_card(deal: Deal, shuffle: int, cities: int) -> int:
     """Of some infection cards."""
-    return least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0) & _CARD
+    return least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0, 0) & _CARD
+
+
+@inlined
+def top_two_cards(deal: Deal, shuffle: int, cities: int) -> tuple[int, int]:
+    first = least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0, 0)
+    return first & _CARD, least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0, first + 1) & _CARD
 
 
 @inlined
 def bottom_card(deal: Deal, shuffle: int, cities: int) -> int:
-    return (least_key(deal.keys[shuffle], cities, FIRST_EVENT, _REVERSED) ^ _REVERSED) & _CARD
+    return (least_key(deal.keys[shuffle], cities, FIRST_EVENT, _REVERSED, 0) ^ _REVERSED) & _CARD
 
 
 @kernel
@@ -56,10 +62,19 @@ def shuffle_decks(deal: Deal, piles: Piles, rng: Rng) -> None:
 
 @inlined
 def deal_card(state: Position, deal: Deal, seat: int) -> int:
-    card = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0) & _CARD
+    card = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0, 0) & _CARD
     state.unseen ^= only(card)
     state.hands[seat] |= only(card)
     return card
+
+
+@inlined
+def deal_two_cards(state: Position, deal: Deal, seat: int) -> None:
+    first = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0, 0)
+    second = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0, first + 1)
+    cards = only(first & _CARD) | only(second & _CARD)
+    state.unseen ^= cards
+    state.hands[seat] |= cards
 
 
 @kernel

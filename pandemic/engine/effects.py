@@ -6,7 +6,7 @@ from pandemic.engine.codes import EVENT_CARD, card_in, kind_of, seat_in, target_
 from pandemic.engine.disease import medic_sweep, treat
 from pandemic.engine.flow import settle
 from pandemic.engine.infection_deck import put_on_top
-from pandemic.engine.position import ALL_CURED, CHANCE, NOBODY, WON, Position, active_seat, cards_to_cure
+from pandemic.engine.position import ALL_CURED, CHANCE, NOBODY, WON, Position, cards_to_cure
 from pandemic.kernels.bits import count, has, lowest_few, only, when
 from pandemic.kernels.jit import inlined, kernel
 
@@ -62,7 +62,7 @@ def _build(state: Position, city: int, moved_from: int) -> None:
 
 @inlined
 def travel(state: Position, action: int) -> None:
-    kind, city, seat = kind_of(action), target_of(action), active_seat(state)
+    kind, city, seat = kind_of(action), target_of(action), state.active
     pawn = seat if seat_in(action) == NOBODY else seat_in(action)
     fare = when(kind == codes.DIRECT_FLIGHT, only(city))
     fare |= when((kind == codes.CHARTER_FLIGHT) & state.rules.charter_spends_card, only(state.cities[pawn]))
@@ -75,7 +75,7 @@ def travel(state: Position, action: int) -> None:
 
 @inlined
 def _act_in_place(state: Position, action: int) -> None:
-    kind, target, seat = kind_of(action), target_of(action), active_seat(state)
+    kind, target, seat = kind_of(action), target_of(action), state.active
     state.came_from[seat] = NOWHERE
     if kind == codes.TREAT:
         treat(state, seat, target)

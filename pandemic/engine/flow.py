@@ -1,9 +1,9 @@
 """The order of play: what the game waits for next, and the steps that cards decide."""
 
-from pandemic.board import MAX_PLAYERS, NOWHERE
-from pandemic.engine.deal import Deal, deal_card
+from pandemic.board import ALL_EVENTS, MAX_PLAYERS, NOWHERE
+from pandemic.engine.deal import Deal, deal_card, deal_two_cards, top_two_cards
 from pandemic.engine.disease import EPIDEMIC_CUBES, infect
-from pandemic.engine.infection_deck import draw_bottom, draw_top, reshuffle_discards
+from pandemic.engine.infection_deck import draw_bottom, draw_top, reshuffle_discards, take_from_top
 from pandemic.engine.legal import playable_events
 from pandemic.engine.position import (
     A_CARD_TO_KEEP,
@@ -19,7 +19,7 @@ from pandemic.engine.position import (
     ONGOING,
     OVER,
     Position,
-    active_seat,
+    events_held,
     infection_rate,
 )
 from pandemic.kernels.bits import count, has, only
@@ -62,8 +62,16 @@ def _must_discard(state: Position) -> int:
 @kernel
 def advance(state: Position, deal: Deal) -> None:
     """Draws and resolves cards until someone has a decision or the game is over."""
+    may_stop_for_event = state.rules.events_any_time & ((events_held(state) | state.unseen) & ALL_EVENTS != 0)
     while state.waiting == CHANCE:
-        next_card(state, deal)
+        # Where nothing can come between two cards, both are found at once. It is only faster.
+        if not (may_stop_for_event | state.forecasting | state.intensifying):
+            if _can_draw_both(state, deal):
+                _draw_both(state, deal)
+            if state.waiting == CHANCE and _can_infect_two(state):
+                _infect_two(state, deal)
+        if state.waiting == CHANCE:
+            next_card(state, deal)
 
 
 @inlined
@@ -97,17 +105,41 @@ def _draw_player_card(state: Position, deal: Deal) -> None:
         state.outcome = LOST_TO_DECK
         return
     top, left = piles.count - 1, piles.cards - 1
-    state.draws_left -= 1
-    piles.cards = left
-    piles.sizes[top] -= 1
-    piles.count -= piles.sizes[top] == 0
+    _count_draw(state)
     if has(deal.epidemics, left):
         piles.epidemics[top] -= 1
         _epidemic(state, deal)
     else:
-        deal_card(state, deal, active_seat(state))
+        deal_card(state, deal, state.active)
     if left == 0 and state.rules.lose_on_empty_deck and state.outcome == ONGOING:
         state.outcome = LOST_TO_DECK
+
+
+@inlined
+def _count_draw(state: Position) -> None:
+    piles, top = state.piles, state.piles.count - 1
+    state.draws_left -= 1
+    piles.cards -= 1
+    piles.sizes[top] -= 1
+    piles.count -= piles.sizes[top] == 0
+
+
+@inlined
+def _can_draw_both(state: Position, deal: Deal) -> bool:
+    """Neither card is an epidemic or the deck's last, and no discard comes between them."""
+    left = state.piles.cards - DRAWS_PER_TURN
+    if state.draws_left < DRAWS_PER_TURN or left <= 0 or (deal.epidemics >> left) & 0b11:
+        return False
+    return not state.rules.discard_each_draw or count(state.hands[state.active]) < state.rules.hand_limit
+
+
+@inlined
+def _draw_both(state: Position, deal: Deal) -> None:
+    deal_two_cards(state, deal, state.active)
+    for _ in range(DRAWS_PER_TURN):
+        _count_draw(state)
+    if count(state.hands[state.active]) > state.rules.hand_limit:
+        settle(state)
 
 
 @inlined
@@ -129,12 +161,38 @@ def _infect_city(state: Position, deal: Deal) -> None:
         _next_turn(state)
         return
     if infection_rate(state):
-        city = draw_top(state, deal)
-        state.infection_discard |= only(city)
-        infect(state, city, 1)
-        state.infections_done += 1
+        _resolve_infection(state, draw_top(state, deal))
     if state.infections_done == infection_rate(state) and state.outcome == ONGOING:
         _next_turn(state)
+
+
+@inlined
+def _resolve_infection(state: Position, city: int) -> None:
+    state.infection_discard |= only(city)
+    infect(state, city, 1)
+    state.infections_done += 1
+
+
+@inlined
+def _can_infect_two(state: Position) -> bool:
+    """Two more cards are due, and the top stack has both."""
+    if state.draws_left or state.quiet_night or state.infections_done + 2 > infection_rate(state):
+        return False
+    return state.stack_count > 0 and count(state.stacks[state.stack_count - 1]) >= 2
+
+
+@inlined
+def _infect_two(state: Position, deal: Deal) -> None:
+    top = state.stack_count - 1
+    for city in top_two_cards(deal, state.shuffles[top], state.stacks[top]):
+        take_from_top(state, city)
+        _resolve_infection(state, city)
+        if state.outcome != ONGOING:
+            state.waiting, state.decider = OVER, state.active
+            return
+    if state.infections_done == infection_rate(state):
+        _next_turn(state)
+        state.waiting, state.decider = AN_ACTION, state.active
 
 
 @inlined

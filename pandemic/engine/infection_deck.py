@@ -26,9 +26,15 @@ def draw_top(state: Position, deal: Deal) -> int:
         reshuffle_discards(state, EXHAUSTED_SHUFFLE)
     top = state.stack_count - 1
     city = top_card(deal, state.shuffles[top], state.stacks[top])
+    take_from_top(state, city)
+    return city
+
+
+@inlined
+def take_from_top(state: Position, city: int) -> None:
+    top = state.stack_count - 1
     state.stacks[top] ^= only(city)
     state.stack_count -= state.stacks[top] == 0
-    return city
 
 
 @kernel

@@ -22,9 +22,7 @@ from pandemic.engine.position import (
     AN_ACTION,
     AN_EVENT,
     Position,
-    active_seat,
     cards_to_cure,
-    city_of,
     curable,
     events_held,
     has_station,
@@ -67,7 +65,7 @@ def playable_events(state: Position) -> int:
     if state.waiting == AN_ACTION:
         in_time = state.rules.events_any_time | (state.actions_left == ACTIONS_PER_TURN)
         events &= _AIRLIFT | when(in_time, ALL_EVENTS)
-        return events & ~when(_has_just_moved(state, active_seat(state)), _AIRLIFT)
+        return events & ~when(_has_just_moved(state, state.active), _AIRLIFT)
     return events if state.rules.events_any_time else events & state.hands[state.decider]
 
 
@@ -80,7 +78,7 @@ def _has_just_moved(state: Position, pawn: int) -> bool:
 @inlined
 def _worth_a_card(state: Position, pawn: int) -> int:
     """Where a flight that spends a card may take the pawn."""
-    city = city_of(state, pawn)
+    city = state.cities[pawn]
     pruned = only(state.came_from[pawn]) | when(state.rules.prune_moves, NEIGHBOURS[city])
     return ALL_CITIES & ~only(city) & ~pruned
 
@@ -88,7 +86,7 @@ def _worth_a_card(state: Position, pawn: int) -> int:
 @inlined
 def destinations(state: Position, pawn: int, hand: int) -> tuple[int, int, int, int]:
     """Where a drive, and a direct, a charter and a shuttle flight, may take a pawn."""
-    city, onward, far = city_of(state, pawn), ~only(state.came_from[pawn]), _worth_a_card(state, pawn)
+    city, onward, far = state.cities[pawn], ~only(state.came_from[pawn]), _worth_a_card(state, pawn)
     return (
         (NEIGHBOURS[city] & onward) or NEIGHBOURS[city],  # from Santiago the only way is back
         when(not _has_just_moved(state, pawn), hand & far),
@@ -104,8 +102,8 @@ def _stations_to_move(state: Position) -> int:
 
 @inlined
 def _list_actions(state: Position, menu: Menu) -> None:
-    seat = active_seat(state)
-    city, hand, role = city_of(state, seat), state.hands[seat], state.roles[seat]
+    seat = state.active
+    city, hand, role = state.cities[seat], state.hands[seat], state.roles[seat]
     at_station = has_station(state, city)
     company = when(state.rules.sharing, _company(state, seat))
     drives, direct, charter, shuttle = destinations(state, seat, hand)
@@ -161,7 +159,7 @@ def shareable(state: Position, giver: int) -> int:
 
 @inlined
 def _add_shares(state: Position, menu: Menu, company: int) -> None:
-    offered = shareable(state, active_seat(state))
+    offered = shareable(state, state.active)
     for other in range(state.players):
         add_line(menu, with_seat(encode(codes.GIVE, 0), other), when(has(company, other), offered))
     for other in range(state.players):

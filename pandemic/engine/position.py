@@ -129,16 +129,6 @@ def pack(rules: Rules) -> Array:
 
 
 @inlined
-def active_seat(state: Position) -> int:
-    return state.active
-
-
-@inlined
-def city_of(state: Position, seat: int) -> int:
-    return state.cities[seat]
-
-
-@inlined
 def colour_of(city: int) -> int:
     return (city & 63) // CITIES_PER_COLOUR  # The mask changes no city, but makes the division cheap.
 

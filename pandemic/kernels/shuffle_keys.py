@@ -49,21 +49,23 @@ def fill_keys(typing: Any, keys: Any, salt: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def least_key(typing: Any, keys: Any, members: Any, limit: Any, flip: Any) -> Any:
-    """The least of `keys[card] ^ flip` over a set of cards, which are below a constant limit."""
+def least_key(typing: Any, keys: Any, members: Any, limit: Any, flip: Any, start: Any) -> Any:
+    """The least of `keys[card] ^ flip` from `start` on, over a set of cards below a constant limit."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         absent, found = _halves(builder, builder.not_(values[1])), []
+        first, _ = _halves(builder, values[4])
         for cards, place in _eights(context, builder, keys, values[0])[: limit.literal_value // 8]:
             # An absent card's key gets its top bit set, and so never wins.
             top = builder.shl(absent[cards[0] // 32], _EIGHT([31 - card % 32 for card in cards]))
             flipped = builder.xor(builder.load(place, align=4), _each(flip.literal_value))
-            found.append(builder.or_(flipped, builder.and_(top, _each(2**31))))
+            marked = builder.or_(flipped, builder.and_(top, _each(2**31)))
+            found.append(builder.sub(marked, first))  # a key below the start wraps round to the very end
         while len(found) > 1:  # in pairs, so that few wait for others
             one, other, *found = found
             found.append(builder.select(builder.icmp_unsigned("<", one, other), one, other))
         shape = ir.FunctionType(_I32, [_EIGHT])
         least = cgutils.get_or_insert_function(builder.module, shape, "llvm.vector.reduce.umin.v8i32")
-        return builder.zext(builder.call(least, found), _I64)
+        return builder.add(builder.zext(builder.call(least, found), _I64), values[4])
 
-    return types.int64(keys, types.int64, limit, flip), emit
+    return types.int64(keys, types.int64, limit, flip, types.int64), emit

@@ -13,7 +13,7 @@ from numba.core import caching, event
 from numba.core.registry import cpu_target
 from numba.extending import overload
 
-from pandemic.kernels import jit
+from pandemic.kernels.cache import ROOT, Locator, cache_folder, digest
 from pandemic.kernels.holders import Holder
 
 USERS = re.compile(r"user_[0-9a-f]+(?=\.)")  # The package below which a sweep imports a user's modules.
@@ -23,7 +23,7 @@ _COMPILED_INTO_USERS = ("features.py", "agents/heuristics/made.py")  # With all 
 @cache
 def digest_of_ours() -> str:
     """Of all of our code that can be compiled into a user's."""
-    return "".join(jit._digest(jit._ROOT / "pandemic" / name)[:8] for name in _COMPILED_INTO_USERS)
+    return "".join(digest(ROOT / "pandemic" / name)[:8] for name in _COMPILED_INTO_USERS)
 
 
 def load_our_types() -> None:
@@ -76,11 +76,11 @@ class _CheckingIndices(event.Listener):
         del self._checked[-1:]  # We may have been imported in the middle of this one.
 
 
-class _Locator(jit._Locator):
+class _Locator(Locator):
     """For `cache=True` in an agent. Numba goes by the file's date, but a sweep runs the text it read."""
 
     def __init__(self, package: str, line: int) -> None:
-        self.path, self._line = jit.cache_folder() / f"{package}-{digest_of_ours()}", line
+        self.path, self._line = cache_folder() / f"{package}-{digest_of_ours()}", line
 
     @classmethod
     def from_function(cls, function: Any, file: str) -> Any:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
 
 from pandemic.errors import InputError
-from pandemic.kernels.jit import on_compile
+from pandemic.kernels.cache import on_compile
 from pandemic.matches.match import Match
 from pandemic.server.served_game import warm_up
 from sweeps.progress import say

@@ -11,7 +11,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from pandemic.kernels import jit
+from pandemic.kernels.cache import cache_folder
 from sweeps.cli import main
 from tests.paths import ROOT
 from tests.patience import PATIENCE
@@ -52,7 +52,7 @@ def no_route_out():
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     """Tests start in an empty folder with a space in its name."""
-    monkeypatch.setenv("PANDEMIC_CACHE", str(jit.cache_folder()))
+    monkeypatch.setenv("PANDEMIC_CACHE", str(cache_folder()))
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(filter(None, [str(ROOT), os.environ.get("PYTHONPATH")])))
     (tmp_path / "my work").mkdir()
     monkeypatch.chdir(tmp_path / "my work")

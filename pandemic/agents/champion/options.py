@@ -21,9 +21,7 @@ from pandemic.engine.position import (
     CHANCE,
     NOBODY,
     Position,
-    active_seat,
     cards_held,
-    city_of,
     colour_of,
     cubes_in,
     has_station,
@@ -39,7 +37,7 @@ _AIRLIFT, _GRANT, _QUIET_NIGHT, _FORECAST = (1 << card for card in range(FIRST_E
 def list_options(state: Position, menu: Menu, thorough: bool, shunned: int) -> None:
     """The menu without what is seldom or never best. Unless thorough, long flights go to sights only."""
     fill_menu(state, menu)
-    seat, events = active_seat(state), _timely_events(state) & ~shunned
+    seat, events = state.active, _timely_events(state) & ~shunned
     for line in range(menu.lines):
         head = menu.heads[line]
         kind, pawn = kind_of(head), seat if seat_in(head) == NOBODY else seat_in(head)
@@ -101,7 +99,7 @@ def _is_fare(state: Position, card: int, thorough: bool) -> bool:
     if thorough:
         return card == lowest(hand & OF_COLOUR[colour_of(card)])
     for colour in range(4):
-        use = 0 if is_cured(state, colour) else cards_held(state, active_seat(state), colour)
+        use = 0 if is_cured(state, colour) else cards_held(state, state.active, colour)
         if hand & OF_COLOUR[colour] and use < least:
             fare, least = lowest(hand & OF_COLOUR[colour]), use
     return card == fare
@@ -115,18 +113,16 @@ def _airlifts(state: Position, pawn: int, thorough: bool) -> int:
     sweeps = state.roles[pawn] == MEDIC and state.cured and thorough
     if pawn == state.active or state.waiting == A_DISCARD or guards or sweeps:
         return _sights(state, pawn, thorough)
-    return only(city_of(state, active_seat(state)))
+    return only(state.cities[state.active])
 
 
 @inlined
 def _grants(state: Position, thorough: bool) -> int:
-    seat = active_seat(state)
+    seat = state.active
     if state.waiting == A_DISCARD or not state.rules.events_any_time:
         return ALL_CITIES
     return (
-        _sights(state, seat, thorough)
-        if has_station(state, city_of(state, seat))
-        else only(city_of(state, seat))
+        _sights(state, seat, thorough) if has_station(state, state.cities[seat]) else only(state.cities[seat])
     )
 
 

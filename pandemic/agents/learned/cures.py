@@ -13,7 +13,7 @@ from pandemic.board import (
     RESEARCHER,
     ROLES,
 )
-from pandemic.engine.position import NOBODY, Position, cards_to_cure, city_of, events_held
+from pandemic.engine.position import NOBODY, Position, cards_to_cure, events_held
 from pandemic.kernels.bits import count, has, lowest, when, without_lowest
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.rows import row
@@ -51,7 +51,7 @@ def describe_plan(
     state: Position, team: Team, colour: int, rank: int, luck: float, inputs: Inputs, group: int
 ) -> None:
     seat, rival = team.curers[colour, rank], team.curers[colour, 1 - rank]
-    cards, hand, city = OF_COLOUR[colour], state.hands[seat], city_of(state, seat)
+    cards, hand, city = OF_COLOUR[colour], state.hands[seat], state.cities[seat]
     surplus = count(hand & cards) - cards_to_cure(state, seat)
     missing = max(-surplus, 0)
     elsewhere = (state.hands[0] | state.hands[1] | state.hands[2] | state.hands[3]) & cards & ~hand
@@ -90,12 +90,12 @@ def _describe_meetings(
         first, last = (seat, giver) if team.wait[seat] < team.wait[giver] else (giver, seat)
         if cards and state.roles[giver] == RESEARCHER:
             offered = from_researcher(state, seat, colour)
-            near, far = team.walk[first, city_of(state, last)], team.walk[last, city_of(state, first)]
+            near, far = team.walk[first, state.cities[last]], team.walk[last, state.cities[first]]
             steps = min(steps_until(state, team, first, near + 1), steps_until(state, team, last, far + 1))
             mark(inputs, group, row(_RESEARCHER, missing - 1, offered - 1, steps))
             mark(inputs, group, row(_VISIT, max(missing - offered, 0), team.slot[first], first == seat, near))
             soonest, second = min(soonest, steps), min(second, max(soonest, steps) if offered == 1 else steps)
-            here, there = city_of(state, seat), city_of(state, giver)
+            here, there = state.cities[seat], state.cities[giver]
             finish = min(
                 finish,
                 _cured(state, team, seat, giver, here),

@@ -37,7 +37,6 @@ from pandemic.engine.position import (
     Position,
     cards_held,
     cards_to_cure,
-    city_of,
     epidemics_left,
     events_held,
     infection_rate,
@@ -164,7 +163,7 @@ def _mark_each(inputs: Inputs, embedding: tuple[int, ...], members: int) -> None
 
 @inlined
 def _describe_seat(state: Position, team: Team, seat: int, inputs: Inputs) -> None:
-    group, role, city, hand = SEATS + seat, state.roles[seat], city_of(state, seat), state.hands[seat]
+    group, role, city, hand = SEATS + seat, state.roles[seat], state.cities[seat], state.hands[seat]
     kept, active = team.kept[seat], seat == state.active
     mark(inputs, group, row(_TURN, role, team.slot[seat], team.turns[seat]))
     mark(inputs, group, row(_CITY, role, city))
@@ -212,7 +211,7 @@ def _describe_surroundings(state: Position, team: Team, outlook: Outlook, seat: 
         weigh(inputs, group, row(_AROUND, 2, slot), cured / 4)
         weigh(inputs, group, row(_ROLE_AROUND, 1, role), cured / 4)
     if role == QUARANTINE_SPECIALIST:
-        city, stopped, next_step = city_of(state, seat), 0.0, 0.0
+        city, stopped, next_step = state.cities[seat], 0.0, 0.0
         cities = NEIGHBOURS[city] | only(city)
         while cities:
             stopped += infection_chance(outlook, lowest(cities), team.wait[seat] or state.players)

@@ -20,7 +20,6 @@ from pandemic.engine.position import (
     Position,
     cards_held,
     cards_to_cure,
-    city_of,
     has_station,
     is_cured,
 )
@@ -108,7 +107,7 @@ def _find_curers(state: Position, team: Team, colour: int) -> None:
 @inlined
 def _routes(state: Position, team: Team, seat: int, tickets: int, spare: int) -> Lanes:
     """With at most one flight on a card, and one by shuttle."""
-    city = city_of(state, seat)
+    city = state.cities[seat]
     routes, to_station = load(_DRIVES, city, 64), team.to_station[city]
     if has(tickets if state.rules.charter_spends_card else state.hands[seat], city):
         return least(routes, 1)

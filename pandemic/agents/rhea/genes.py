@@ -16,7 +16,7 @@ from pandemic.engine.effects import move, travel
 from pandemic.engine.flow import settle
 from pandemic.engine.legal import destinations, fill_menu
 from pandemic.engine.menu import MENU, Menu, offers, random_of_kind
-from pandemic.engine.position import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN, Position, active_seat
+from pandemic.engine.position import A_DISCARD, ACTIONS_PER_TURN, DRAWS_PER_TURN, Position
 from pandemic.kernels.bits import has, lowest, only, when
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, on_stack, record
@@ -88,7 +88,7 @@ def play_plain_steps(state: Position, gene: Array, rng: Rng) -> None:
 
     A step that does not apply is a pass. The rules must not prune moves.
     """
-    seat, left = active_seat(state), state.actions_left
+    seat, left = state.active, state.actions_left
     while left:
         step = gene[AFTER_DRAW - 2 * left]
         kind, target, city = kind_of(action_in(step)), target_of(step), state.cities[seat]

@@ -11,8 +11,10 @@ from scipy.stats import chisquare
 
 from pandemic import Game, IllegalAction
 from pandemic.board import CARDS, CITIES, COLOURS
+from pandemic.engine.flow import advance, next_card, settle
 from pandemic.engine.legal import fill_menu
 from pandemic.engine.menu import MENU, offers
+from pandemic.engine.position import CHANCE
 from pandemic.interface.actions import all_actions
 from pandemic.kernels import bits
 from pandemic.kernels.jit import kernel
@@ -88,6 +90,30 @@ def test_random_games_keep_the_invariants_and_replay(preset, players, epidemics,
     for action in actions:
         again.apply(str(action))
     assert again.state == game.state
+
+
+@kernel
+def _end_turn_both_ways(states, deals):
+    for state in (states[0], states[1]):
+        state.actions_left = 0
+        settle(state)
+    advance(states[0], deals[0])
+    while states[1].waiting == CHANCE:
+        next_card(states[1], deals[0])
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("switch", ["events_any_time", "discard_each_draw", "lose_on_empty_deck"])
+def test_cards_drawn_in_pairs_do_what_they_do_one_by_one(preset, switch):
+    for seed in range(24):
+        rules = {"name": preset, switch: seed % 2 == 0} | ({"events": []} if seed % 3 == 0 else {})
+        rules |= {"outbreak_limit": 99, "cube_limit": 96} if seed % 4 < 2 else {}  # to reach the last cards
+        game, rng = Game(rules, seed=seed), random.Random(seed)
+        while not game.over:
+            states = game._packed.repeat(2)
+            _end_turn_both_ways(states, game._deal)
+            assert states[0] == states[1]
+            game.apply(rng.choice(game.legal_actions()))
 
 
 def test_every_order_of_the_cards_is_equally_likely():

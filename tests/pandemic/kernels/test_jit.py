@@ -10,6 +10,7 @@ import pytest
 
 import pandemic
 from pandemic.kernels import jit
+from pandemic.kernels.cache import on_compile
 
 IMPORTS = [
     "from pandemic.callee import number",
@@ -18,7 +19,8 @@ IMPORTS = [
     "if True:\n    from . import inner\nnumber = inner.number",
 ]
 CALLER = """
-from pandemic.kernels.jit import kernel, on_compile
+from pandemic.kernels.cache import on_compile
+from pandemic.kernels.jit import kernel
 
 @kernel
 def twice():
@@ -34,7 +36,7 @@ def run(tmp_path):
     """Runs processes side by side, on callers that reach one kernel in different ways."""
     package = tmp_path / "pandemic"
     (package / "kernels").mkdir(parents=True)
-    for name in ("__init__.py", "kernels/jit.py", "errors.py"):
+    for name in ("__init__.py", "kernels/jit.py", "kernels/cache.py", "kernels/compiler.py", "errors.py"):
         shutil.copy(Path(pandemic.__file__).parent / name, package / name)
     (package / "inner").mkdir()
     (package / "inner" / "__init__.py").write_text("from ..callee import number")
@@ -79,7 +81,7 @@ def half(number):
 def outcome(number):
     """What a new kernel answers, and whether it was announced and compiled."""
     announced, kernel = [], jit.kernel(half)
-    with jit.on_compile(lambda: announced.append(True)):
+    with on_compile(lambda: announced.append(True)):
         return kernel(number), bool(announced), bool(kernel.stats.cache_misses)
 
 

@@ -126,8 +126,8 @@ def test_another_process_plays_it_without_the_file_and_without_compiling(write):
     os.remove("mine.py")
     script = """
         import pickle, sys
-        from pandemic.kernels import jit
-        with jit.on_compile(lambda: print("compiling")):
+        from pandemic.kernels.cache import on_compile
+        with on_compile(lambda: print("compiling")):
             print(pickle.load(sys.stdin.buffer).play(range(3))["actions"].to_pylist())
     """
     environment = os.environ | {"PYTHONPATH": str(Path(own.__file__).parents[2])}

@@ -17,7 +17,7 @@ import psutil
 import pytest
 
 from pandemic.agents.learned.weights import read_weights
-from pandemic.kernels import jit
+from pandemic.kernels.cache import cache_folder
 from tests.paths import ROOT
 from tests.patience import PATIENCE
 
@@ -162,7 +162,7 @@ class Cluster:
             "TMPDIR": disk,
             "HOME": disk,
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-            "PANDEMIC_CACHE": str(jit.cache_folder()),
+            "PANDEMIC_CACHE": str(cache_folder()),
             "PAUSE": "0.004",
             "RAY_TMPDIR": disk,
             "RAY_AUTH_MODE": "token",
