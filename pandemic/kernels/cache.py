@@ -1,0 +1,220 @@
+"""Keeps compiled kernels in a cache that cannot go stale.
+
+Numba's own cache watches one file, so it keeps old code when a callee in another file changes. Here a
+kernel's folder is named by a hash of its module and of all that the module imports from this package.
+"""
+
+import ast
+import hashlib
+import inspect
+import os
+import pickle
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from filelock import FileLock
+from numba.core import caching, serialize
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.runtime import rtsys
+
+from pandemic.errors import InputError
+from pandemic.kernels.compiler import Part
+
+ROOT = Path(__file__).parents[2]
+_listeners: list[Callable[[], None]] = []
+
+
+def cache_folder() -> Path:
+    """Where compiled code is kept. Deleting it costs only the time to compile again."""
+    if chosen := os.environ.get("PANDEMIC_CACHE"):
+        return Path(chosen).absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pandemic-ai"
+
+
+@contextmanager
+def on_compile(listener: Callable[[], None]) -> Iterator[None]:
+    """Calls the listener once, if and when something turns out to be missing from the cache."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        if listener in _listeners:
+            _listeners.remove(listener)
+
+
+class Locator(caching._CacheLocator):
+    def __init__(self, source: Path) -> None:
+        self.path = cache_folder() / f"{source.stem}-{digest(source)}"
+
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> "Locator":
+        return cls(Path(file))
+
+    def get_cache_path(self) -> str:
+        return str(self.path)
+
+    def get_source_stamp(self) -> str:
+        return self.path.name
+
+    def get_disambiguator(self) -> str:
+        return "kernel"
+
+
+class _Storage(caching.CompileResultCacheImpl):
+    _locator_classes = (Locator,)
+
+
+class _PartStorage(caching.CacheImpl):
+    _locator_classes = (Locator,)
+
+    def get_filename_base(self, *names: str) -> str:
+        return f"{super().get_filename_base(*names)}-part"
+
+    def reduce(self, part: Part) -> bytes:
+        return serialize.dumps(part)
+
+    def rebuild(self, context: Any, stored: bytes) -> Any:
+        return pickle.loads(stored)
+
+    def check_cachable(self, part: Part) -> bool:
+        return not part.library.has_dynamic_globals
+
+
+class _Files(caching.IndexDataCacheFile):
+    """Each file starts with a checksum, and a damaged one counts as missing: garbled code could still run."""
+
+    def save(self, key: Any, data: Any) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: Any) -> Any:
+        """An index that was made anew may name the file of another signature."""
+        stored_key, data = super().load(key) or (None, None)
+        return data if stored_key == key else None
+
+    def _load_index(self) -> Any:
+        return self._load_data(self._index_name) or {}
+
+    def _save_index(self, overloads: Any) -> None:
+        self._save_data(self._index_name, overloads)
+
+    def _load_data(self, name: str) -> Any:
+        try:
+            content = Path(self._data_path(name)).read_bytes()
+        except OSError:
+            return None
+        return pickle.loads(content[4:]) if content[:4] == _checksum(name, content[4:]) else None
+
+    def _save_data(self, name: str, data: Any) -> None:
+        content = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(_checksum(name, content) + content)
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    return zlib.crc32(content, zlib.crc32(name.encode())).to_bytes(4)
+
+
+class KernelCache(caching.FunctionCache):
+    _impl_class = _Storage
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(self.cache_path, self._impl.filename_base, source_stamp=None)
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with _writing():
+            super().save_overload(signature, compiled)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Numba would first import all that it can compile, which takes a second. No kernel needs it."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+    @contextmanager
+    def alone_unless_cached(self, signature: Any, context: Any) -> Iterator[None]:
+        """Of the processes that miss a kernel together, one compiles it and the others load it."""
+        with global_compiler_lock:
+            if self._cache_file.load(self._index_key(signature, context.codegen())):
+                yield
+                return
+            with _writing():
+                self._impl.locator.ensure_cache_path()
+            while _listeners:
+                _listeners.pop()()
+            with _writing():
+                lock = FileLock(Path(self.cache_path, f"{self._py_func.__name__}.lock")).acquire()
+            with lock:
+                yield
+
+
+class PartCache(KernelCache):
+    _impl_class = _PartStorage
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"cannot keep compiled code in {cache_folder()}: {error.strerror}; "
+            "set PANDEMIC_CACHE to another folder"
+        ) from None
+
+
+def hash_sources(function: Callable[..., Any]) -> None:
+    """Call it at import, as an edit made later must not name the code that is loaded."""
+    digest(Path(inspect.getfile(function)))
+
+
+@cache
+def digest(source: Path) -> str:
+    sources, unread = {source}, [source]
+    while unread:
+        found = _imports(unread.pop()) - sources
+        sources |= found
+        unread += found
+    versions = f"{numba.__version__} {sys.version_info[:2]}".encode()
+    return hashlib.sha256(b"\0".join([versions, *sorted(map(_read, sources))])).hexdigest()[:16]
+
+
+@cache
+def _read(source: Path) -> bytes:
+    return source.read_bytes()
+
+
+@cache
+def _imports(source: Path) -> set[Path]:
+    """The files of this package that importing a source file runs, with each `__init__.py` on the way."""
+    names = []
+    for statement in _run_at_import(ast.parse(_read(source))):
+        if isinstance(statement, ast.Import):
+            names += [alias.name for alias in statement.names]
+        elif isinstance(statement, ast.ImportFrom):
+            start = source.parts[len(ROOT.parts) : -statement.level] if statement.level else ()
+            module = ".".join(filter(None, [*start, statement.module]))
+            names += [f"{module}.{alias.name}" for alias in statement.names]
+    return {file for name in names if name.startswith("pandemic.") for file in _files(name)}
+
+
+@cache
+def _files(name: str) -> list[Path]:
+    """Those of a dotted name, and of the packages above it."""
+    path, above = ROOT / name.replace(".", "/"), name.rpartition(".")[0]
+    own = [file for file in (path / "__init__.py", Path(f"{path}.py")) if file.is_file()]
+    return own + (_files(above) if above else [])
+
+
+def _run_at_import(node: ast.AST) -> Iterator[ast.AST]:
+    for child in ast.iter_child_nodes(node):
+        for_types_only = isinstance(child, ast.If) and ast.unparse(child.test).endswith("TYPE_CHECKING")
+        if not (for_types_only or isinstance(child, ast.FunctionDef | ast.expr)):
+            yield child
+            yield from _run_at_import(child)
