@@ -84,15 +84,17 @@ class LocalCopy:
         self._record = folder.parent / ".record.json"
         record = read_json(self._record)
         if not has_keys(record, "format", "id", "files") or record["format"] != _FORMAT:
-            record = {"id": secrets.token_hex(8), "files": {}}
-        self.id: str = record["id"]
+            record = {"id": "", "files": {}}
+        self.id: str = record["id"]  # Of the last run that wrote from here.
+        self.round: int = record.get("round", 0)  # Of uploads. A disk that was restored has an older one.
         self.agreed = {name: Agreed(*values) for name, values in record["files"].items()}
 
     def key(self, name: str) -> str:
         return f"{self._prefix}{name}"
 
     def save(self) -> None:
-        write_text(self._record, json.dumps({"format": _FORMAT, "id": self.id, "files": self.agreed.copy()}))
+        record = {"format": _FORMAT, "id": self.id, "round": self.round, "files": self.agreed.copy()}
+        write_text(self._record, json.dumps(record))
 
     def listing(self, inside: str = "") -> dict[str, Stored]:
         """What the bucket has, with each dataset's latest schema under the usual name."""

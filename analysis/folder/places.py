@@ -18,7 +18,7 @@ from analysis.folder.local_copy import LocalCopy, is_among_results
 from analysis.folder.names import CLAIM, LOCK, SOURCES
 from analysis.folder.writing import noting_writes
 from pandemic.errors import InputError
-from pandemic.schema.addresses import Address, parse_address, stand_for
+from pandemic.schema.addresses import Address, is_url, parse_address, stand_for
 from pandemic.schema.kept_paths import HASH
 
 Named = str | os.PathLike[str]
@@ -69,6 +69,11 @@ def local_file(named: Named) -> Path:
     return path
 
 
+def downloaded(name: str) -> str:
+    """The path of a config file that lies in a bucket. Any other name stays as it is."""
+    return str(local_file(name)) if is_url(name) else name
+
+
 def working_copy(named: Named) -> Path:
     """The result folder to write. This asks nothing of the store."""
     if not (address := parse_address(os.fspath(named))):
@@ -105,11 +110,9 @@ def publishing() -> Iterator[None]:
 
 
 def copies_folder() -> Path:
-    if chosen := os.environ.get(COPIES_VARIABLE):
-        return Path(chosen).expanduser().resolve()
-    from pandemic.kernels.jit import cache_folder  # Late, as it loads Numba.
-
-    return cache_folder().resolve() / "buckets"
+    """Not among the caches, as it may hold the only copy of some games."""
+    state = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state")
+    return Path(os.environ.get(COPIES_VARIABLE) or state / "pandemic-ai").expanduser().resolve()
 
 
 def _place(use: str, address: Address) -> Path:

@@ -10,6 +10,7 @@ from typing import Any
 from pandemic.errors import InputError, quote
 from pandemic.positions.scenario import Scenario, naming_the_line, parse_scenario, read_scenario
 from pandemic.positions.sfikas_json import is_sfikas_position, parse_sfikas_position
+from pandemic.schema.addresses import is_url
 from pandemic.schema.params import changes
 from pandemic.schema.textfile import read_text
 
@@ -32,6 +33,8 @@ def read_setups(source: str | Path) -> dict[Path, Scenario]:
     if source == AUTHORS and not path.exists():
         raise InputError(f"setups: the authors' ten are not shipped; give your copy of {AUTHORS_HOME}")
     if not path.exists():
+        if is_url(str(source)):  # It is not repeated, as it may hold a password.
+            raise InputError("setups: give a file or folder on this machine, not an address")
         raise InputError(
             f"setups: there is no file or folder {str(source)!r}; give one, 'testbed' or 'random'"
         )

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from analysis.folder.places import local_file
+from analysis.folder.places import downloaded
 from pandemic.errors import InputError, quote, unknown
-from pandemic.schema.addresses import is_url
 from pandemic.schema.config_files import ROOT, SHIPPED, find_config, read_mapping
 from pandemic.schema.dotted import GROUPS, flatten, head, spelled
 from pandemic.schema.meaning import meaning
@@ -52,7 +51,7 @@ def compose(
 
     `keys` and `sections` are the top-level keys that a file may have.
     """
-    path = find_config("sweep", str(local_file(name)) if is_url(name) else name, SHIPPED)
+    path = find_config("sweep", downloaded(name), SHIPPED)
     values, files = compose_sweep(path, (*sections, "scales"))
     known = (*keys, *sections, "scales", "defaults")
     for key, file in files.items():

@@ -52,18 +52,29 @@ class Plan:
 
     def reproduce(self, match: Match, seed: int) -> str:
         """A command that plays one game alone."""
+        values = self._point(match) | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
+        if self.options.time_limit != RunOptions.time_limit:
+            values["time_limit"] = self.options.time_limit
+        return _sweep_command("single", values | {"out": shown(str(self.out / "rerun"))})
+
+    def play_team(self, file: Path, match: Match) -> str:
+        """A command that plays a file's team in the game setting of a cell."""
+        setting = {key: own for key, own in self._point(match).items() if head(key) not in ("agent", "team")}
+        return _sweep_command(shown(str(file)), setting)
+
+    def _point(self, match: Match) -> dict[str, Any]:
         point = dict(self.points[match.id])
-        for group in ("rules", "agent"):  # `single` cannot see the groups that lie beside a sweep file.
+        for group in ("rules", "agent"):  # Another sweep cannot see the groups that lie beside this one.
             file = self.cells.groups.file(group, str(point.get(group)))
             if file and not file.is_relative_to(SHIPPED):
                 point[group] = shown(str(file))
-        values = point | {"seed": seed, "games": 1, "executor": "serial", "retries": 0}
-        if self.options.time_limit != RunOptions.time_limit:
-            values["time_limit"] = self.options.time_limit
-        values = escaped(values | {"out": shown(str(self.out / "rerun"))})
-        return command_line(
-            "sweep", ["single", *(f"{key}={write_value(own)}" for key, own in values.items())]
-        )
+        return point
+
+
+def _sweep_command(name: str, values: dict[str, Any]) -> str:
+    return command_line(
+        "sweep", [name, *(f"{key}={write_value(own)}" for key, own in escaped(values).items())]
+    )
 
 
 def plan(

@@ -12,8 +12,9 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from analysis.folder.bucket import Bucket, Conflict, Stored, StoreError
-from analysis.folder.names import CLAIM_FORMAT
+from analysis.folder.bucket import Conflict, Stored, StoreError
+from analysis.folder.local_copy import LocalCopy
+from analysis.folder.names import CLAIM, CLAIM_FORMAT
 from analysis.folder.records import check_format, has_keys
 from analysis.folder.status import LAPSE_SECONDS
 from pandemic.errors import InputError
@@ -29,8 +30,8 @@ class ClaimLost(InputError):
 class Claim:
     """It stays in the bucket when it is released, to tell which working copy wrote last."""
 
-    def __init__(self, bucket: Bucket, key: str, copy: str) -> None:
-        self._bucket, self._key, self._copy = bucket, key, copy
+    def __init__(self, copy: LocalCopy) -> None:
+        self._bucket, self._key, self._copy = copy.bucket, copy.key(CLAIM), copy
         self._run = secrets.token_hex(8)
         self._tag: str | None = None  # Of the claim that `wait_until_free` saw.
         self._renewals = 0
@@ -44,7 +45,7 @@ class Claim:
         """
         stored, holder = self._read()
         check_format(str(self._bucket.address), holder.get("format", CLAIM_FORMAT), CLAIM_FORMAT)
-        if stored and holder.get("held") and holder.get("copy") != self._copy:
+        if stored and holder.get("held") and not self._is_of_our_copy(holder):
             # After an outage every claim looks old, so its holder always gets time to show itself.
             seconds = max(LAPSE_SECONDS - (self._store_time() - stored.changed), 3 * RENEW_SECONDS)
             say(
@@ -58,9 +59,14 @@ class Claim:
                 if stored and stored.tag != tag and holder.get("held"):
                     raise self._refusal(holder)
         self._tag = stored.tag if stored else None
-        return holder.get("copy") == self._copy
+        return self._is_of_our_copy(holder)
+
+    def _is_of_our_copy(self, holder: dict[str, Any]) -> bool:
+        return holder.get("run") == self._copy.id and holder.get("round", 0) <= self._copy.round
 
     def take(self) -> None:
+        self._copy.id = self._run
+        self._copy.save()
         with suppress(Conflict):  # Perhaps with our own request, if the library sent it twice.
             self._write(self._tag, held=True)
         if (holder := self._read()[1]).get("run") != self._run:
@@ -95,7 +101,7 @@ class Claim:
     def _write(self, tag: str | None, *, held: bool) -> None:
         started, self._renewals = time.monotonic(), self._renewals + 1
         holder = {"format": CLAIM_FORMAT, "held": held, "host": platform.node()}
-        holder |= {"copy": self._copy, "run": self._run, "renewals": self._renewals}
+        holder |= {"run": self._run, "round": self._copy.round, "renewals": self._renewals}
         self._bucket.replace(self._key, json.dumps(holder).encode(), tag)
         self._renewed = started
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from analysis.folder.bucket import Bucket, Conflict, StoreError
 from analysis.folder.catalogue import is_result_folder
 from analysis.folder.local_copy import Agreed, LocalCopy, digest, is_among_results, next_schema, stamp, turn
-from analysis.folder.names import CLAIM, SCHEMA
+from analysis.folder.names import CATALOGUE, CHECKPOINT, CLAIM, SCHEMA
 from analysis.folder.places import address_of, copies_folder
 from analysis.folder.writing import PARTIAL
 from pandemic.errors import InputError
@@ -65,7 +65,7 @@ class Mirror(Uploads):
         super().__init__()
         self.snapshots = 1  # An earlier run may have uploaded any part.
         self._copy, self._bucket, self._address = copy, copy.bucket, copy.bucket.address
-        self._claim = Claim(copy.bucket, copy.key(CLAIM), copy.id)
+        self._claim = Claim(copy)
         self._finishing, self._stopped, self._released = (threading.Event() for _ in range(3))
         self._failure: Exception | None = None
         self._up_to = time.monotonic()  # The bucket has all that was written before this.
@@ -80,9 +80,10 @@ class Mirror(Uploads):
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
+        if (listed := self._copy.listing()) and listed.keys().isdisjoint((CLAIM, CATALOGUE, CHECKPOINT)):
+            raise InputError(f"out: {self._address} is no result folder, and has other files; choose another")
         if not self._claim.wait_until_free() and (kept := self._keep_unsent()):
             say(f"{self._address} has changed since this machine last wrote to it. {kept}")
-        self._copy.save()
         self._claim.take()
         renewing = _start(self._keep_renewing)
         try:
@@ -167,6 +168,9 @@ class Mirror(Uploads):
             say(f"{cause}. The results of the last {duration(now - self._up_to)} wait on this machine.")
 
     def _upload_changes(self) -> None:
+        self._copy.round += 1
+        with suppress(OSError):  # Then the next run here only trusts this copy less.
+            self._copy.save()
         self._claim.renew()  # First, so that an outage does not cut the games into many small parts.
         agreed, snapshot = self._copy.agreed, self._copy.folder.parent / ".snapshot"
         try:

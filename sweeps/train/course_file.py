@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import fields, replace
 
+from analysis.folder.places import downloaded
 from pandemic.errors import unknown
 from pandemic.schema.config_files import SHIPPED, find_config, read_mapping
 from pandemic.schema.dotted import respelled
@@ -15,7 +16,7 @@ from sweeps.train.course import RUNNING_KEYS, Course
 
 
 def read_course(name: str, words: Sequence[str]) -> tuple[Course, RunOptions]:
-    path = find_config("course", name, SHIPPED / "train")
+    path = find_config("course", downloaded(name), SHIPPED / "train")
     typed = {key: parse_value(key, text) for key, text in split_words(words).items()}
     values = respelled(read_mapping(path)) | typed
     known = [*RUNNING_KEYS, *(field.name for field in fields(Course))]

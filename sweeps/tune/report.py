@@ -64,7 +64,10 @@ def write_report(search: Search, record: SearchRecord, ablation: Ablation | None
     if search.method.cost:
         _report_front(search, winners, record.confirmations)
     write_csv(_candidates(search, record), out / SEARCH_CANDIDATES)
-    print(f"\nTeam:       pandemic sweep {agent}" if search.is_of_team else f"\nAgent:      agent={agent}")
+    if search.is_of_team:
+        print(f"\nTeam:       {search.sweep.play_team(agent, search.sweep.matches[0])}")
+    else:
+        print(f"\nAgent:      agent={agent}")
     print(f"Candidates: {out / SEARCH_CANDIDATES}")
     if ablation:
         print(f"Ablation:   {out / ABLATION}")

@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from analysis.folder.places import downloaded
 from pandemic.agents.agent import Agent
 from pandemic.errors import InputError, quote, unknown
 from pandemic.matches.match import Match
@@ -159,7 +160,7 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     lists = {key: _typed(key, texts.pop(key)) for key in _LISTS if key in texts}
     keys = [field.name for field in fields(Method)]
     sweep = plan(
-        str(find_config("search", name, SHIPPED / "tune", SHIPPED)),
+        str(find_config("search", downloaded(name), SHIPPED / "tune", SHIPPED)),
         [f"{key}={text}" for key, text in texts.items()],
         keys=keys,
         sections=["space", *_LISTS],
@@ -183,6 +184,7 @@ def read_search(name: str, words: Sequence[str]) -> Search:
     for key, parameter in search.space.items():
         _check_parameter(search, key, parameter)
     for key in method.cost:
+        _check_is_shared(search, key, "cost")
         if type(search.start.get(key)) not in (int, float):
             raise unknown("number in cost:", key, search.start.keys() - {key})
     if method.cost and search.space.keys().isdisjoint(method.cost):
@@ -241,6 +243,7 @@ def _check_forbidden(search: Search, rule: Forbidden) -> None:
     """A misspelt key or text would forbid nothing, in silence."""
     known = search.start | search.space
     for key in rule.keys.values():
+        _check_is_shared(search, key, "forbidden")
         if key not in known:
             hint = "" if "." in key else ". If it is a text, put it in quotes"
             raise InputError(f"forbidden: {unknown('key', key, known)}{hint}")
@@ -254,6 +257,12 @@ def _check_forbidden(search: Search, rule: Forbidden) -> None:
             unbound.admits({key: text}) for key in fixed
         ):
             raise InputError(f"forbidden: {unknown('value', text, map(str, choices))}")
+
+
+def _check_is_shared(search: Search, key: str, section: str) -> None:
+    for own in search.space:
+        if _SEAT.sub("agent.", own) == key != own:
+            raise InputError(f"{section}: the seats may differ in {key}, so name one, as in {own}")
 
 
 def _check_sweep(sweep: Plan, method: Method) -> None:

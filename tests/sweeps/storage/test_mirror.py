@@ -249,6 +249,23 @@ def test_a_stale_copy_follows_the_bucket_and_keeps_what_it_had_not_uploaded(
     assert list(analysis.load(shlex.split(advice)[2])["seed"]) == [0, 7]
 
 
+def test_a_restored_disk_overwrites_nothing_that_was_uploaded_since(server, machine, tmp_path):
+    add(store := opened(), [0])
+    shutil.copytree(tmp_path / "first", tmp_path / "restored")
+    add(store, [1])
+    store.close()
+    machine("restored")
+    opened().close()
+    assert server.seeds() == [0, 1]
+
+
+def test_a_folder_of_other_files_is_left_alone(server):
+    server.store.put("my run/video.bin", b"not ours")
+    with pytest.raises(InputError, match="has other files"):
+        opened()
+    assert len(server.store.list().collect()) == 1 and not list(working_copy(OUT).glob("*"))
+
+
 def test_a_deleted_folder_does_not_come_back(server):
     with opened() as store:
         add(store, [0])
@@ -297,7 +314,7 @@ def test_an_outage_stops_no_write_and_the_run_waits_for_its_end(
 
 
 def test_a_claim_of_this_format_is_honoured_and_a_later_format_is_refused(server):
-    sample = {"format": 1, "held": True, "host": "head", "copy": "c0", "run": "r0", "renewals": 9}
+    sample = {"format": 1, "held": True, "host": "head", "run": "r0", "round": 3, "renewals": 9}
     server.store.put("my run/.claim", json.dumps(sample).encode())
     assert is_live(local_folder(OUT))
     server.store.put("my run/.claim", json.dumps(sample | {"format": 2}).encode())
@@ -359,7 +376,17 @@ def test_an_agent_a_team_and_weights_in_a_bucket_are_the_same_cell_as_on_a_disk(
 
 
 @pytest.mark.parametrize(
-    "command", ["sweep single out=", "train quick out=", "status ", "sweep single agent=", "sweep "]
+    "command",
+    [
+        "sweep single out=",
+        "train quick out=",
+        "status ",
+        "sweep single agent=",
+        "sweep ",
+        "tune ",
+        "train ",
+        "sweep single setups=",
+    ],
 )
 @pytest.mark.parametrize(
     "address",

@@ -1,4 +1,5 @@
 import json
+import shlex
 import shutil
 import signal
 from pathlib import Path
@@ -222,10 +223,12 @@ def test_a_team_is_searched_from_two_starts_and_plays_nothing_forbidden(pandemic
     assert record.candidates[1].values == {"team.0.max_stations": 1, "agent.station_gap": "1"}
     assert record.candidates[1].deals
 
-    assert "pandemic sweep out/team.yaml" in printed
-    (team,) = plan("out/team.yaml", ["rules=rhea"]).matches
+    file, *words = shlex.split(printed.partition("Team:")[2].splitlines()[0])[2:]
+    (team,) = plan(file, words).matches
     played = games[(games["cell"] == team.id) & (games["seed"] < 10)]
     assert [played["turns"].mean()] == record.confirmations[0].winner
+    for word in ("forbidden=agent.max_stations > 5", "cost=agent.max_stations"):
+        assert "name one, as in team.0.max_stations" in pandemic("tune", "pair.yaml", word)[2]
 
 
 def test_an_agent_is_a_starting_point_with_its_searched_values():
