@@ -21,6 +21,10 @@ Entry = dict[str, Any]
 _KEYS = {"rules", "players", "epidemics", "roles", "setups", "reshuffle", "suggestions", "agent", "team"}
 
 
+# Parameters that an agent gained after release 0.1.0, with the values that its earlier games had in effect.
+_ADDED = {"montecarlo": {"shuttle_flights": True}}
+
+
 def is_result_folder(folder: Path) -> bool:
     return (folder / CATALOGUE).exists() or _has_our_files(folder / GAMES)
 
@@ -71,10 +75,21 @@ def stored_entries(folder: Path) -> dict[str, Entry] | None:
     if not has_keys(cells := catalogue["cells"]):
         return None
     return {
-        cell: entry
+        cell: entry | {"parameters": _with_later_parameters(entry["parameters"])}
         for cell, entry in cells.items()
         if has_keys(entry, "setting", "versions") and has_keys(entry.get("parameters"))
     }
+
+
+def _with_later_parameters(parameters: Parameters) -> Parameters:
+    seats = str(parameters.get("team")).strip("[]").split(",")
+    agents = {"agent": parameters.get("agent")} | {f"team.{seat}": name for seat, name in enumerate(seats)}
+    later = {
+        f"{place}.{key}": value
+        for place, agent in agents.items()
+        for key, value in _ADDED.get(str(agent), {}).items()
+    }
+    return {**parameters, **{key: value for key, value in later.items() if key not in parameters}}
 
 
 def rebuilt_entries(folder: Path, cells: Collection[str]) -> dict[str, Entry]:

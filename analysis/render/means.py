@@ -26,6 +26,7 @@ class Games:
     cells: Mapping[str, Parameters]  # Those that have games.
     results: pd.DataFrame  # For each game: its cell, seed and set-up, and any other columns and metrics.
     metrics: Mapping[str, str | None] = field(default_factory=dict)  # The hash of each one's source.
+    notes: Sequence[str] = ()
 
     @cached_property
     def varying(self) -> pd.DataFrame:
@@ -105,7 +106,7 @@ def means(games: Games, by: Sequence[str], values: Sequence[str]) -> Means:
     numbers = {name: _numbers(games, name, members) for name in dict.fromkeys([*values, *averaged])}
     groups = of_game.iloc[[own[0] for own in members]].reset_index(drop=True)
     groups = groups.assign(**{name: categorical(numbers[name]["mean"]) for name in averaged})
-    return Means(groups, numbers, _notes(games, names, places))
+    return Means(groups, numbers, [*_notes(games, names, places), *games.notes])
 
 
 def _numbers(games: Games, name: str, members: Sequence[Places]) -> pd.DataFrame:

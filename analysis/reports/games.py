@@ -16,7 +16,7 @@ from analysis.folder.datasets import check_alike
 from analysis.folder.index import PLAY, by_cell
 from analysis.folder.names import GAMES
 from analysis.folder.setups import scan_folder
-from analysis.stats.named_cells import is_named, playing_parameters
+from analysis.stats.named_cells import playing_parameters, resolve
 from pandemic.board import COLOURS, EVENTS
 from pandemic.interface.actions import KINDS
 from pandemic.matches.measures import SAMPLED_DECISIONS
@@ -73,8 +73,8 @@ class Games:
     def of(self, overrides: str) -> pd.DataFrame:
         """A cell's games by seed; none if it is missing."""
         if overrides not in self._found:
-            wanted = as_played(overrides, self.on_authors)
-            cells = [cell for cell, stored in self._playing_parameters.items() if is_named(stored, wanted)]
+            wanted = resolve(as_played(overrides, self.on_authors))
+            cells = [cell for cell, stored in self._playing_parameters.items() if stored == wanted]
             self._found[overrides] = self._fullest(cells, self._catalogues)
         games = self._found[overrides]
         self.asked.append((overrides, not games.empty))

@@ -76,7 +76,7 @@ def league(games: Games, agents: Mapping[str, Parameters]) -> Report:
         "The agents": {player: players[player] for player in rows},
         "The rules": {settings[cell]: _about_setting(parameters) for cell, parameters in cells.items()},
     }
-    report = Report(LEAGUE, "League", "Every agent under every preset", note, [])
+    report = Report(LEAGUE, "League", "The main agents under every preset", note, [])
     return replace(report, exhibits=[exhibit], glossary=glossary) if cells else report
 
 

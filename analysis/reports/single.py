@@ -43,7 +43,7 @@ def cells_read(report: Report, exhibit: Exhibit) -> list[str]:
 
 
 def show(report: Report, exhibit: Exhibit, games: Games, out: Path) -> None:
-    """Writes its files and prints its tables. The whole report is judged, so the verdicts are the site's."""
+    """Writes its files and prints its tables. The whole report is judged, as a site would be."""
     result = evaluate(report, games, drawn=[exhibit.name])
     shown = next(one for one in result.exhibits if one.exhibit is exhibit)
     if shown.cells and not any(shown.cells.values()):

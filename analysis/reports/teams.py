@@ -4,7 +4,7 @@ from itertools import combinations_with_replacement
 
 import pandas as pd
 
-from analysis.reports.causes import KNOWN, LIKELY, Cause
+from analysis.reports.causes import KNOWN, LIKELY, UNKNOWN, Cause
 from analysis.reports.estimates import Estimate, average
 from analysis.reports.exhibits import (
     Axis,
@@ -270,12 +270,12 @@ CAUSES = (
         "The rules are not the cause: an agent that never moves wins as often on our engine as on the "
         "author's server.",
         higher=["win_rate", "cures", "turns", "epidemics_drawn", "cubes_left_of_a_colour", "lost_to_deck"],
-        lower=["lost_to_*"],
+        lower=["lost_to_cubes", "lost_to_outbreaks"],
     ),
     Cause(
-        LIKELY,
-        "This is a mean of only the games that ended in one way. Our agents have our own values and win "
-        "more often, so other games end in that way.",
+        UNKNOWN,
+        "This is a mean of only the games that ended in one way, and with our stronger agents those are "
+        "other games. We have not measured how much that explains.",
         higher=["*_when_*"],
         lower=["*_when_*"],
     ),

@@ -134,7 +134,7 @@ CAUSES = (
         "Ours follows their text with values of our own, and is far stronger. The rules explain only a few "
         "points: on the course's own engine, another student's agent won 41.8% of 300 games at 2 epidemics.",
         higher=["win_rate", "cures", "cubes_left", "lost_to_deck"],
-        lower=["lost_to_*"],
+        lower=["lost_to_cubes", "lost_to_outbreaks"],
         cell="agent=utility",
     ),
 )

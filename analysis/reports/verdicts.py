@@ -64,12 +64,15 @@ class Comparison:
     @property
     def lack(self) -> str:
         """What keeps a consistent number from a firmer verdict."""
-        assert self.ours and self.theirs.games
-        if self.ours.games < self.theirs.games:
-            return "we have too few games"
-        if self.theirs.rounding >= self.margin:
+        assert self.ours and self.theirs.games and self.test
+        ours, theirs, rounding = self.ours.games, self.theirs.games, self.theirs.rounding
+        noise = (self.test.high - self.test.low) / 2 - rounding
+        their_noise = noise * math.sqrt(ours / (ours + theirs)) if math.isfinite(noise) else 0
+        if rounding >= max(self.margin, their_noise):
             return "the report gives too few digits"
-        return "the report has too few games"
+        if their_noise + rounding >= self.margin or ours > 2 * theirs:
+            return "the report has too few games"
+        return "we have too few games" if theirs > 2 * ours else "both sides have too few games"
 
     @property
     def remarks(self) -> list[str]:

@@ -11,7 +11,6 @@ from analysis.stats.paired import Difference
 from analysis.stats.start_up import is_start_up
 
 WIDEST_VARIANCE = 0.5  # Of one deal's difference in wins: two unrelated agents that each win half.
-_START_UP_SECONDS = 0.25  # A shorter delay is just the machine's noise.
 
 
 class Cost(NamedTuple):
@@ -20,7 +19,7 @@ class Cost(NamedTuple):
 
 
 def cost(games: pd.DataFrame) -> Cost:
-    slow = is_start_up(games["cpu_seconds"].to_numpy(), games["decisions"].to_numpy(), _START_UP_SECONDS)
+    slow = is_start_up(games["cpu_seconds"].to_numpy(), games["decisions"].to_numpy())
     return Cost(games["cpu_seconds"][~slow].mean(), int(slow.sum()))
 
 

@@ -20,15 +20,6 @@ def playing_parameters(parameters: Mapping[str, Scalar]) -> PlayingParameters:
     return frozenset(item for item in parameters.items() if not (lone and item[0] == "agent.weight"))
 
 
-def is_named(stored: PlayingParameters, overrides: str) -> bool:
-    """A cell that was stored before a parameter was added played that parameter's default."""
-    wanted = resolve(overrides)
-    if not stored < wanted:
-        return stored == wanted
-    added = {key for key, _ in wanted - stored}
-    return resolve(" ".join(word for word in overrides.split() if word.split("=")[0] not in added)) == wanted
-
-
 @cache
 def resolve(overrides: str) -> PlayingParameters:
     """Fills in the defaults. A later word overrides an earlier one, and `agent=` starts a new agent."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 
-from analysis.stats.named_cells import is_named, playing_parameters, resolve
+from analysis.stats.named_cells import PlayingParameters, playing_parameters, resolve
 from pandemic.schema.params import Scalar
 
 
@@ -57,18 +57,17 @@ def published() -> list[Published]:
 def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | None:
     """The win rate and number of games that were published for exactly this cell, if any were."""
     cell = playing_parameters(parameters)
-    known = _runs(f"rules={parameters.get('rules')}")
-    runs = [(rate, games) for overrides, rate, games in known if is_named(cell, overrides)]
+    runs = [(rate, games) for run, rate, games in _runs(f"rules={parameters.get('rules')}") if cell == run]
     games = sum(games for _, games in runs)
     return (sum(rate * games for rate, games in runs) / games, games) if runs else None
 
 
 @cache
-def _runs(rules: str) -> list[tuple[str, float, int]]:
+def _runs(rules: str) -> list[tuple[PlayingParameters, float, int]]:
     """Each run once, however many exhibits print it."""
-    runs = {
-        (resolve(row.overrides), row.value, row.games): (row.overrides, row.value, row.games)
+    runs = (
+        (resolve(row.overrides), row.value, row.games)
         for row in published()
         if row.metric == "win_rate" and row.games and not row.unjudged and rules in row.overrides.split()
-    }
-    return list(runs.values())
+    )
+    return list(dict.fromkeys(runs))

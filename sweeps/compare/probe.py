@@ -65,7 +65,7 @@ class Probe:
 
 def without_start_up(seconds: np.ndarray, decisions: np.ndarray) -> np.ndarray:
     """A user's code is imported in the first game, and may be compiled in any."""
-    return seconds[1:][~is_start_up(seconds[1:], decisions[1:])]
+    return seconds[1:][~is_start_up(seconds[1:], decisions[1:], least=0)]
 
 
 def closest(

@@ -11,6 +11,7 @@ from analysis.folder.names import COMPARISON, GAMES
 from analysis.render.csv_file import write_csv
 from analysis.render.summary_table import CPU_HEADING, decimal_places, milliseconds, print_table
 from analysis.stats.comparison import Answer
+from analysis.stats.start_up import left_out_note
 from pandemic.schema.params import as_text
 from sweeps.compare.costs import FAIR_RATIO
 from sweeps.compare.pairs import Pairs
@@ -114,7 +115,7 @@ def _print_sides(
     sides = sides.T if len(sides) <= SIDE_BY_SIDE else sides
     print_table(sides.reset_index(names=""), {})
     if left_out := sum(cost.left_out for cost in costs.values()):
-        print(f"CPU time leaves out {counted(left_out, 'game')} that took far longer, as when code compiles.")
+        print(left_out_note(left_out))
     print()
 
 

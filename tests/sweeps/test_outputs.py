@@ -54,6 +54,16 @@ def test_a_table_of_cells_is_the_summary(stored):
     assert table.to_numpy() == pytest.approx(expected.loc[table.index].to_numpy())
 
 
+def test_cpu_time_leaves_out_a_game_that_compiled_and_says_so(tmp_path):
+    with Store(tmp_path) as store:
+        store.register([match := Match.from_config({})])
+        rows = match.play(range(5)).drop_columns("cpu_seconds")
+        store.add(match.id, rows.append_column("cpu_seconds", [[5.0, 0.01, 0.01, 0.01, 0.01]]))
+    with pytest.warns(UserWarning, match="leaves out 1 game"):
+        mean, *_, games = analysis.table(tmp_path, rows="cell", values="cpu_seconds").iloc[0]
+    assert (mean, games) == (pytest.approx(0.01), 4)
+
+
 def test_a_table_is_a_pivot_table_that_says_what_it_pooled(stored, games):
     with pytest.warns(UserWarning) as said:
         table = analysis.table(

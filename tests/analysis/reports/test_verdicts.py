@@ -60,6 +60,15 @@ def test_a_means_margin_follows_its_size(printed, ours, verdict, remarks):
     assert remarks in " ".join(one.remarks)
 
 
+@pytest.mark.parametrize(
+    ("ours", "theirs", "lack"),
+    [(10, 20, "the report"), (10, 2000, "we"), (150, 150, "both sides"), (2000, 50, "the report")],
+)
+def test_the_side_whose_noise_passes_the_margin_is_named(ours, theirs, lack):
+    one = comparison(ours // 2, ours, 0.5, theirs)
+    assert verdicts(one) == ["consistent"] and one.lack.startswith(lack)
+
+
 def test_a_formula_is_right_or_wrong():
     size = Published("", "", "", "size", "724", within=1)
     assert verdicts(Comparison(size, Estimate(725.7))) == ["higher"]
