@@ -130,7 +130,7 @@ function show(number) {
   if (current === last && playing) togglePlay();
 }
 
-const showAddress = () => show(Number(location.hash.match(/^#step=(\d+)$/)?.[1] ?? 0));
+const showAddress = (address) => show(Number(address.match(/#step=(\d+)$/)?.[1] ?? 0));
 
 function togglePlay() {
   if (!playing && current === last) show(0);
@@ -165,8 +165,8 @@ byId("zoom").onclick = () => {
   byId("zoom").textContent = byId("window").classList.toggle("whole") ? "Zoom in" : "Whole map";
   show(current);
 };
-window.onhashchange = showAddress;
+window.onhashchange = (event) => showAddress(event.newURL); // our timer may have rewritten `location` by now
 window.onresize = () => byId("seats").style.removeProperty("min-height");
 byId("slider").max = last;
 byId("slider").oninput = (event) => show(+event.target.value);
-showAddress();
+showAddress(location.hash);

@@ -50,7 +50,6 @@ def work_in(folder):
 def test_the_probe_chooses_a_value_which_is_recorded_and_can_be_given(pandemic):
     status, printed, errors = pandemic(*WORDS, BOTH, "match_cost=agent.work", "out=out")
     assert (status, work_in("out"), "matched=40" in printed, "Probing" in errors) == (0, 40, True, True)
-    assert "leaves out 1 game that" in printed and "Warning" not in errors
     assert sorted(analysis.load("out")["seed"]) == [7, 7, 8, 8, 9, 9]
     scaled, fixed = plan("single", ["rules=uct", BOTH]).points
     name = f"agent.work of {scaled} against {fixed}"  # Format 1, which later releases must still read.
@@ -60,6 +59,11 @@ def test_the_probe_chooses_a_value_which_is_recorded_and_can_be_given(pandemic):
     assert work_in("out") == 41 and "Probing" not in errors
     _, _, errors = pandemic(*WORDS, BOTH, "match_cost=agent.work", "matched=40", "out=again")
     assert work_in("again") == 40 and "Probing" not in errors
+
+
+def test_a_game_that_compiled_does_not_make_equal_costs_unequal(pandemic):
+    _, printed, errors = pandemic(*WORDS, BOTH, "agent.work=40", "out=out")
+    assert "leaves out 1 game that" in printed and "Warning" not in errors
 
 
 def test_a_parameter_that_does_not_scale_the_cost_is_refused(pandemic):

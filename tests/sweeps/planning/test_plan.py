@@ -173,7 +173,7 @@ def test_an_override_leaves_a_fixed_value():
         ("rhea2020", 42 + 8 + 18 + 1 - 1, {1000, 10_000}),  # the best agent stands in two figures
         ("rhea2021", 1 + 42 + 6 + 24 + 16 + 18 - 4, {1000, 10_000}),  # and here in four more places
         ("teams", 63 + 3 + (10 + 20 + 35 - 3) + 6 + 3, {20, 50}),
-        ("utility", 4 * 7, {1000, 10_000}),
+        ("utility", 4 * 8, {1000, 10_000}),
     ],
 )
 def test_the_paper_scale_has_every_experiment(name, cells, games):
