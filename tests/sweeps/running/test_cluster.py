@@ -27,7 +27,7 @@ RAYS_OWN_LINE = "\x1b["  # They are in colour, even in a file.
 
 # On a cluster, each game sleeps for as long as the file `pause` says, and is noted in a file of its worker.
 SLEEPER = """
-import os, secrets, time
+import os, random, secrets, time
 from pathlib import Path
 
 if notes := os.environ.get("NOTES"):
@@ -41,7 +41,7 @@ class Sleeper:
         self.care, self.haste = care, haste
         if notes:
             started = time.time()
-            time.sleep(float(Path(notes, "pause").read_text()))
+            time.sleep(float(Path(notes, "pause").read_text()) * random.SystemRandom().uniform(0.6, 1.4))
             with mine.with_suffix(".games").open("a") as file:
                 print(started, time.time(), file=file)
 
@@ -419,14 +419,15 @@ def test_a_search_under_rays_autoscaler(cluster, folder, pandemic, rows, eventua
 def test_a_search_with_a_crowd_of_workers(cluster, folder, pandemic, rows, eventually, capfd):
     """The figures depend on the machine, so they are only printed. WORKERS=8 makes a quick trial."""
     workers, hosts = int(os.environ.get("WORKERS", 100)), 4
-    search = SleepersSearch(cluster, folder, f"budget={max(100 * workers, 600)}", f"games={5 * workers}")
+    search = SleepersSearch(cluster, folder, f"budget={max(70 * workers, 600)}", f"games={3 * workers}")
     head = cluster.add("head", "--include-dashboard=false", cores=0)
     for number in range(hosts):
         cluster.add(f"host{number}", cores=len(range(number, workers, hosts)))
     before = len(head.output())
     driver = search.start(head, f"{HEAD}:6379")
     eventually(lambda: len(search.starts()) >= workers or driver.poll() is not None)
-    search.pause(2)  # Only now, or a slow machine would finish the search before all had started.
+    # Games of equal length would all end together, and 100 workers' moves would then queue for a few cores.
+    search.pause(4)  # Only now, or a slow machine would finish the search before all had started.
     assert driver.wait(PATIENCE) == 0, head.output()
 
     assert len(list(search.notes.glob("*.games"))) >= workers
