@@ -16,7 +16,7 @@ from pandemic.schema.addresses import parse_address
 BUCKET_VARIABLE = "PANDEMIC_BENCH_BUCKET"
 
 
-def cost(games: int = 1500) -> dict[str, float]:
+def cost(games: int = 900) -> dict[str, float]:
     """Whole commands on games of about 0.1 s, twice each. Their order cancels a steady drift in speed."""
     if not (address := parse_address(os.environ.get(BUCKET_VARIABLE, ""))):
         raise InputError(f"set {BUCKET_VARIABLE} to an address such as s3://bucket, where it may write")
