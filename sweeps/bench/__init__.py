@@ -3,15 +3,19 @@
 # Each is a function in this package that returns its figures by name.
 USUAL = {
     "engine": "engine:speed",
+    "mcts": "engine:mcts",
+    "champion": "engine:champion",
     "tree": "engine:large_tree",
     "environment": "own:environment",
     "teams": "teams:speed",
     "hpa": "rhea:hpa",
     "rhea": "rhea:rhea",
-    "start_up": "runner:start_up",
+    "cheap_sweep": "runner:cheap_sweep",
+    "start_up": "start_up:warm",
+    "cold_start": "start_up:cold",
 }
 ON_REQUEST = {
-    "compile": "engine:first_compile",
+    "compile": "start_up:first_compile",
     "ismcts": "searches:ismcts",
     "play_outs": "searches:play_outs",
     "heuristic_calls": "searches:heuristic_calls",

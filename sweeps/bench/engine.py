@@ -1,11 +1,7 @@
-"""The engine and its tree search on one core, in CPU time, under the rules of Neill's thesis."""
+"""The engine and the searches on one core, in CPU time. docs/performance.md gives the figures."""
 
-import os
-import subprocess
-import sys
 import time
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import psutil
 
@@ -67,15 +63,19 @@ def large_tree() -> dict[str, float]:
     return {"tree_250k_mb": megabytes, "tree_250k_rate_share": large / usual}
 
 
-def first_compile() -> dict[str, float]:
-    """Heuristic UCT from an empty cache, and again from the cache that this fills."""
-    program = "from sweeps.bench.engine import uct_match; uct_match(1).compile()"
-    figures = {}
-    with TemporaryDirectory() as cache:
-        for name in ("compile_cold_s", "compile_warm_s"):
-            started = time.monotonic()
-            subprocess.run(
-                [sys.executable, "-c", program], env=os.environ | {"PANDEMIC_CACHE": cache}, check=True
-            )
-            figures[name] = time.monotonic() - started
-    return figures
+def mcts(games: int = 50) -> dict[str, float]:
+    """With random rollouts, at K=3 and N=1,000."""
+    rows = _played(games, rules="uct", agent={"name": "mcts", "K": 3, "N": 1000})
+    return {"mcts_sims_per_s": 1000 * sum(rows["decisions"]) / sum(rows["cpu_seconds"])}
+
+
+def champion(games: int = 10) -> dict[str, float]:
+    """At its default budget, with 4 players and 6 epidemics."""
+    rows = _played(games, players=4, epidemics=6, agent="champion")
+    return {"champion_s_per_game": sum(rows["cpu_seconds"]) / games}
+
+
+def _played(games: int, **config: object) -> dict[str, list[float]]:
+    match = Match.from_config(config)
+    match.compile()
+    return match.play(range(games)).select(["decisions", "cpu_seconds"]).to_pydict()

@@ -1,6 +1,5 @@
 """Benchmarks of the sweep runner, on a local Ray. docs/performance.md gives the methods and figures."""
 
-import pickle
 import statistics
 import subprocess
 import sys
@@ -9,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 
 import pandas as pd
 import psutil
@@ -20,34 +18,16 @@ from sweeps.planning.plan import plan
 from sweeps.planning.run_options import RunOptions
 from sweeps.running.compiling import compile_matches
 from sweeps.running.driver import Driver
-from sweeps.running.executors import start_executor
-from sweeps.running.worker import WarmUp, kind_of
 from sweeps.storage.store import Store
 
 _MEGABYTE = 1e6
 
 
-def start_up(runs: int = 3) -> dict[str, float]:
-    """With a warm cache: a sweep of one game to its table and figure, and a Ray worker to its first batch."""
-    (match,) = plan("single", ["rules=uct", "agent=random"]).matches
-    compile_matches([match])
-
-    def sweep(executor: str) -> float:
-        with TemporaryDirectory() as out:
-            return _sweep(Path(out), "agent=random", "games=1", f"executor={executor}").seconds
-
-    figures = {
-        f"one_game_{executor}_s": statistics.median(sweep(executor) for _ in range(runs))
-        for executor in ("serial", "ray")
-    }
-    executor = start_executor(RunOptions(workers=1))
-    worker = executor.spawn(())
-    try:
-        worker.call(pickle.dumps(WarmUp(match, kind_of(match)))).result()
-        used = worker.call(pickle.dumps(SimpleNamespace(run=time.process_time))).result()
-    finally:
-        executor.close([worker])
-    return figures | {"worker_start_cpu_s": pickle.loads(used)}
+def cheap_sweep(games: int = 3_000_000) -> dict[str, float]:
+    """Random games on two workers, with a warm cache."""
+    compile_matches(plan("single", ["rules=uct", "agent=random"]).matches)
+    with TemporaryDirectory() as out:
+        return {"cheap_sweep_s": _sweep(Path(out), "agent=random", f"games={games}", "workers=2").seconds}
 
 
 def actors(games: int = 100) -> dict[str, float]:

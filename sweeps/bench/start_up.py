@@ -1,0 +1,85 @@
+"""How long a user waits for a first result, by the wall clock. docs/performance.md gives the figures."""
+
+import os
+import pickle
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import SimpleNamespace
+
+from sweeps.planning.plan import plan
+from sweeps.planning.run_options import RunOptions
+from sweeps.running.compiling import compile_matches
+from sweeps.running.executors import start_executor
+from sweeps.running.worker import WarmUp, kind_of
+
+_SWEEP = ("-m", "sweeps", "sweep", "single", "rules=uct", "games=1")
+_POSITION = """
+players:
+  - {role: Scientist, city: Atlanta, hand: [Lima, Santiago, Khartoum, London]}
+  - {role: Medic, city: Atlanta, hand: [Madrid, Baghdad, Moscow, Cairo]}
+cubes: {Essen: 3, Lagos: 3, Osaka: 3, Milan: 2, Tehran: 2, Miami: 2, Paris: 1, Taipei: 1, Delhi: 1}
+infection_discard: [Essen, Lagos, Osaka, Milan, Tehran, Miami, Paris, Taipei, Delhi]
+"""
+
+
+def warm(runs: int = 3) -> dict[str, float]:
+    """With a warm cache: a sweep of one game to its table and figure, and a Ray worker to its first batch."""
+    (match,) = plan("single", ["rules=uct", "agent=random"]).matches
+    compile_matches([match])
+    figures = {
+        f"one_game_{executor}_s": statistics.median(
+            _seconds(*_SWEEP, "agent=random", f"executor={executor}") for _ in range(runs)
+        )
+        for executor in ("serial", "ray")
+    }
+    executor = start_executor(RunOptions(workers=1))
+    worker = executor.spawn(())
+    try:
+        worker.call(pickle.dumps(WarmUp(match, kind_of(match)))).result()
+        used = worker.call(pickle.dumps(SimpleNamespace(run=time.process_time))).result()
+    finally:
+        executor.close([worker])
+    return figures | {"worker_start_cpu_s": pickle.loads(used)}
+
+
+def cold() -> dict[str, float]:
+    """Each with an empty cache of its own."""
+    firsts = {
+        "first_game_cold_s": ("-c", "import pandemic; print(pandemic.Game(seed=0))"),
+        "first_sweep_cold_s": (*_SWEEP, "agent=heuristic_uct"),
+        "first_advice_cold_s": ("-m", "sweeps", "advise", "position.yaml"),
+    }
+    figures = {}
+    for name, words in firsts.items():
+        with TemporaryDirectory() as cache:
+            figures[name] = _seconds(*words, PANDEMIC_CACHE=cache)
+    return figures
+
+
+def first_compile() -> dict[str, float]:
+    """Heuristic UCT from an empty cache, and again from the cache that this fills."""
+    program = "from sweeps.bench.engine import uct_match; uct_match(1).compile()"
+    with TemporaryDirectory() as cache:
+        return {
+            name: _seconds("-c", program, PANDEMIC_CACHE=cache)
+            for name in ("compile_cold_s", "compile_warm_s")
+        }
+
+
+def _seconds(*words: str, **variables: str) -> float:
+    """Of a new Python process, in a folder that holds only `position.yaml`."""
+    with TemporaryDirectory() as folder:
+        Path(folder, "position.yaml").write_text(_POSITION)
+        started = time.monotonic()
+        subprocess.run(
+            [sys.executable, *words],
+            cwd=folder,
+            env=os.environ | variables,
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+        return time.monotonic() - started
