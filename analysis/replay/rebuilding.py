@@ -12,10 +12,8 @@ from analysis.folder.catalogue import Parameters
 from analysis.folder.setting import checked_setting, find_setups
 from analysis.replay.finding import Row
 from pandemic.engine.loop import NOTE
-from pandemic.engine.whole_games import PLAYED
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.game import Game, new_game
-from pandemic.kernels.native import single
 from pandemic.matches.measures import MEASURES, game_columns, measure
 from pandemic.matches.stored import is_built_in, match_from
 from pandemic.positions.setting import Setting
@@ -93,7 +91,7 @@ def _check(replay: Replay, row: Row) -> None:
             raise InputError(f"{wrong}: at decision {number}, {error}") from None
     notes, measures = np.zeros(len(replay.actions), NOTE), np.zeros(1, MEASURES)
     notes["action"] = replay.actions
-    measure(replay.setting.setups, single(PLAYED, seed=replay.seed, end=len(notes)), notes, measures)
+    measure(replay.setting.setups, replay.seed, notes, measures)
     for name, column in game_columns(measures).items():
         exact = name != "plans" and not pa.types.is_floating(column.type)  # a folder may round these
         if exact and row.get(name) not in (None, column[0].as_py()):

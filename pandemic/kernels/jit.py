@@ -61,6 +61,9 @@ class Kernel(registry.CPUDispatcher):
         super().__init__(function, targetoptions=_OPTIONS | options, pipeline_class=Pipeline)
         self._parts: dict[tuple[Any, ...], Part] = {}
 
+    def _compilation_chain_init_hook(self) -> None:
+        """Numba would load every package's extensions, even for a cached kernel. No kernel needs one."""
+
     def compile(self, signature: Any) -> Any:
         if not isinstance(self._cache, KernelCache):
             self._cache: Any = KernelCache(self.py_func)

@@ -16,7 +16,7 @@ from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError, quote, unknown
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, new_game
-from pandemic.kernels.native import Array, duplicate
+from pandemic.kernels.native import Array, duplicate, single
 from pandemic.matches.measures import MEASURES, game_columns, measure, search_measures
 from pandemic.matches.referee import Referee
 from pandemic.positions.setting import Setting
@@ -105,7 +105,8 @@ class Match:
         cheap = self.cheapened()
         cheap.play([0])
         if self.deep_agents() or not all(agent.compiled for agent in self.agents):
-            Referee(cheap.setting, cheap.agents, self.suggestions).play_from_python(0)
+            notes = Referee(cheap.setting, cheap.agents, self.suggestions).play_from_python(0)
+            measure(cheap.setting.setups, 0, notes, single(MEASURES))
 
     def game(self, seed: int) -> Game:
         """The game of a seed, before its first decision. Applying a row's `actions` replays it."""
@@ -136,13 +137,12 @@ class Match:
         searchers = [
             seat for seat in range(self.setting.players) if self.agents[seat % len(self.agents)].searches
         ]
-        rows, actions, searches, played = np.zeros(len(seeds), MEASURES), bytearray(), [], 0
-        for games, notes in referee.play(seeds):
-            measure(setups, games, notes, rows[played:])
-            played += len(games)
+        rows, actions, searches = np.zeros(len(seeds), MEASURES), bytearray(), []
+        for games, notes in referee.play(seeds, rows):
             actions += notes["action"].tobytes()
             if searchers:
-                searches += [search_measures(own, searchers) for own in np.split(notes, games["start"][1:])]
+                starts = games["decisions"][:-1].cumsum()
+                searches += [search_measures(own, searchers) for own in np.split(notes, starts)]
             if traced is not None:
                 traced.append(duplicate(notes))
         ends = np.concatenate([[0], rows["decisions"].cumsum()]).astype(np.int32)

@@ -1,4 +1,4 @@
-"""A game's row of results. It is measured on a replay, so that playing never pays for it."""
+"""A game's row of results, measured while compiled players play it, or else on a replay."""
 
 from typing import NewType
 
@@ -9,8 +9,8 @@ from pandemic.board import COLOURS, EVENTS, FIRST_EVENT
 from pandemic.engine.codes import AIRLIFT, kind_of
 from pandemic.engine.deal import DEAL
 from pandemic.engine.legal import fill_menu
-from pandemic.engine.loop import step
-from pandemic.engine.menu import MAX_ACTIONS, MENU, count_actions
+from pandemic.engine.loop import Note, step
+from pandemic.engine.menu import MAX_ACTIONS, MENU, Menu, count_actions
 from pandemic.engine.position import (
     OUTCOMES,
     POSITION,
@@ -53,6 +53,9 @@ MEASURES = record(
     cpu_seconds=np.float64,
 )
 Measures = NewType("Measures", Record)
+# The menus' widths so far, and the set of the firsts that have happened.
+TALLY = record(narrowest=np.int64, widest=np.int64, total=np.int64, squares=np.int64, seen=np.int64)
+Tally = NewType("Tally", Record)
 
 _SPREAD = ("min", "max", "mean", "sd")
 _SEARCH = {
@@ -94,40 +97,44 @@ def search_measures(notes: Array, seats: list[int]) -> dict[str, float]:
 
 
 @kernel
-def measure(setups: Array, games: Array, notes: Array, rows: Array) -> None:
-    """Replays the noted actions of each PLAYED, and fills a row for it, which must be zero."""
-    for number in range(len(games)):
-        game = games[number]
-        _replay(setups, game.seed, notes[game.start : game.end], rows[number])
-        rows[number].cpu_seconds = game.cpu_seconds
-
-
-@kernel
-def _replay(setups: Array, seed: int, notes: Array, row: Measures) -> None:
-    state, deal, menu = on_stack(POSITION), on_stack(DEAL), on_stack(MENU)
+def measure(setups: Array, seed: int, notes: Array, rows: Array) -> None:
+    """Replays the noted actions of a game, and fills the first row."""
+    state, deal, menu, tally = on_stack(POSITION), on_stack(DEAL), on_stack(MENU), on_stack(TALLY)
     start_game(setups, seed, state, deal)
+    measure_start(state, tally, rows[0])
+    for note in notes:
+        events = events_held(state)
+        fill_menu(state, menu)
+        step(state, deal, menu, note.action)
+        measure_decision(menu, events, note, state, tally, rows[0])
+    measure_end(state, tally, rows[0])
+
+
+@inlined
+def measure_start(state: Position, tally: Tally, row: Measures) -> None:
+    """The row must be zero."""
     note_roles(state, row.roles)
     row.firsts[:] = _NEVER
-    total = squares = widest = seen = 0
-    narrowest = MAX_ACTIONS
-    for decision in range(len(notes)):
-        fill_menu(state, menu)
-        width, action = count_actions(menu), notes[decision].action
-        total, squares = total + width, squares + width * width
-        narrowest, widest = min(narrowest, width), max(widest, width)
-        row.plans += not np.isnan(notes[decision].value)
-        row.actions[kind_of(action)] += 1
-        events = (events_held(state) >> FIRST_EVENT << _HELD) | (_event_of(action) << _PLAYED)
-        step(state, deal, menu, action)
-        news = (events | _diseases_beaten(state)) & ~seen
-        seen |= news
-        while news:
-            row.firsts[lowest(news)], news = decision, without_lowest(news)
-    row.decisions = len(notes)
-    if len(notes):
-        row.branching_min, row.branching_max, row.branching_mean = narrowest, widest, total / len(notes)
-        row.branching_sd = np.sqrt(np.float64(squares * len(notes) - total * total)) / len(notes)
-    _at_end(state, row)
+    tally.narrowest = MAX_ACTIONS
+    tally.widest = tally.total = tally.squares = tally.seen = 0
+
+
+@inlined
+def measure_decision(
+    menu: Menu, events: int, note: Note, after: Position, tally: Tally, row: Measures
+) -> None:
+    """The menu and the events in hand are those from before the decision."""
+    width = count_actions(menu)
+    tally.total, tally.squares = tally.total + width, tally.squares + width * width
+    tally.narrowest, tally.widest = min(tally.narrowest, width), max(tally.widest, width)
+    row.plans += not np.isnan(note.value)
+    row.actions[kind_of(note.action)] += 1
+    news = (events >> FIRST_EVENT << _HELD) | (_event_of(note.action) << _PLAYED) | _diseases_beaten(after)
+    news &= ~tally.seen
+    tally.seen |= news
+    while news:
+        row.firsts[lowest(news)], news = row.decisions, without_lowest(news)
+    row.decisions += 1
 
 
 @inlined
@@ -145,8 +152,15 @@ def _diseases_beaten(state: Position) -> int:
     return firsts
 
 
-@kernel
-def _at_end(state: Position, row: Measures) -> None:
+@inlined
+def measure_end(state: Position, tally: Tally, row: Measures) -> None:
+    decisions, total = row.decisions, tally.total
+    if decisions:
+        row.branching_min, row.branching_max = tally.narrowest, tally.widest
+        row.branching_mean = total / decisions
+        row.branching_sd = (
+            np.sqrt(np.float64(tally.squares * decisions - total * total)) / decisions
+        )
     row.outcome, row.cures, row.outbreaks, row.turns = (
         state.outcome,
         count(state.cured),

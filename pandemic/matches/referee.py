@@ -11,17 +11,18 @@ from pandemic.agents.suggestions import as_suggestion
 from pandemic.engine.loop import MAX_DECISIONS, NOTE, PLAYER, player_stream
 from pandemic.engine.position import POSITION
 from pandemic.engine.suggestions import suggester_view
-from pandemic.engine.whole_games import PLAYED, count_wins, play_few
 from pandemic.errors import IllegalAction
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, new_game, record_of, refusal
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, single
+from pandemic.matches.measures import measure
+from pandemic.matches.whole_games import count_wins, play_few
 from pandemic.positions.setting import Setting
 from pandemic.user.faults import raise_any_fault
 
-# So many make a call from Python cheap, and their notes still fit in a core's cache.
-_FEW_GAMES, _FEW_NOTES = 128, 6000
+# A call from Python is cheap beside games that take so long together. So many notes fit in a core's cache.
+_FEW_SECONDS, _FEW_NOTES = 0.0005, 6000
 
 
 @runtime_checkable
@@ -47,34 +48,37 @@ class Referee:
             for number, player in enumerate(self.players)
             if isinstance(player, Seated)
         }
-        self._games, self._notes = np.zeros(_FEW_GAMES, PLAYED), np.zeros(_FEW_NOTES + MAX_DECISIONS, NOTE)
+        self._notes = np.zeros(_FEW_NOTES + MAX_DECISIONS, NOTE)
         self._state = single(POSITION)
         compiled = [player.packed for player in self.players if isinstance(player, CompiledPlayer)]
         self._compiled = np.concatenate(compiled, dtype=PLAYER) if len(compiled) == len(agents) else None
 
-    def play(self, seeds: Array) -> Iterator[tuple[Array, Array]]:
-        """Yields a few games at a time: a PLAYED for each, and a note of each decision, game after game.
+    def play(self, seeds: Array, rows: Array) -> Iterator[tuple[Array, Array]]:
+        """Fills a zeroed MEASURES for each seed. Yields a few rows at a time, with their decisions' notes.
 
-        The next few overwrite both.
+        The next few overwrite those notes.
         """
+        play, few = self._play_one if self._compiled is None else self._play_few, 1
         while len(seeds):
-            games = self._games[: self._play_one(seeds) if self._compiled is None else self._play_few(seeds)]
-            yield games, self._notes[: games["end"][-1]]
-            seeds = seeds[len(games) :]
+            games, noted, seconds = play(seeds[:few], rows)
+            yield rows[:games], self._notes[:noted]
+            seeds, rows = seeds[games:], rows[games:]
+            few = max(int(games * _FEW_SECONDS / max(seconds, _FEW_SECONDS / 4)), 1)
 
-    def _play_few(self, seeds: Array) -> int:
+    def _play_few(self, seeds: Array, rows: Array) -> tuple[int, int, float]:
         table = self.setting.setups, self._compiled, self._suggestions, self._state
-        games = play_few(*table, seeds[: len(self._games)], self._games, self._notes)
+        games, noted, seconds = play_few(*table, seeds, rows, self._notes)
         raise_any_fault()
         if not (state := State(self._state)).over:
-            raise refusal(state, Action(self._notes[self._games[games - 1]["end"] - 1]["action"]))
-        return games
+            raise refusal(state, Action(self._notes[noted - 1]["action"]))
+        return games, noted, seconds
 
-    def _play_one(self, seeds: Array) -> int:
+    def _play_one(self, seeds: Array, rows: Array) -> tuple[int, int, float]:
         started = time.process_time()
-        decisions = len(self.play_from_python(int(seeds[0])))
-        self._games[0] = seeds[0], 0, decisions, time.process_time() - started
-        return 1
+        notes = self.play_from_python(seed := int(seeds[0]))
+        rows["cpu_seconds"][0] = seconds = time.process_time() - started
+        measure(self.setting.setups, seed, notes, rows)
+        return 1, len(notes), seconds
 
     def play_from_python(self, seed: int) -> Array:
         game, decisions, suggested_turn = new_game(self.setting, seed), 0, 0

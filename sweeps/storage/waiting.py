@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from analysis.folder.columns import concatenate, parameter_column
 
@@ -32,6 +33,10 @@ class Waiting:
         labels = pa.table({key: parameter_column([own.get(key) for own in described]) for key in keys})
         position = {cell: i for i, cell in enumerate(self.seeds)}
         cells, sizes = zip(*self._batches, strict=True)
-        labels = labels.take(np.repeat([position[cell] for cell in cells], sizes))
+        labels, ends = labels.take([position[cell] for cell in cells]), pa.array(np.cumsum(sizes))
         rows = concatenate(self._tables)
-        return pa.table({name: table[name] for table in (labels, rows) for name in table.column_names})
+        repeated = {
+            name: pc.run_end_decode(pa.RunEndEncodedArray.from_arrays(ends, labels[name].combine_chunks()))
+            for name in labels.column_names
+        }
+        return pa.table(repeated | {name: rows[name] for name in rows.column_names})
