@@ -46,6 +46,7 @@ if TYPE_CHECKING:
 
 FLUSH_SECONDS = 2.0
 FLUSH_ROWS = 10_000
+_RELEASE_SECONDS = 0.5  # If flushes come faster, the next would only fetch the same memory again.
 
 
 class Store:
@@ -214,7 +215,8 @@ class Store:
         if self._waiting[GAMES].rows:
             self.append(GAMES, self._waiting[GAMES].labelled(lambda cell: self.cells[cell]["parameters"]))
         self._waiting.clear()
-        pa.default_memory_pool().release_unused()
+        if time.monotonic() - self._flushed >= _RELEASE_SECONDS:
+            pa.default_memory_pool().release_unused()
         unsolved = {
             (cell, seed): failure
             for (cell, seed), failure in self._failures.items()
