@@ -14,6 +14,7 @@ from sweeps.cli.words import UsageError, read_keys
 from sweeps.planning.overrides import is_override
 from sweeps.progress import say
 from sweeps.running import compiling
+from sweeps.running.second_core import compile_advice_ahead
 
 
 def main(words: list[str]) -> int:
@@ -32,6 +33,7 @@ def main(words: list[str]) -> int:
         check_reachable(scenario, setting.rules, setting.epidemics)
     for doubt in doubts(scenario):
         say(f"Note: {doubt}")
+    compile_advice_ahead()
     with compiling.announced():
         state = new_game(setting, 0).state
         print(

@@ -9,6 +9,7 @@ from pandemic.kernels.cache import on_compile
 from pandemic.matches.match import Match
 from pandemic.server.served_game import warm_up
 from sweeps.progress import say
+from sweeps.running.second_core import compile_referee_ahead
 from sweeps.running.signals import Signals
 from sweeps.running.worker import START_UP_SECONDS, kind_of
 
@@ -22,6 +23,7 @@ def announced() -> AbstractContextManager[None]:
 
 def compile_matches(matches: Iterable[Match]) -> None:
     """Compile here, once, so that workers on this machine only load the result."""
+    compile_referee_ahead()
     with announced():
         for match in {kind_of(match): match for match in matches}.values():
             with Signals().handled(held=False):  # LLVM's callbacks may swallow a KeyboardInterrupt.

@@ -1,0 +1,49 @@
+"""With an empty cache, a second process compiles what a command needs later. File locks do the rest."""
+
+import atexit
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache
+
+from pandemic.interface.narration import story
+from pandemic.kernels.cache import ROOT, Locator
+from pandemic.kernels.native import single
+from pandemic.matches.match import Match
+from pandemic.matches.measures import MEASURES, measure
+from pandemic.matches.referee import Referee
+from sweeps.running.executors.cores import usable_cores
+
+
+def compile_referee_ahead() -> None:
+    """While this process compiles the agents."""
+    _start(_play_and_replay, unless_cached="matches/whole_games.py")
+
+
+def compile_advice_ahead() -> None:
+    """While this process compiles the learned value."""
+    _start(_advise, unless_cached="agents/champion/agent.py")
+
+
+def _play_and_replay() -> None:
+    match = Match.from_config({})
+    match.play([0])
+    notes = Referee(match.setting, match.agents).play_from_python(0)
+    list(story(match.game(0), notes["action"]))
+    measure(match.setting.setups, 0, notes, single(MEASURES))
+
+
+def _advise() -> None:
+    from pandemic.agents.champion.agent import Champion  # Late, as a sweep may not need it.
+
+    Champion(heuristic="preconditions", budget=1).advise(Match.from_config({}).game(0).state, 1)
+
+
+@cache
+def _start(work: Callable[[], None], unless_cached: str) -> None:
+    if usable_cores() > 1 and not Locator(ROOT / "pandemic" / unless_cached).path.exists():
+        program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as m; m.{work.__name__}()"
+        silent = subprocess.DEVNULL  # Whatever goes wrong there, this process meets again and reports.
+        helper = subprocess.Popen([sys.executable, "-c", program, *sys.path], stdin=silent, stderr=silent)
+        atexit.register(helper.wait)
+        atexit.register(helper.kill)
