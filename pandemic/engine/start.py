@@ -32,8 +32,15 @@ SETUP = record(
 Setup = NewType("Setup", Record)
 
 
-@kernel
+@inlined
 def start_game(setups: Array, seed: int, state: Position, deal: Deal) -> None:
+    set_up(setups, seed, state, deal)
+    advance(state, deal)
+
+
+@kernel
+def set_up(setups: Array, seed: int, state: Position, deal: Deal) -> None:
+    """A scenario may then wait for a card."""
     setup = setups[seed % len(setups)]
     copy_into(state, setup.state)
     rng = on_stack(RNG)
@@ -47,7 +54,6 @@ def start_game(setups: Array, seed: int, state: Position, deal: Deal) -> None:
     if setup.hand_size:
         _deal_opening(setup, state, deal)
     settle(state)
-    advance(state, deal)
 
 
 @inlined

@@ -18,7 +18,7 @@ from pandemic.board import CARDS, CITIES, COLOURS, ROLES, members
 from pandemic.engine.deal import DEAL
 from pandemic.engine.key import key_of
 from pandemic.engine.menu import MAX_ACTIONS
-from pandemic.engine.position import OUTCOMES, OVER, POSITION, WAITING, WON
+from pandemic.engine.position import CHANCE, OUTCOMES, OVER, POSITION, WAITING, WON
 from pandemic.engine.start import DEAL_STREAM
 from pandemic.errors import IllegalAction, InputError, quote
 from pandemic.interface.actions import Action, all_actions, find_action, flights_meant, unknown_action
@@ -32,7 +32,7 @@ from pandemic.interface.steps import (
     draw_cards,
     list_into,
     sample_into,
-    start_into,
+    set_up_into,
     step_in,
     view_into,
 )
@@ -407,5 +407,7 @@ def _what_is_legal(state: State, kind: str) -> str:
 
 def _dealt(setting: Setting, seed: int) -> tuple[Array, Array]:
     packed, deal = single(POSITION), single(DEAL)
-    start_into(setting.setups, seed, packed, deal)
+    set_up_into(setting.setups, seed, packed, deal)
+    if packed["waiting"][0] == CHANCE:  # Seldom, so a first game need not wait for this to compile.
+        draw_cards(packed, deal)
     return packed, deal

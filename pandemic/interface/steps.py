@@ -10,7 +10,7 @@ from pandemic.engine.legal import fill_menu
 from pandemic.engine.loop import step
 from pandemic.engine.menu import MENU, list_actions, offers
 from pandemic.engine.position import view_from
-from pandemic.engine.start import start_game
+from pandemic.engine.start import set_up
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, on_stack
 from pandemic.kernels.rng import RNG, stream
@@ -45,8 +45,8 @@ def sample_into(states: Array, deals: Array, seed: int, purpose: int) -> None:
 
 
 @kernel
-def start_into(setups: Array, seed: int, states: Array, deals: Array) -> None:
-    start_game(setups, seed, states[0], deals[0])
+def set_up_into(setups: Array, seed: int, states: Array, deals: Array) -> None:
+    set_up(setups, seed, states[0], deals[0])
 
 
 @kernel

@@ -158,9 +158,7 @@ def measure_end(state: Position, tally: Tally, row: Measures) -> None:
     if decisions:
         row.branching_min, row.branching_max = tally.narrowest, tally.widest
         row.branching_mean = total / decisions
-        row.branching_sd = (
-            np.sqrt(np.float64(tally.squares * decisions - total * total)) / decisions
-        )
+        row.branching_sd = np.sqrt(np.float64(tally.squares * decisions - total * total)) / decisions
     row.outcome, row.cures, row.outbreaks, row.turns = (
         state.outcome,
         count(state.cured),

@@ -6,7 +6,7 @@ import pyarrow as pa
 from pandemic.board import ROLES
 from pandemic.engine.deal import DEAL
 from pandemic.engine.position import MAX_PLAYERS, POSITION, Position
-from pandemic.engine.start import start_game
+from pandemic.engine.start import set_up
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, on_stack
 from pandemic.positions.setting import Setting
@@ -39,5 +39,5 @@ def note_roles(state: Position, roles: Array) -> None:
 def _deal_roles(setups: Array, seeds: Array, roles: Array) -> None:
     state, deal = on_stack(POSITION), on_stack(DEAL)
     for number in range(len(seeds)):
-        start_game(setups, seeds[number], state, deal)
+        set_up(setups, seeds[number], state, deal)
         note_roles(state, roles[number])

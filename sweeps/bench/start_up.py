@@ -50,6 +50,10 @@ def cold() -> dict[str, float]:
     """Each with an empty cache of its own."""
     firsts = {
         "first_game_cold_s": ("-c", "import pandemic; print(pandemic.Game(seed=0))"),
+        "first_move_cold_s": (
+            "-c",
+            "import pandemic; g = pandemic.Game(seed=0); g.apply(g.legal_actions()[0])",
+        ),
         "first_sweep_cold_s": (*_SWEEP, "agent=heuristic_uct"),
         "first_advice_cold_s": ("-m", "sweeps", "advise", "position.yaml"),
     }

@@ -10,8 +10,11 @@ import pytest
 from pandemic import Action, InputError
 from pandemic.agents.catalogue import agent_class
 from pandemic.board import COLOURS
+from pandemic.kernels.native import single
 from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
+from pandemic.matches.measures import MEASURES, game_columns, measure
+from pandemic.matches.referee import Referee
 from pandemic.rules import VERSIONS
 from tests.paths import ROOT
 
@@ -152,3 +155,20 @@ def test_the_random_agent_plays_like_the_thesis_program():
     assert games["decisions"].mean() == pytest.approx(44.6, abs=0.5)
     assert games["branching_mean"].mean() == pytest.approx(16.8, abs=0.5)
     assert (games["cures"] > 0).mean() == pytest.approx(0.03, abs=0.004)
+
+
+@pytest.mark.parametrize(
+    "config",
+    [{"rules": "uct"}, {"agent": "hpa"}, {"rules": "uct", "agent": {"name": "heuristic_uct", "N": 5}}],
+)
+def test_games_that_are_played_together_have_the_rows_of_their_replays(config):
+    match = Match.from_config(config)
+    games = match.play(range(300))
+    for seed in (0, 1, 150, 299):
+        notes, rows = Referee(match.setting, match.agents).play_from_python(seed), single(MEASURES)
+        measure(match.setting.setups, seed, notes, rows)
+        expected = {name: column[0].as_py() for name, column in game_columns(rows).items()}
+        found = games.slice(seed, 1).to_pylist()[0]
+        assert found.pop("cpu_seconds") > expected.pop("cpu_seconds") == 0
+        assert found["actions"] == notes["action"].tolist()
+        assert {name: found[name] for name in expected} == expected
