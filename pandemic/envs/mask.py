@@ -78,8 +78,8 @@ def update_mask(state: Position, forfeited: bool, shown: Menu, mask: Array, inde
 
 @inlined
 def _update_line(mask: Array, index: Array, head: int, before: int, targets: int) -> None:
-    """It never reads the mask, which is seldom in the CPU's cache. Unsigned indices need no check."""
+    """It never reads the mask, which is seldom in the CPU's cache."""
     changed = before ^ targets
     while changed:
-        mask[np.uint16(index[np.uint32(head | lowest(changed))])] = has(targets, lowest(changed))
+        mask[index[head | lowest(changed)]] = has(targets, lowest(changed))
         changed = without_lowest(changed)

@@ -122,7 +122,7 @@ def update_observation(whole: Position, seat: int, shown: Position, observation:
 
 @inlined
 def _update_choice(places: Array, before: int, chosen: int) -> None:
-    places[before] = 0.0
+    places[max(before, 0)] = 0.0  # BLANK has chosen none.
     places[chosen] = 1.0
 
 

@@ -67,8 +67,9 @@ class _Program(codegen.JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if function.linkage == llvm.Linkage.linkonce_odr:  # LLVM may then change how it is called
-                function.linkage = llvm.Linkage.internal
+            if function.linkage == llvm.Linkage.linkonce_odr:
+                # LLVM may now change how it is called. Under its old name, a user's code would find it too.
+                function.linkage, function.name = llvm.Linkage.internal, f"{function.name}.internal"
         builder = _builder(self._codegen, unrolling=False)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()

@@ -66,6 +66,7 @@ class Referee:
             few = max(int(games * _FEW_SECONDS / max(seconds, _FEW_SECONDS / 4)), 1)
 
     def _play_few(self, seeds: Array, rows: Array) -> tuple[int, int, float]:
+        assert self._compiled is not None
         table = self.setting.setups, self._compiled, self._suggestions, self._state
         games, noted, seconds = play_few(*table, seeds, rows, self._notes)
         raise_any_fault()

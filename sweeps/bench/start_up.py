@@ -16,6 +16,7 @@ from sweeps.running.compiling import compile_matches
 from sweeps.running.executors import start_executor
 from sweeps.running.worker import WarmUp, kind_of
 
+_GAME = "import pandemic; game = pandemic.Game(seed=0)"
 _SWEEP = ("-m", "sweeps", "sweep", "single", "rules=uct", "games=1")
 _POSITION = """
 players:
@@ -49,10 +50,10 @@ def warm(runs: int = 3) -> dict[str, float]:
 def cold() -> dict[str, float]:
     """Each with an empty cache of its own."""
     firsts = {
-        "first_game_cold_s": ("-c", "import pandemic; print(pandemic.Game(seed=0))"),
+        "first_game_cold_s": ("-c", f"{_GAME}; print(game)"),
         "first_move_cold_s": (
             "-c",
-            "import pandemic; g = pandemic.Game(seed=0); g.apply(g.legal_actions()[0])",
+            f"{_GAME}; game.apply(game.legal_actions()[0])",
         ),
         "first_sweep_cold_s": (*_SWEEP, "agent=heuristic_uct"),
         "first_advice_cold_s": ("-m", "sweeps", "advise", "position.yaml"),

@@ -19,6 +19,8 @@ class Waiting:
         self._batches: list[tuple[str, int]] = []  # The cell and size of each.
 
     def add(self, cell: str, rows: pa.Table) -> None:
+        if not len(rows):
+            return
         self.seeds[cell].update(rows["seed"].to_pylist())
         self.rows += len(rows)
         self._batches.append((cell, len(rows)))

@@ -45,9 +45,9 @@ def test_a_helpers_work_fills_the_folder_that_it_looks_for(ahead, monkeypatch):
     """The helper itself is silent about its errors."""
     asked = []
     monkeypatch.setattr(
-        second_core, "_start", lambda work, unless_cached: asked.append((work, unless_cached))
+        second_core, "_start", lambda work, unless_cached: asked.extend([work, unless_cached])
     )
     ahead()
-    ((work, source),) = asked
+    work, source = asked
     work()
     assert second_core.Locator(second_core.ROOT / "pandemic" / source).path.exists()
