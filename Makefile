@@ -4,7 +4,7 @@ CONF ?= heuristic_uct
 BIN := .venv/bin
 READY := .venv/installed
 
-.PHONY: reports sweep tune bench test test-bucket test-cluster test-install test-lowest test-reports check pins
+.PHONY: reports sweep tune bench test test-bounds test-bucket test-cluster test-install test-lowest test-reports check pins
 
 sweep: $(READY)
 	@$(BIN)/pandemic sweep "$(CONF)" $(if $(SCALE),scale=$(SCALE)) $(ARGS)
@@ -20,11 +20,16 @@ bench: $(READY)
 
 # Three at a time keep two cores busy, as some tests wait for other processes.
 # The tests start many processes. Each would compile our source again, and start threads for BLAS.
-test test-bucket test-lowest test-reports: export PYTHONDONTWRITEBYTECODE =
-test test-bucket test-lowest test-reports: export OPENBLAS_NUM_THREADS = 1
+test test-bounds test-bucket test-lowest test-reports: export PYTHONDONTWRITEBYTECODE =
+test test-bounds test-bucket test-lowest test-reports: export OPENBLAS_NUM_THREADS = 1
 
 test: $(READY)
 	$(BIN)/pytest -q -n 3 --dist worksteal $(ARGS)
+
+# A cache of its own, as Numba's keys ignore this setting. An agent's error arrives as a warning.
+test-bounds: $(READY)
+	NUMBA_BOUNDSCHECK=1 PANDEMIC_CACHE="$(CURDIR)/.venv/bounds" $(BIN)/pytest -q -n 2 \
+		-W error::pytest.PytestUnraisableExceptionWarning tests/pandemic tests/analysis/replay tests/sweeps/train $(ARGS)
 
 # Needs iproute2, and SeaweedFS's `weed` on the PATH: an S3 server and its clients in a network namespace.
 test-bucket: $(READY)

@@ -31,15 +31,24 @@ Deal = NewType("Deal", Record)
 
 
 @inlined
+def _next_infection_key(deal: Deal, shuffle: int, cities: int, start: int) -> int:
+    return least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0, start)
+
+
+@inlined
+def _next_player_key(deal: Deal, cards: int, start: int) -> int:
+    return least_key(deal.keys[PLAYER_SHUFFLE], cards, KEYS, 0, start)
+
+
+@inlined
 def top_card(deal: Deal, shuffle: int, cities: int) -> int:
-    """Of some infection cards."""
-    return least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0, 0) & _CARD
+    return _next_infection_key(deal, shuffle, cities, 0) & _CARD
 
 
 @inlined
 def top_two_cards(deal: Deal, shuffle: int, cities: int) -> tuple[int, int]:
-    first = least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0, 0)
-    return first & _CARD, least_key(deal.keys[shuffle], cities, FIRST_EVENT, 0, first + 1) & _CARD
+    first = _next_infection_key(deal, shuffle, cities, 0)
+    return first & _CARD, _next_infection_key(deal, shuffle, cities, first + 1) & _CARD
 
 
 @inlined
@@ -62,7 +71,7 @@ def shuffle_decks(deal: Deal, piles: Piles, rng: Rng) -> None:
 
 @inlined
 def deal_card(state: Position, deal: Deal, seat: int) -> int:
-    card = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0, 0) & _CARD
+    card = _next_player_key(deal, state.unseen, 0) & _CARD
     state.unseen ^= only(card)
     state.hands[seat] |= only(card)
     return card
@@ -70,8 +79,8 @@ def deal_card(state: Position, deal: Deal, seat: int) -> int:
 
 @inlined
 def deal_two_cards(state: Position, deal: Deal, seat: int) -> None:
-    first = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0, 0)
-    second = least_key(deal.keys[PLAYER_SHUFFLE], state.unseen, KEYS, 0, first + 1)
+    first = _next_player_key(deal, state.unseen, 0)
+    second = _next_player_key(deal, state.unseen, first + 1)
     cards = only(first & _CARD) | only(second & _CARD)
     state.unseen ^= cards
     state.hands[seat] |= cards

@@ -64,7 +64,7 @@ def advance(state: Position, deal: Deal) -> None:
     """Draws and resolves cards until someone has a decision or the game is over."""
     may_stop_for_event = state.rules.events_any_time & ((events_held(state) | state.unseen) & ALL_EVENTS != 0)
     while state.waiting == CHANCE:
-        # Where nothing can come between two cards, both are found at once. It is only faster.
+        # Where nothing can come between two cards, both are found at once, with the same result.
         if not (may_stop_for_event | state.forecasting | state.intensifying):
             if _can_draw_both(state, deal):
                 _draw_both(state, deal)

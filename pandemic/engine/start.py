@@ -40,7 +40,7 @@ def start_game(setups: Array, seed: int, state: Position, deal: Deal) -> None:
 
 @kernel
 def set_up(setups: Array, seed: int, state: Position, deal: Deal) -> None:
-    """A scenario may then wait for a card."""
+    """Shuffles, seats the players and deals the opening. A scenario may still have to draw a card."""
     setup = setups[seed % len(setups)]
     copy_into(state, setup.state)
     rng = on_stack(RNG)

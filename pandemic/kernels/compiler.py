@@ -50,6 +50,8 @@ def translate(function: Callable[..., Any], kinds: tuple[Any, ...], options: dic
 
 
 class _Unfinished(codegen.JITCodeLibrary):
+    """A part's code: each function is simplified alone, and no machine code is made."""
+
     def _optimize_functions(self, module: Any) -> None:
         _simplify(self._codegen, module)
 
@@ -62,21 +64,26 @@ class _Unfinished(codegen.JITCodeLibrary):
 
 
 class _Program(codegen.JITCodeLibrary):
+    """A kernel with all the parts that it calls, optimised as a whole."""
+
     def _optimize_functions(self, module: Any) -> None:
         _simplify(self._codegen, module)
 
     def _optimize_final_module(self) -> None:
         for function in self._final_module.functions:
-            if function.linkage == llvm.Linkage.linkonce_odr:
-                # LLVM may now change how it is called. Under its old name, a user's code would find it too.
-                function.linkage, function.name = llvm.Linkage.internal, f"{function.name}.internal"
+            if function.linkage == llvm.Linkage.linkonce_odr:  # LLVM may then change how it is called.
+                function.linkage = llvm.Linkage.internal
         builder = _builder(self._codegen, unrolling=False)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()
         passes.run(self._final_module, builder)
+        for function in self._final_module.functions:
+            if function.linkage == llvm.Linkage.internal:  # Or a user's code would call it in the old way.
+                function.name += ".internal"
 
 
 def _builder(generator: Any, unrolling: bool) -> Any:
+    """Our vector code is written out. Loops are unrolled only before large callees are copied into them."""
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = options.loop_interleaving = options.slp_vectorization = False
     options.loop_unrolling = unrolling
@@ -93,7 +100,7 @@ def _simplify(generator: Any, module: Any) -> None:
 
 @register_pass(mutates_CFG=False, analysis_only=False)
 class _IndexFromStart(FunctionPass):
-    """Makes indices unsigned, so that none is checked for being negative, to count from the end."""
+    """Makes computed indices unsigned, so that none is checked for being negative, to count from the end."""
 
     _name = "index_from_start"
 

@@ -16,7 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Without the runtime no kernel can allocate, and no array is reference-counted. An option that is left out
 # would be taken from whichever caller comes first.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": False}
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "forceinline": False, "fastmath": False}
 
 
 def kernel(function: Function) -> Function:

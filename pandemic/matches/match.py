@@ -16,8 +16,8 @@ from pandemic.engine.loop import NOTE
 from pandemic.errors import InputError, quote, unknown
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, new_game
-from pandemic.kernels.native import Array, duplicate, single
-from pandemic.matches.measures import MEASURES, game_columns, measure, search_measures
+from pandemic.kernels.native import Array, duplicate
+from pandemic.matches.measures import MEASURES, game_columns, search_measures
 from pandemic.matches.referee import Referee
 from pandemic.positions.setting import Setting
 from pandemic.schema.notation import items_of
@@ -105,8 +105,7 @@ class Match:
         cheap = self.cheapened()
         cheap.play([0])
         if self.deep_agents() or not all(agent.compiled for agent in self.agents):
-            notes = Referee(cheap.setting, cheap.agents, self.suggestions).play_from_python(0)
-            measure(cheap.setting.setups, 0, notes, single(MEASURES))
+            Referee(cheap.setting, cheap.agents, self.suggestions).compile_python_loop()
 
     def game(self, seed: int) -> Game:
         """The game of a seed, before its first decision. Applying a row's `actions` replays it."""

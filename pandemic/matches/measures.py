@@ -29,11 +29,12 @@ from pandemic.matches.roles import ROLE_COLUMNS, note_roles, role_columns
 
 _NEVER = -1
 _COUNTS = ("cures", "outbreaks", "turns", "decisions", "plans", "epidemics_drawn", "cards_left", "stations")
-# The decision at which each of these first happened. In a set of them, the kinds start at these members.
+# The decision at which each of these first happened.
 _FIRSTS = (
     *(f"{colour}_{what}_at" for what in ("cured", "eradicated") for colour in COLOURS),
     *(f"{event}_{what}_at" for what in ("held", "played") for event in EVENTS),
 )
+# Where each kind of them starts, in a set of firsts.
 _ERADICATED, _HELD, _PLAYED = len(COLOURS), 2 * len(COLOURS), 2 * len(COLOURS) + len(EVENTS)
 # A field that is a row of values, and the columns of those values.
 _GROUPS = {

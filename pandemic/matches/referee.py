@@ -16,13 +16,13 @@ from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, new_game, record_of, refusal
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, single
-from pandemic.matches.measures import measure
+from pandemic.matches.measures import MEASURES, measure
 from pandemic.matches.whole_games import count_wins, play_few
 from pandemic.positions.setting import Setting
 from pandemic.user.faults import raise_any_fault
 
-# A call from Python is cheap beside games that take so long together. So many notes fit in a core's cache.
-_FEW_SECONDS, _FEW_NOTES = 0.0005, 6000
+_FEW_SECONDS = 0.0005  # Quick games share a call from Python, which is cheap beside this much play.
+_FEW_NOTES = 6000  # They fit in a core's cache.
 
 
 @runtime_checkable
@@ -58,12 +58,14 @@ class Referee:
 
         The next few overwrite those notes.
         """
-        play, few = self._play_one if self._compiled is None else self._play_few, 1
-        while len(seeds):
-            games, noted, seconds = play(seeds[:few], rows)
-            yield rows[:games], self._notes[:noted]
-            seeds, rows = seeds[games:], rows[games:]
-            few = max(int(games * _FEW_SECONDS / max(seconds, _FEW_SECONDS / 4)), 1)
+        play = self._play_one if self._compiled is None else self._play_few
+        played, spent = 0, 0.0
+        while played < len(seeds):
+            # By the mean pace, but no more than so far: one quick game says little about the next.
+            few = max(int(played * _FEW_SECONDS / max(spent, _FEW_SECONDS)), 1)
+            games, noted, seconds = play(seeds[played : played + few], rows[played:])
+            yield rows[played : played + games], self._notes[:noted]
+            played, spent = played + games, spent + seconds
 
     def _play_few(self, seeds: Array, rows: Array) -> tuple[int, int, float]:
         assert self._compiled is not None
@@ -80,6 +82,9 @@ class Referee:
         rows["cpu_seconds"][0] = seconds = time.process_time() - started
         measure(self.setting.setups, seed, notes, rows)
         return 1, len(notes), seconds
+
+    def compile_python_loop(self) -> None:
+        self._play_one(np.zeros(1, np.int64), single(MEASURES))
 
     def play_from_python(self, seed: int) -> Array:
         game, decisions, suggested_turn = new_game(self.setting, seed), 0, 0

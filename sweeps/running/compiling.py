@@ -13,7 +13,7 @@ from sweeps.running.second_core import compile_referee_ahead
 from sweeps.running.signals import Signals
 from sweeps.running.worker import START_UP_SECONDS, kind_of
 
-COMPILING = "Compiling the engine and agents. This happens once, and may take a minute or two."
+COMPILING = "Compiling the engine and agents. This happens once, and may take up to a minute."
 
 
 def announced() -> AbstractContextManager[None]:

@@ -8,9 +8,7 @@ from functools import cache
 
 from pandemic.interface.narration import story
 from pandemic.kernels.cache import ROOT, Locator
-from pandemic.kernels.native import single
 from pandemic.matches.match import Match
-from pandemic.matches.measures import MEASURES, measure
 from pandemic.matches.referee import Referee
 from sweeps.running.executors.cores import usable_cores
 
@@ -27,10 +25,8 @@ def compile_advice_ahead() -> None:
 
 def _play_and_replay() -> None:
     match = Match.from_config({})
-    match.play([0])
-    notes = Referee(match.setting, match.agents).play_from_python(0)
-    list(story(match.game(0), notes["action"]))
-    measure(match.setting.setups, 0, notes, single(MEASURES))
+    list(story(match.game(0), match.play([0])["actions"][0].as_py()))
+    Referee(match.setting, match.agents).compile_python_loop()
 
 
 def _advise() -> None:

@@ -19,6 +19,7 @@ from pandemic.engine.effects import apply
 from pandemic.engine.loop import Note, chooser
 from pandemic.engine.menu import Menu, offers
 from pandemic.engine.position import DRAWS_PER_TURN, POSITION, WON, Position
+from pandemic.errors import InputError
 from pandemic.interface.actions import Action
 from pandemic.interface.game import State, record_of
 from pandemic.kernels.jit import inlined, kernel
@@ -76,6 +77,8 @@ class Champion(Evaluating):
 
     def advise(self, state: State, lines: int, shunned: int = 0) -> list[Advice]:
         """The best lines from a decision, best first, of those that play none of the shunned event cards."""
+        if state.over:
+            raise InputError("the game is over, so there is nothing to advise")
         (brain, _room), agendas = self._brain(lines, shunned), np.zeros(lines, _AGENDA)
         return [
             Advice(tuple(map(Action, actions[:length])), None if np.isnan(chance) else float(chance))

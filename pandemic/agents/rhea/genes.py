@@ -106,7 +106,7 @@ def play_plain_steps(state: Position, gene: Array, rng: Rng) -> None:
                 if has(destinations(state, seat, state.hands[seat])[kind - DRIVE], target):
                     travel(state, action_in(step))
                 else:
-                    random_word(rng)  # as `stand_in` would
+                    random_word(rng)  # Keeps the stream where `stand_in` would leave it.
         left -= 1
     state.actions_left = left
     if not left:

@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 
-from pandemic import Action
+from pandemic import Action, Game, InputError
 from pandemic.agents.champion.agent import Champion
 from pandemic.agents.champion.turn import MAX_WIDTH, TURN, search_turn
 from pandemic.board import CITIES, EVENTS
@@ -186,3 +186,11 @@ def test_a_processor_without_wide_registers_plays_the_same_moves_with_the_same_v
         [sys.executable, "-c", PLAY + "print(played)"], env=plain, capture_output=True, text=True
     )
     assert there.stdout.strip() == here["played"], there.stderr
+
+
+def test_a_finished_game_gets_no_advice():
+    game = Game(seed=0)
+    while not game.over:
+        game.apply(game.legal_actions()[0])
+    with pytest.raises(InputError, match="the game is over"):
+        Champion(budget=10).advise(game.state, 1)
