@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from analysis.folder.columns import concatenate, parameter_column
 
@@ -19,8 +18,6 @@ class Waiting:
         self._batches: list[tuple[str, int]] = []  # The cell and size of each.
 
     def add(self, cell: str, rows: pa.Table) -> None:
-        if not len(rows):
-            return
         self.seeds[cell].update(rows["seed"].to_pylist())
         self.rows += len(rows)
         self._batches.append((cell, len(rows)))
@@ -35,10 +32,6 @@ class Waiting:
         labels = pa.table({key: parameter_column([own.get(key) for own in described]) for key in keys})
         position = {cell: i for i, cell in enumerate(self.seeds)}
         cells, sizes = zip(*self._batches, strict=True)
-        labels, ends = labels.take([position[cell] for cell in cells]), pa.array(np.cumsum(sizes))
+        labels = labels.take(np.repeat([position[cell] for cell in cells], sizes))
         rows = concatenate(self._tables)
-        repeated = {
-            name: pc.run_end_decode(pa.RunEndEncodedArray.from_arrays(ends, labels[name].combine_chunks()))
-            for name in labels.column_names
-        }
-        return pa.table(repeated | {name: rows[name] for name in rows.column_names})
+        return pa.table({name: table[name] for table in (labels, rows) for name in table.column_names})
