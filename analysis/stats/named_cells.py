@@ -16,6 +16,7 @@ PlayingParameters = frozenset[tuple[str, Scalar]]
 
 def playing_parameters(parameters: Mapping[str, Scalar]) -> PlayingParameters:
     """The parameters that matter to play."""
+    parameters = {"rules.stop_at_first_limit": False, **parameters}  # The oldest cells lack it.
     lone = "+" not in str(parameters.get("agent.heuristic"))
     return frozenset(item for item in parameters.items() if not (lone and item[0] == "agent.weight"))
 

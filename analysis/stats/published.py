@@ -56,7 +56,7 @@ def published() -> list[Published]:
 
 def published_win_rate(parameters: Mapping[str, Scalar]) -> tuple[float, int] | None:
     """The win rate and number of games that were published for exactly this cell, if any were."""
-    cell = playing_parameters({"rules.stop_at_first_limit": False, **parameters})  # The oldest cells lack it.
+    cell = playing_parameters(parameters)
     runs = [(rate, games) for run, rate, games in _runs(f"rules={parameters.get('rules')}") if cell == run]
     games = sum(games for _, games in runs)
     return (sum(rate * games for rate, games in runs) / games, games) if runs else None

@@ -19,6 +19,7 @@ from pandemic import Game, InputError
 from pandemic.board import CITIES
 from pandemic.positions.scenario import parse_scenario
 from sweeps.planning.plan import plan
+from tests.paths import ROOT
 
 # Every result that the reports print, and every number that they derive.
 with Path(__file__).with_name("exhibits.csv").open() as file:
@@ -192,3 +193,8 @@ def test_the_example_has_the_routes_that_the_engine_allows():
         assert min(example.ON_FOOT[number], 4) == fewest.get((city, True), 4)
         either = min(fewest.get((city, held), 4) for held in (True, False))
         assert min(example.ON_FOOT[number], example.WITH_CARD[number]) == either
+
+
+def test_the_reports_find_a_cell_of_the_oldest_sample():
+    games = Games(ROOT / "tests/compatibility/release_0_1_0/sweep_1")
+    assert len(games.of("rules=uct agent=random")) == 3
