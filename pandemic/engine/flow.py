@@ -104,14 +104,14 @@ def _draw_player_card(state: Position, deal: Deal) -> None:
     if piles.cards < (1 if state.rules.lose_on_empty_deck else state.draws_left):
         state.outcome = LOST_TO_DECK
         return
-    top, left = piles.count - 1, piles.cards - 1
+    top = piles.count - 1
     _count_draw(state)
-    if has(deal.epidemics, left):
+    if has(deal.epidemics, piles.cards):
         piles.epidemics[top] -= 1
         _epidemic(state, deal)
     else:
         deal_card(state, deal, state.active)
-    if left == 0 and state.rules.lose_on_empty_deck and state.outcome == ONGOING:
+    if piles.cards == 0 and state.rules.lose_on_empty_deck and state.outcome == ONGOING:
         state.outcome = LOST_TO_DECK
 
 

@@ -28,15 +28,21 @@ def games_per_second(match: Match, games: int, rounds: int = 5) -> float:
     return median(rates)
 
 
+def totals(match: Match, games: int) -> dict[str, float]:
+    """The CPU time, decisions and plans of its first games, after compiling."""
+    match.compile()
+    rows = match.play(range(games))
+    return {name: sum(rows[name].to_pylist()) for name in ("cpu_seconds", "decisions", "plans")}
+
+
 def speed() -> dict[str, float | str]:
     random_games = [Match.from_config({"rules": rules}) for rules in PRESETS]
     search = uct_match(50_000)
-    search.compile()
-    games = search.play(range(3)).to_pydict()
+    total = totals(search, 3)
     return {
         "fingerprint": fingerprint(*random_games, search),
         "random_games_per_s": games_per_second(Match.from_config({"rules": "uct"}), 100_000),
-        "uct_sims_per_s": 50_000 * sum(games["decisions"]) / sum(games["cpu_seconds"]),
+        "uct_sims_per_s": 50_000 * total["decisions"] / total["cpu_seconds"],
     }
 
 
@@ -65,17 +71,11 @@ def large_tree() -> dict[str, float]:
 
 def mcts(games: int = 50) -> dict[str, float]:
     """With random rollouts, at K=3 and N=1,000."""
-    rows = _played(games, rules="uct", agent={"name": "mcts", "K": 3, "N": 1000})
-    return {"mcts_sims_per_s": 1000 * sum(rows["decisions"]) / sum(rows["cpu_seconds"])}
+    total = totals(Match.from_config({"rules": "uct", "agent": {"name": "mcts", "K": 3, "N": 1000}}), games)
+    return {"mcts_sims_per_s": 1000 * total["decisions"] / total["cpu_seconds"]}
 
 
 def champion(games: int = 10) -> dict[str, float]:
     """At its default budget, with 4 players and 6 epidemics."""
-    rows = _played(games, players=4, epidemics=6, agent="champion")
-    return {"champion_s_per_game": sum(rows["cpu_seconds"]) / games}
-
-
-def _played(games: int, **config: object) -> dict[str, list[float]]:
-    match = Match.from_config(config)
-    match.compile()
-    return match.play(range(games)).select(["decisions", "cpu_seconds"]).to_pydict()
+    total = totals(Match.from_config({"players": 4, "epidemics": 6, "agent": "champion"}), games)
+    return {"champion_s_per_game": total["cpu_seconds"] / games}

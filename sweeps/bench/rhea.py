@@ -3,7 +3,7 @@
 from typing import Any
 
 from pandemic.matches.match import Match
-from sweeps.bench.engine import games_per_second
+from sweeps.bench.engine import games_per_second, totals
 
 
 def hpa(games: int = 5000) -> dict[str, float]:
@@ -28,11 +28,9 @@ def scaling(games: int = 10) -> dict[str, float]:
 
 
 def _match(**agent: Any) -> Match:
-    match = Match.from_config({"rules": "rhea", "setups": "testbed", "agent": agent})
-    match.compile()
-    return match
+    return Match.from_config({"rules": "rhea", "setups": "testbed", "agent": agent})
 
 
-def _cost(games: int, **parameters: int) -> tuple[float, int]:
-    rows = _match(name="rhea", **parameters).play(range(games))
-    return sum(rows["cpu_seconds"].to_pylist()), sum(rows["plans"].to_pylist())
+def _cost(games: int, **parameters: int) -> tuple[float, float]:
+    total = totals(_match(name="rhea", **parameters), games)
+    return total["cpu_seconds"], total["plans"]

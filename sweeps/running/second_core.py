@@ -37,7 +37,7 @@ def _advise() -> None:
 
 @cache
 def _start(work: Callable[[], None], unless_cached: str) -> None:
-    if usable_cores() > 1 and not Locator(ROOT / "pandemic" / unless_cached).path.exists():
+    if not Locator(ROOT / "pandemic" / unless_cached).path.exists() and usable_cores() > 1:
         program = f"import sys; sys.path[:] = sys.argv[1:]; import {__name__} as m; m.{work.__name__}()"
         silent = subprocess.DEVNULL  # Whatever goes wrong there, this process meets again and reports.
         helper = subprocess.Popen([sys.executable, "-c", program, *sys.path], stdin=silent, stderr=silent)

@@ -94,7 +94,7 @@ def play_plain_steps(state: Position, gene: Array, rng: Rng) -> None:
         kind, target, city = kind_of(action_in(step)), target_of(step), state.cities[seat]
         if not step:
             break
-        if city == (step >> _CITY_SHIFT) & CITY_MASK:
+        if in_place(state, step):
             if kind == DRIVE:
                 move(state, seat, target)
             elif kind == TREAT:
