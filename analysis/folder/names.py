@@ -5,7 +5,8 @@ from pathlib import Path
 from pandemic.schema import kept_paths
 
 FORMAT, SEARCH_FORMAT, CHECKPOINT_FORMAT = 1, 2, 1
-MATCHED_COSTS_FORMAT = 1
+MATCHED_COSTS_FORMAT = UNFINISHED_FORMAT = 1
+REVIEW_FORMAT = 1  # Raise it too when the same weights would judge otherwise.
 
 CATALOGUE = "cells.json"
 RUN, EARLIER_RUNS = "run.json", "earlier_runs"
@@ -24,7 +25,10 @@ PART_PREFIX = "part-"
 SCHEMA = "0-schema.parquet"
 DAMAGED, COPIES = "damaged", "copies"  # Where a run moves the files that it cannot keep in place.
 
+UNFINISHED = "unfinished"  # The games that `pandemic play` can resume.
+
 # Made from the games.
+REVIEWS, REVIEW_TABLE = "reviews", "review.csv"
 SUMMARY, FIGURE, PAGE, REPLAYS = "summary.csv", "win_rate.png", "report.html", "replays"
 COMPARISON, EXPORT, REPORTS = "comparison.csv", "games.csv", "reports"
 FIGURES, TABLES = "figures", "tables"  # Users' own. A sweep file lists them under the same words.

@@ -22,18 +22,25 @@ _CELLS_SHOWN = 20
 def choose_cells(
     cells: dict[str, Parameters], prefix: str, wanted: Mapping[str, str]
 ) -> dict[str, Parameters]:
-    """The cells whose id starts with the prefix, and whose parameters have the wanted values."""
+    """The cells whose id starts with the prefix, and whose parameters have one of the wanted values."""
     cells = {cell: parameters for cell, parameters in cells.items() if cell.startswith(prefix.casefold())}
     if prefix and not cells:
         raise InputError(f"no cell's id starts with {quote(prefix)}")
     for key, typed in wanted.items():
         stored = {cell: parameters[key] for cell, parameters in cells.items() if key in parameters}
-        exact = [cell for cell, value in stored.items() if typed in (value, write_value(value))]
-        found = exact or [cell for cell, value in stored.items() if _means(typed, value)]
+        found = _having(stored, typed)
+        for item in () if found else [typed] if "[" in typed else typed.split(","):
+            if not (more := _having(stored, item.strip())):
+                known = ("null" if value is None else text(value) for value in stored.values())
+                raise unknown(key, item, known)
+            found += more
         cells = {cell: cells[cell] for cell in found}
-        if not cells:
-            raise unknown(key, typed, ("null" if value is None else text(value) for value in stored.values()))
     return cells
+
+
+def _having(stored: Mapping[str, object], typed: str) -> list[str]:
+    exact = [cell for cell, value in stored.items() if typed in (value, write_value(value))]
+    return exact or [cell for cell, value in stored.items() if _means(typed, value)]
 
 
 def _means(typed: str, value: object) -> bool:
@@ -54,8 +61,7 @@ def choose_game(
     wanted = pc.field("cell").isin(list(cells)) if cells else pc.scalar(False)
     if seed is not None:
         wanted &= pc.field("seed") == seed
-    if outcome:
-        wanted &= ~pc.field("won") if outcome == "lost" else pc.field("outcome") == outcome
+    wanted &= having_outcome(outcome)
     for dataset in (folder / GAMES, folder / SUPERSEDED):
         seeds = first_seeds(dataset, wanted)
         found = {cell for cell, _ in seeds}
@@ -66,6 +72,12 @@ def choose_game(
     asked = [f"{key}={value}" for key, value in (("seed", seed), ("outcome", outcome)) if value is not None]
     such = f" with {' and '.join(asked)}" if asked else ""
     raise InputError(f"{folder} has no game{such} in the chosen cells")
+
+
+def having_outcome(outcome: str | None) -> pc.Expression:
+    if outcome == "lost":
+        return ~pc.field("won")
+    return pc.field("outcome") == outcome if outcome else pc.scalar(True)
 
 
 def _several(cells: Mapping[str, Parameters]) -> InputError:

@@ -11,13 +11,17 @@ from urllib.parse import quote
 from analysis.folder.writing import write_text
 from analysis.render.labels import text
 from analysis.render.pages import render
+from analysis.render.review_words import balance, worst_turns
 from analysis.replay.rebuilding import Replay
 from pandemic.agents.catalogue import AGENTS
+from pandemic.agents.champion.review import Review
 from pandemic.board import CITIES, CITY_COLOURS, COLOURS, NEIGHBOURS, members, title_of
 from pandemic.interface.narration import ENDINGS, Step, story
 
 _LABELS_IN_TITLE = 8  # a search's cells differ in dozens of parameters
+_WORST_TURNS = 5
 _NO_CHANCE = "It is not a chance to win."
+_CHANCE = "its estimate of the chance to win, from 0 to 1, unless it was given another heuristic."
 _POINTS = f"the points of the position that its turn's plan leads to, plus trust. {_NO_CHANCE}"
 # What the value of each built-in agent that gives one is.
 _VALUES = {
@@ -27,7 +31,8 @@ _VALUES = {
     "combined": _POINTS,
     "montecarlo": _POINTS,
     "utility": f"the points of its turn's plan, where a cure outweighs all else. {_NO_CHANCE}",
-    "champion": "its estimate of the chance to win, from 0 to 1, unless it was given another heuristic.",
+    "champion": _CHANCE,
+    "champion_v1": _CHANCE,
 }
 _USERS_VALUE = "the number that it returned with its action, on its own scale."
 
@@ -59,11 +64,12 @@ def value_meanings(replay: Replay) -> list[str]:
     ]
 
 
-def write_page(replay: Replay, path: Path, labels: Mapping[Any, object], report: Path | None) -> None:
+def write_page(replay: Replay, path: Path, labels: Mapping[Any, object], report: Path | None, review: Review | None = None) -> None:
     """`report` is the page to link back to."""
     game, rules = replay.game(), replay.setting.rules
     steps = [part for step in story(game, replay.actions, replay.values) for part in step.parts or [step]]
     ending = ENDINGS[str(game.state.outcome)]
+    decisions = [number for number, step in enumerate(steps) if step.kind == "action"]  # the step of each
     data = {
         "colours": COLOURS,
         "cities": CITY_COLOURS,
@@ -78,6 +84,7 @@ def write_page(replay: Replay, path: Path, labels: Mapping[Any, object], report:
             "epidemics": replay.setting.epidemics,
         },
         "frames": list(_frames([*steps, Step("end", ending, game.state)])),
+        "chances": list(_chances(review, decisions, len(steps), game.won)) if review else [],
     }
     parameters = {key: text("null" if value is None else value) for key, value in replay.parameters.items()}
     page = render(
@@ -90,9 +97,21 @@ def write_page(replay: Replay, path: Path, labels: Mapping[Any, object], report:
         remark=text(replay.remark),
         parameters=parameters,
         data=data,
+        balance=review and balance(review, game.won),
+        worst_turns=worst_turns(replay, review, _WORST_TURNS) if review else [],
+        decisions=decisions,
     )
     path.parent.mkdir(parents=True, exist_ok=True)
     write_text(path, page)
+
+
+def _chances(review: Review, decisions: list[int], last: int, won: bool) -> Iterator[dict[str, Any]]:
+    """The chance to win before and after each play, at their steps."""
+    for play in review.plays:
+        yield {"step": decisions[play.decision] - 1, "chance": round(play.best, 4)}
+        end = decisions[play.decision + play.length - 1]
+        yield {"step": end, "chance": round(play.played, 4), "mistake": bool(play.mistake)}
+    yield {"step": last, "chance": int(won)}
 
 
 def _players(replay: Replay) -> list[str]:

@@ -30,6 +30,7 @@ AGENTS = {
     "course_example": "utility.course_example.CourseExample",
     "utility": "utility.agent.Utility",
     "champion": "champion.agent.Champion",
+    "champion_v1": "champion.agent.ChampionV1",
 }
 
 

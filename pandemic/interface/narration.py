@@ -1,6 +1,6 @@
 """A game in words: each action, and each card that is drawn after it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise, repeat
 
@@ -55,6 +55,17 @@ def narrate(before: State, action: Action, after: State) -> str:
         effects += [f"then {city}, on top" for city in after.infection_stacks[0] if len(before.forecast) > 1]
     effects += [f"{colour} is eradicated" for colour in _new(before.eradicated, after.eradicated)]
     return said(before.decider, action) + (f" ({'; '.join(effects)})" if effects else "")
+
+
+def line_in_words(state: State, actions: Sequence[Action]) -> list[str]:
+    """Some actions with no card between them. A `continue` is told only if it is all."""
+    after, words = state.copy(), []
+    for action in actions:
+        before = after.copy()
+        after.apply(action)
+        if action.kind != "continue" or len(actions) == 1:
+            words.append(narrate(before, action, after))
+    return words
 
 
 def play(game: Game, action: int | str, viewer: int | None = None) -> list[Step]:

@@ -98,13 +98,13 @@ def _empty_board(rules: Rules, players: int) -> Array:
     state["cities"] = state["came_from"] = NOWHERE
     state["cities"][:players] = ATLANTA
     state["stations"] = 1 << ATLANTA
-    state["unseen"] = _player_cards(rules)
+    state["unseen"] = player_cards(rules)
     state["stacks"][0], state["stack_count"] = ALL_CITIES, 1
     state["turn"], state["actions_left"], state["draws_left"] = 1, ACTIONS_PER_TURN, DRAWS_PER_TURN
     return setups
 
 
-def _player_cards(rules: Rules) -> int:
+def player_cards(rules: Rules) -> int:
     return ALL_CITIES | mask(FIRST_EVENT + EVENTS.index(event) for event in rules.events)
 
 
@@ -125,7 +125,7 @@ def _split(rules: Rules, cards: int, epidemics: int) -> list[Pile]:
 
 
 def _first_piles(rules: Rules, players: int, epidemics: int) -> list[Pile]:
-    return _split(rules, _player_cards(rules).bit_count() - players * HAND_SIZES[players], epidemics)
+    return _split(rules, player_cards(rules).bit_count() - players * HAND_SIZES[players], epidemics)
 
 
 def _after_draws(piles: list[Pile], cards: int, epidemics: int) -> list[Pile] | None:
@@ -169,7 +169,7 @@ def _piles_of(scenario: Scenario, rules: Rules, cards: int, epidemics: int) -> l
 
 
 def _stack_player_deck(setup: Setup, rules: Rules, scenario: Scenario, epidemics: int) -> None:
-    state, in_play = setup["state"], _player_cards(rules)
+    state, in_play = setup["state"], player_cards(rules)
     for card, place in scenario.player_cards():
         if not cards_named([card]) & in_play:
             raise naming_the_seat(

@@ -215,6 +215,17 @@ COMMANDS = {
         _own(keys.ReplayKeys),
         ["results/runs/single agent.K=3 outcome=lost out=game.html"],
     ),
+    "review": Command(
+        "FOLDER [key=value ...]",
+        "find where stored games were won and lost",
+        "The champion judges each turn of any agent or person, in about a CPU-second a game. For cells, the "
+        "tables split the result into the chance at the start, luck and mistakes; two cells also get their "
+        "difference. For one game, it prints the worst turns with a better line. Any parameter of the cells "
+        "chooses among them, as in `agent.K=1,3`. The folder gets review.csv, with a row for each game. The "
+        "same command resumes.",
+        [*_own(keys.ReviewKeys), Section("Keys of the run", [RunOptions], keys.REVIEW_RUN_KEYS)],
+        ["results/runs/single games=4", "results/runs/single agent.K=3 outcome=lost out=game.html"],
+    ),
     "merge": Command(
         "FOLDER ... out=FOLDER",
         "join result folders, each game once",

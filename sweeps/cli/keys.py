@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from analysis.render.keys import file_name
 from pandemic.board import MAX_PLAYERS
+from pandemic.errors import InputError, quote
 from pandemic.schema.params import Between
 from pandemic.schema.seed_range import Seed
 from pandemic.server.connection import PORT
@@ -14,6 +15,7 @@ from sweeps.planning.paths import OptionalOut, OptionalText, Out
 
 ADVICE_BUDGET = 1_000_000  # a few seconds
 REFERENCE_RUN_KEYS = ("workers", "executor", "address")
+REVIEW_RUN_KEYS = (*REFERENCE_RUN_KEYS, "time_limit", "retries")
 
 
 @dataclass(frozen=True)
@@ -69,22 +71,61 @@ class JoinKeys:
 
 
 @dataclass(frozen=True)
-class ReplayKeys:
+class StoredGameKeys:
     cell: str = ""
-    """The cell's id, or its first letters. If several cells fit, the error lists them."""
+    """The cell's id, or its first letters. If one game is wanted and several cells fit, the error lists them."""
     seed: Seed | None = None
     """The game's seed. By default the lowest one that fits the other keys."""
     outcome: Literal["won", "lost", "outbreaks", "cubes", "deck"] | None = None
     """Chooses a game that ended in this way."""
+    setups: OptionalText = None
+    """Where the game's set-up files are, if they have moved."""
+
+
+@dataclass(frozen=True)
+class ReplayKeys(StoredGameKeys):
     out: OptionalOut = None
-    """An .html file to write, in place of the text."""
+    """An .html file to write, in place of the text. With `turn`, a .yaml file."""
+    turn: Annotated[int, Between(1, 60)] | None = None
+    """Saves the position at the start of this turn as a scenario, for `advise` or for `setups=`."""
     boards: bool = False
     """Prints the whole position at each turn."""
     values: bool | None = None
     """Whether to show the agent's values. They may need the game to be played again, which by default
     happens only if it takes under ten seconds."""
-    setups: OptionalText = None
-    """Where the game's set-up files are, if they have moved."""
+
+    def __post_init__(self) -> None:
+        if bool(self.turn) != _has_suffix(self.out, ".yaml", ".yml"):
+            raise InputError("a position is saved with a turn and a .yaml file, as in turn=7 out=position.yaml")
+        _check_page(None if self.turn else self.out)
+
+
+@dataclass(frozen=True)
+class ReviewKeys(StoredGameKeys):
+    seed: Seed | None = None
+    """Reviews only this game, and prints its worst turns."""
+    outcome: Literal["won", "lost", "outbreaks", "cubes", "deck"] | None = None
+    """Reviews only the first game that ended in this way. With `games`, so many of them."""
+    games: Annotated[int, Between(1, 10**9)] | None = None
+    """How many games of each cell to review, from the lowest seed up. By default all."""
+    turns: Annotated[int, Between(1, 60)] = 3
+    """How many of a game's worst turns to print."""
+    out: OptionalOut = None
+    """An .html file to write: one game's replay page, with its review."""
+
+    def __post_init__(self) -> None:
+        _check_page(self.out)
+        if self.games and (self.seed is not None or self.out):
+            raise InputError("games is for whole cells, and seed and out are for one game")
+
+
+def _check_page(out: str | None) -> None:
+    if out and not _has_suffix(out, ".html", ".htm"):
+        raise InputError(f"out must name an .html file, not {quote(out)}")
+
+
+def _has_suffix(name: str | None, *suffixes: str) -> bool:
+    return (name or "").casefold().endswith(suffixes)
 
 
 @dataclass(frozen=True)

@@ -43,11 +43,15 @@ def hydra_flags(words: Sequence[str]) -> tuple[list[str], bool]:
     return kept, bool(asked) or "--cfg=job" in words
 
 
+def folder_words(words: Sequence[str]) -> list[str]:
+    return [word for word in words if "=" not in word or is_url(word) or os.path.isdir(word)]
+
+
 def split_folders(words: Sequence[str]) -> tuple[list[Path], dict[str, str]]:
     """The folders among the words, as local ones, and each key's text."""
     from analysis.folder.places import local_folder  # Late, so that `--help` loads no pandas.
 
-    folders = [word for word in words if "=" not in word or is_url(word) or os.path.isdir(word)]
+    folders = folder_words(words)
     texts = split_words(word for word in words if word not in folders)
     return list(map(local_folder, folders)), texts
 

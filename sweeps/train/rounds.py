@@ -1,9 +1,9 @@
 """Has the workers play a round of self-play. Its samples do not depend on who played what."""
 
 import time
-from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -16,13 +16,13 @@ from pandemic.matches.match import Match
 from pandemic.positions.setting import Setting
 from sweeps.planning.run_options import RunOptions
 from sweeps.running.executors import start_executor
+from sweeps.running.jobs import run_jobs
 from sweeps.running.pool import Job, Pool
 from sweeps.running.queue import Lane, Task
 from sweeps.running.signals import Signals
 from sweeps.running.worker import Played, WarmUp, kind_of
 
 _BATCH_GAMES = 100  # a second or two
-_POLL_SECONDS = 0.1
 
 
 @dataclass
@@ -77,7 +77,8 @@ class Workers:
             for setting, seeds in deals
             for first in range(0, len(seeds), _BATCH_GAMES)
         ]
-        results = self._run(jobs)
+        finished = run_jobs(self._pool, jobs, self._options.retries, self._signals)
+        results = {job.task.seeds.start: cast(Sampled, played) for job, played in finished}
         batches = [results[job.task.seeds.start] for job in jobs]
         return Round(
             np.frombuffer(b"".join(batch.samples for batch in batches), SAMPLE),
@@ -88,24 +89,3 @@ class Workers:
     def _job(self, weights: Weights, setting: Setting, style: Style, seeds: range) -> Job:
         batch = SelfPlay(weights, setting, style, seeds, self._options.time_limit)
         return Job(Task(Lane("self-play"), seeds), batch, self._warm_up, self._fingerprint)
-
-    def _run(self, jobs: list[Job]) -> dict[int, Sampled]:
-        """Each job's result under its first seed."""
-        pool, waiting, results = self._pool, deque(jobs), dict[int, Sampled]()
-        faults = dict.fromkeys((job.task.seeds for job in jobs), 0)
-        while len(results) < len(jobs):
-            pool.resize(len(waiting))
-            while waiting and pool.has_idle:
-                pool.start(waiting.popleft())
-            for job, played in [*pool.outcomes(_POLL_SECONDS), *pool.overdue()]:
-                seeds = job.task.seeds
-                if isinstance(played, Sampled):
-                    results[seeds.start] = played
-                    continue
-                self._signals.check()  # A signal to the whole process group ends workers too.
-                faults[seeds] += bool(played.fault)
-                if faults[seeds] > self._options.retries:
-                    raise OSError(f"self-play failed on seeds {seeds[0]} to {seeds[-1]}: {played.fault}")
-                waiting.appendleft(replace(job, task=replace(job.task, attempts=faults[seeds])))
-            self._signals.check()
-        return results

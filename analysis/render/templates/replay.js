@@ -72,30 +72,47 @@ function drawLog() {
   });
 }
 
+const across = (number) => `${(100 * number) / last}%`;
+
+// Returns the height of a value.
+function drawAxis(chart, height, name, low, high, words) {
+  const up = (value) => 4 + ((height - 8) * (high - value)) / (high - low);
+  const label = (text, y) => svg(chart, "text", { x: -10, y, class: "axis" }, text);
+  label(name, height / 2);
+  for (const value of [low, high]) {
+    svg(chart, "line", { x1: 0, x2: "100%", y1: up(value), y2: up(value) });
+    label(words(value), up(value));
+  }
+  return up;
+}
+
+function drawChances(chart, height) {
+  const up = drawAxis(chart, height, "chance", 0, 1, (value) => `${100 * value}%`);
+  game.chances.slice(1).forEach((to, number) => {
+    const from = game.chances[number], [y1, y2] = [from.chance, to.chance].map(up);
+    svg(chart, "line", { x1: across(from.step), x2: across(to.step), y1, y2, class: to.mistake ? "mistake" : "value" });
+  });
+}
+
+function drawValues(chart, height, valued) {
+  const values = valued.map((number) => frames[number].value);
+  const up = drawAxis(chart, height, "value", Math.min(0, ...values), Math.max(1, ...values), (value) => +value.toPrecision(3));
+  const latest = new Map(); // a line for each agent, as their values mean different things
+  for (const number of valued) {
+    const { value, decider } = frames[number], agent = game.players[decider], from = latest.get(agent) ?? number;
+    const [y1, y2] = [frames[from].value, value].map(up);
+    svg(chart, "line", { x1: across(from), x2: across(number), y1, y2, class: "value" });
+    latest.set(agent, number);
+  }
+}
+
 // Returns the cursor.
 function drawTimeline() {
-  const chart = byId("timeline"), across = (number) => `${(100 * number) / last}%`;
-  const valued = [...frames.keys()].filter((number) => frames[number].value !== null);
-  const height = valued.length ? 56 : 0;
+  const chart = byId("timeline"), valued = [...frames.keys()].filter((number) => frames[number].value !== null);
+  const height = game.chances.length ? 88 : valued.length ? 56 : 0;
   chart.setAttribute("height", height + 16);
-  if (valued.length) {
-    const values = valued.map((number) => frames[number].value);
-    const low = Math.min(0, ...values), high = Math.max(1, ...values);
-    const up = (value) => 4 + ((height - 8) * (high - value)) / (high - low);
-    const label = (text, y) => svg(chart, "text", { x: -10, y, class: "axis" }, text);
-    label("value", height / 2);
-    for (const value of [low, high]) {
-      svg(chart, "line", { x1: 0, x2: "100%", y1: up(value), y2: up(value) });
-      label(+value.toPrecision(3), up(value));
-    }
-    const latest = new Map(); // a line for each agent, as their values mean different things
-    for (const number of valued) {
-      const { value, decider } = frames[number], agent = game.players[decider], from = latest.get(agent) ?? number;
-      const [y1, y2] = [frames[from].value, value].map(up);
-      svg(chart, "line", { x1: across(from), x2: across(number), y1, y2, class: "value" });
-      latest.set(agent, number);
-    }
-  }
+  if (game.chances.length) drawChances(chart, height);
+  else if (valued.length) drawValues(chart, height, valued);
   frames.forEach((frame, number) => {
     const place = () => svg(chart, "svg", { x: across(number), y: height + 8, overflow: "visible" });
     const cure = frame.cured.find((colour) => number && !frames[number - 1].cured.includes(colour));
@@ -121,7 +138,9 @@ function show(number) {
   drawCounters(frame);
   drawCards(frame);
   byId("now").textContent = frame.text + (frame.value === null ? "" : `, value ${figure(frame.value)}`);
-  for (const end of ["x1", "x2"]) cursor.setAttribute(end, `${(100 * current) / last}%`);
+  const chance = game.chances.findLast(({ step }) => step <= current)?.chance;
+  if (chance !== undefined && current < last) byId("now").append(` · ${Math.min(100 * chance, 99.9).toFixed(1)}% to win`);
+  for (const end of ["x1", "x2"]) cursor.setAttribute(end, across(current));
   line.setAttribute("aria-current", "step");
   log.scrollTop = line.offsetTop - log.clientHeight / 2;
   byId("epidemic").disabled = nextEpidemic() === undefined;
@@ -166,6 +185,7 @@ byId("zoom").onclick = () => {
   show(current);
 };
 window.onhashchange = (event) => showAddress(event.newURL); // our timer may have rewritten `location` by now
+for (const link of document.querySelectorAll("#review a")) link.onclick = () => scrollTo(0, 0);
 window.onresize = () => byId("seats").style.removeProperty("min-height");
 byId("slider").max = last;
 byId("slider").oninput = (event) => show(+event.target.value);

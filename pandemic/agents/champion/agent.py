@@ -6,11 +6,14 @@ from typing import Annotated, NewType
 import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
-from pandemic.agents.champion.lookahead import CHOICE, EFFORT, Candidate, choose_line
+from pandemic.agents.champion.chances import CALIBRATION, Calibration, calibration, calibration_v1, chance_of
+from pandemic.agents.champion.choice import CHOICE, EFFORT, GREEDY, Candidate, Choice, list_candidates, ranked
+from pandemic.agents.champion.race import run_race
+from pandemic.agents.champion.race_v1 import run_race_v1
 from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
 from pandemic.agents.common.turns import NO_ACTION
-from pandemic.agents.heuristics.catalogue import LEARNED
+from pandemic.agents.heuristics.catalogue import LEARNED, LEARNED_V1
 from pandemic.agents.heuristics.evaluation import EVALUATION
 from pandemic.agents.heuristics.parameters import Evaluating
 from pandemic.agents.heuristics.terms import Heuristic
@@ -18,19 +21,15 @@ from pandemic.board import ALL_EVENTS
 from pandemic.engine.effects import apply
 from pandemic.engine.loop import Note, chooser
 from pandemic.engine.menu import Menu, offers
-from pandemic.engine.position import DRAWS_PER_TURN, POSITION, WON, Position
+from pandemic.engine.position import POSITION, Position
 from pandemic.errors import InputError
 from pandemic.interface.actions import Action
 from pandemic.interface.game import State, record_of
-from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, Record, address, copy_into, on_stack, record, record_at, single
 from pandemic.kernels.rng import RNG, Rng, stream
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between
-
-# The value is that of self-play, whose search is narrow. By budget: how much better the odds of a win are,
-# for each turn that is left. Fitted on tuning seeds.
-_EDGES = {360: 0.0, 2000: 0.026, 15_000: 0.1}
 
 # A line with every decision in it, and the key of the position that each is for.
 _AGENDA = record(
@@ -38,7 +37,7 @@ _AGENDA = record(
 )
 _Agenda = NewType("_Agenda", Record)
 # `turn` is the address of a TURN.
-_BRAIN = record(evaluation=EVALUATION, effort=EFFORT, turn=np.int64, edge=np.float64, agenda=_AGENDA)
+_BRAIN = record(evaluation=EVALUATION, effort=EFFORT, turn=np.int64, is_v1=bool, calibration=CALIBRATION, agenda=_AGENDA)
 _Brain = NewType("_Brain", Record)
 
 
@@ -65,6 +64,7 @@ class Champion(Evaluating):
     """Whether it plays event cards. If false, it holds them but never plays them."""
 
     name = "champion"
+    version = 2
 
     def player(self, setting: Setting) -> Player:
         return CompiledPlayer(_choose, *self._brain(1, 0))
@@ -74,6 +74,9 @@ class Champion(Evaluating):
 
     def capped(self) -> Agent:
         return replace(self, budget=min(self.budget, 15_000))
+
+    def first_version(self) -> Agent:
+        return ChampionV1(**vars(super().first_version()))
 
     def advise(self, state: State, lines: int, shunned: int = 0) -> list[Advice]:
         """The best lines from a decision, best first, of those that play none of the shunned event cards."""
@@ -92,9 +95,22 @@ class Champion(Evaluating):
             evaluation=self.evaluation(self.heuristic),
             effort=single(EFFORT, budget=self.budget, lines=lines),
             turn=address(turn),
-            edge=np.interp(self.budget, list(_EDGES), list(_EDGES.values())),
+            is_v1=self.version == 1,
+            calibration=(calibration_v1 if self.version == 1 else calibration)(self.budget),
         )
         return brain, turn
+
+
+@dataclass(frozen=True)
+class ChampionV1(Champion):
+    """The champion of release 0.1.0, move for move, so that results made with it can be reproduced."""
+
+    heuristic: Heuristic = LEARNED_V1
+    """What values a position: `learned_v1`, a `FILE.npz` from `pandemic train`, or any other heuristic (see
+    `pandemic list heuristics`)."""
+
+    name = "champion_v1"
+    version = 1
 
 
 @chooser(_BRAIN)
@@ -106,8 +122,8 @@ def _choose(brain: _Brain, state: Position, menu: Menu, rng: Rng, note: Note) ->
         if agenda.keys[step] == key and offers(menu, agenda.actions[step]):
             return agenda.actions[step]
     choice = on_stack(CHOICE)
-    choose_line(record_at(brain.turn, TURN, 0), brain.evaluation, state, brain.effort, rng, choice)
-    _spell_out(state, brain.edge, choice.candidates[choice.order[0]], agenda)
+    _rank_lines(brain, state, rng, choice)
+    _spell_out(state, brain.calibration, ranked(choice, 0), agenda)
     note.value = agenda.chance
     return agenda.actions[0]
 
@@ -119,31 +135,32 @@ def _advise(brains: Array, states: Array, agendas: Array) -> int:
         agendas[0].length, agendas[0].actions[0], agendas[0].chance = 1, by_rule(state), np.nan
         return 1
     rng.position = stream(position_key(state), 0)
-    choose_line(record_at(brain.turn, TURN, 0), brain.evaluation, state, brain.effort, rng, choice)
+    _rank_lines(brain, state, rng, choice)
     for rank in range(min(len(agendas), choice.count)):
-        _spell_out(state, brain.edge, choice.candidates[choice.order[rank]], agendas[rank])
+        _spell_out(state, brain.calibration, ranked(choice, rank), agendas[rank])
     return min(len(agendas), choice.count)
 
 
 @kernel
-def _spell_out(root: Position, edge: float, candidate: Candidate, agenda: _Agenda) -> None:
+def _rank_lines(brain: _Brain, state: Position, rng: Rng, choice: Choice) -> None:
+    turn = record_at(brain.turn, TURN, 0)
+    list_candidates(turn, brain.evaluation, state, brain.effort, rng, choice)
+    if brain.effort.budget <= GREEDY or choice.count == 1:
+        return
+    if brain.is_v1:
+        run_race_v1(turn, brain.evaluation, brain.effort, rng, choice)
+    else:
+        run_race(turn, brain.evaluation, brain.effort, rng, choice)
+
+
+@kernel
+def _spell_out(root: Position, calibration: Calibration, candidate: Candidate, agenda: _Agenda) -> None:
     state = on_stack(POSITION)
     copy_into(state, root)
-    agenda.length, agenda.chance = 0, _stated_chance(candidate, edge)
+    agenda.length, agenda.chance = 0, chance_of(candidate.score, candidate.end, calibration)
     for action in candidate.line.actions[: candidate.line.length]:
         while action != NO_ACTION:
             agenda.actions[agenda.length], agenda.keys[agenda.length] = action, position_key(state)
             agenda.length += 1
             apply(state, action)
             action = following(state, action)
-
-
-@inlined
-def _stated_chance(candidate: Candidate, edge: float) -> float:
-    if candidate.end.outcome == WON:
-        return 1.0
-    score = min(max(candidate.score, 0.0), 0.9999)
-    # Without sharing the deal decides most losses, and no search changes that.
-    turns = candidate.end.piles.cards / DRAWS_PER_TURN if candidate.end.rules.sharing else 0.0
-    raised = score * (1 + edge * turns)
-    return raised / (raised + 1 - score)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from pandemic.agents.agent import Agent, Variant
-from pandemic.agents.heuristics.catalogue import HEURISTICS, LEARNED, load_weights
+from pandemic.agents.heuristics.catalogue import HEURISTICS, LEARNED, LEARNED_V1, LEARNED_VALUES, load_weights
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, set_term
 from pandemic.agents.heuristics.neill import CONSTANTS, Constants
 from pandemic.agents.heuristics.terms import Checked, Heuristic, Term, UserTerm, terms_of, text_of
@@ -94,9 +94,17 @@ class Evaluating(Agent):
 
     def versions(self) -> dict[str, int]:
         versions = super().versions() | ({"features": FEATURES_VERSION} if self._functions() else {})
-        if LEARNED in self._terms():  # by content, so that no new weights can ship under an old version
-            versions[LEARNED] = int(load_weights(LEARNED).digest[:7], 16)
+        for name in LEARNED_VALUES:
+            if name in self._terms():  # by content, so that no new weights can ship under an old version
+                versions[name] = int(load_weights(name).digest[:7], 16)
         return versions
+
+    def first_version(self) -> Agent:
+        changed: dict[str, Any] = {}
+        for key, heuristic in self._heuristics().items():
+            terms = tuple(LEARNED_V1 if term == LEARNED else term for term in terms_of(heuristic))
+            changed[key] = text_of(terms) if isinstance(heuristic, str) else terms
+        return replace(self, **changed)
 
     def evaluation(self, heuristic: Checked) -> Evaluation:
         evaluation = single(
@@ -111,8 +119,8 @@ class Evaluating(Agent):
 
     def _compiled(self, term: Term) -> tuple[int, Array]:
         """The address of a term's function, and what it is called with."""
-        if term == LEARNED:
-            return load_weights(LEARNED).compiled()
+        if isinstance(term, str) and term in LEARNED_VALUES:
+            return load_weights(term).compiled()
         if isinstance(term, str):
             constants = single(CONSTANTS, as_run=self.variant == "as_run", **vars(self.constants))
             return HEURISTICS[term].address, constants

@@ -21,7 +21,6 @@ from pandemic.kernels.lanes import aligned
 from pandemic.kernels.native import Array
 
 FORMAT = 1
-SHIPPED = Path(__file__).with_name("weights.npz")
 _SPREADS = {"first": 0.04, "second": 0.2, "output": 0.1}
 _ABOUT = {"stages": [], "games": 0, "cpu_seconds": 0}  # as for random weights
 _MAX_BYTES = 20 * 2**20  # of a file, and of its arrays unpacked
@@ -71,8 +70,8 @@ def _unpacked(weights: Weights) -> Array:
 
 
 @cache
-def shipped_weights() -> Weights:
-    return read_weights(SHIPPED)
+def shipped_weights(name: str = "learned") -> Weights:
+    return read_weights(Path(__file__).with_name(f"{name}.npz"))
 
 
 def read_weights(path: Path) -> Weights:

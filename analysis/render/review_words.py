@@ -1,0 +1,78 @@
+"""One game's review in words, for the terminal and for the replay page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from analysis.replay.rebuilding import Replay
+from analysis.replay.reviews import lost_by_turn, measures
+from pandemic.agents.champion.hints import percent
+from pandemic.agents.champion.mistakes import KINDS
+from pandemic.agents.champion.review import Play, Review
+from pandemic.interface.actions import Action
+from pandemic.interface.game import State, record_of
+from pandemic.interface.narration import heading, line_in_words
+
+_LEAST_SHOWN = 0.0005  # Less would read as no loss at all.
+
+
+@dataclass(frozen=True)
+class Mistake:
+    decision: int
+    verdict: str
+    played: list[str]
+    better: list[str]
+
+
+@dataclass(frozen=True)
+class BadTurn:
+    heading: str
+    mistakes: list[Mistake]
+
+
+def balance(review: Review, won: bool) -> str:
+    found = measures(review, won)
+    return (
+        f"The chance to win was {percent(review.start_chance)} at the start. "
+        f"The cards changed it by {100 * review.luck:+.1f} points, and the play by {-100 * found['chance_lost']:+.1f}: "
+        f"{100 * (found['unexplained'] - found['chance_lost']):+.1f} in the mistakes that were found, "
+        f"and {-100 * found['unexplained']:+.1f} that the review cannot explain."
+    )
+
+
+def worst_turns(replay: Replay, review: Review, count: int) -> list[BadTurn]:
+    turns = []
+    for turn in list(lost_by_turn(review))[:count]:
+        plays = [play for play in review.plays if play.turn == turn]
+        mistakes = [_mistake(replay, play) for play in plays if play.best - play.played >= _LEAST_SHOWN]
+        turns += [BadTurn(heading(_position(replay, plays[0])), mistakes)] * bool(mistakes)
+    return turns
+
+
+def review_lines(replay: Replay, review: Review, won: bool, count: int) -> Iterator[str]:
+    yield balance(review, won)
+    turns = worst_turns(replay, review, count)
+    if not turns:
+        yield "\nNo turn gave away any chance that the review can see."
+    for turn in turns:
+        yield f"\n{turn.heading}"
+        for mistake in turn.mistakes:
+            yield f"  {mistake.verdict}"
+            for label, line in (("Played:", mistake.played), ("Better:", mistake.better)):
+                yield from (f"  {'' if number else label:8}{words}" for number, words in enumerate(line))
+
+
+def _mistake(replay: Replay, play: Play) -> Mistake:
+    state, played = _position(replay, play), replay.actions[play.decision : play.decision + play.length]
+    verdict = (
+        f"{KINDS[str(play.mistake)].capitalize()}: {100 * (play.best - play.played):.1f} points, "
+        f"from {percent(play.best)} to {percent(play.played)}."
+    )
+    ours, theirs = (line_in_words(state, list(map(Action, line))) for line in (played, play.better))
+    return Mistake(play.decision, verdict, ours, theirs)
+
+
+def _position(replay: Replay, play: Play) -> State:
+    game = replay.game()
+    for action in replay.actions[: play.decision]:
+        game.apply(action)
+    return State(record_of(game))

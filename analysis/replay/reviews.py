@@ -1,0 +1,104 @@
+"""The reviews that a folder holds, and what each says of its game. docs/review.md explains the numbers."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from analysis.folder.datasets import scan
+from analysis.folder.names import REVIEW_FORMAT, REVIEWS
+from analysis.replay.finding import Row, read_games
+from analysis.replay.replays import each_row
+from pandemic.agents.champion.mistakes import KINDS
+from pandemic.agents.champion.review import Play, Review
+from pandemic.agents.learned.weights import shipped_weights
+
+# Each phase lasts while the player deck has at least so many cards.
+PHASES = {"opening": 32, "middle": 16, "end": 0}
+GAME_COLUMNS = ("cell", "seed", "setup", "won", "turns", "actions")
+_SUREST = 0.9999  # Nearer to 0 or 1, the value has seen too few games to give odds.
+
+_PLAY = pa.struct(
+    [
+        *((name, pa.int32()) for name in ("decision", "length", "turn", "deck")),
+        *((name, pa.float64()) for name in ("best", "played")),
+        ("better", pa.list_(pa.int32())),
+        ("mistake", pa.string()),
+    ]
+)
+_SCHEMA = pa.schema(
+    {
+        "cell": pa.string(),
+        "seed": pa.int64(),
+        "setup": pa.string(),
+        "won": pa.bool_(),
+        "turns": pa.int32(),
+        "actions": pa.list_(pa.int32()),
+        "start_chance": pa.float64(),
+        "luck": pa.float64(),
+        "plays": pa.list_(_PLAY),
+    }
+)
+
+
+def reviews_in(folder: Path) -> Path:
+    """The dataset of this release's judge. Those of other judges lie beside it, and are never mixed in."""
+    return folder / REVIEWS / f"{REVIEW_FORMAT}-{shipped_weights().digest[:8]}"
+
+
+def as_table(game: Row, review: Review) -> pa.Table:
+    return pa.Table.from_pylist([game | asdict(review)], _SCHEMA)
+
+
+def review_of(row: Row) -> Review:
+    return Review(row["start_chance"], row["luck"], [Play(**play) for play in row["plays"]])
+
+
+def stored_review(folder: Path, game: Row) -> Review | None:
+    key = game["cell"], game["seed"]
+    row = read_games(reviews_in(folder), [key]).get(key)
+    return review_of(row) if row and row["actions"] == game["actions"] else None
+
+
+def measured_reviews(folder: Path) -> Iterator[dict[str, Any]]:
+    for row in each_row(scan(reviews_in(folder), ahead=1)):
+        game = {name: row[name] for name in GAME_COLUMNS if name != "actions"}
+        yield game | measures(review_of(row), row["won"])
+
+
+def measures(review: Review, won: bool) -> dict[str, Any]:
+    lost, by_turn = review.start_chance + review.luck - won, lost_by_turn(review)
+    parts = dict.fromkeys([*PHASES, *KINDS], 0.0)
+    for play in review.plays:
+        if play.mistake:
+            parts[play.mistake] += play.best - play.played
+            parts[next(name for name, cards in PHASES.items() if play.deck >= cards)] += play.best - play.played
+    log_odds = sum(_log_odds(play.best) - _log_odds(play.played) for play in review.plays)
+    open_turns = {play.turn for play in review.plays if 1 - _SUREST < play.best and play.played < _SUREST}
+    return {
+        "start_chance": review.start_chance,
+        "luck": review.luck,
+        "chance_lost": lost,
+        "log_odds_lost_per_turn": log_odds / max(len(open_turns), 1),
+        "worst_turn": next(iter(by_turn), None),
+        **parts,
+        "unexplained": lost - sum(by_turn.values()),
+    }
+
+
+def lost_by_turn(review: Review) -> Mapping[int, float]:
+    """The turns with a mistake, worst first."""
+    lost = defaultdict[int, float](float)
+    for play in review.plays:
+        if play.mistake:
+            lost[play.turn] += play.best - play.played
+    return dict(sorted(lost.items(), key=lambda item: -item[1]))
+
+
+def _log_odds(chance: float) -> float:
+    chance = min(max(chance, 1 - _SUREST), _SUREST)
+    return math.log(chance / (1 - chance))

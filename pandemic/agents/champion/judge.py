@@ -1,0 +1,95 @@
+"""What a review measures in compiled code: the chance before and after cards, and what a line gave away."""
+
+import numpy as np
+
+from pandemic.agents.champion.chances import CALIBRATION, Calibration, chance_of
+from pandemic.agents.champion.choice import CHOICE, EFFORT, Candidate, doubt_of, list_candidates, ranked
+from pandemic.agents.champion.futures import FUTURES, next_future
+from pandemic.agents.champion.hidden_hands import guess_hands, mean_over_guesses
+from pandemic.agents.champion.options import by_rule, draw_cards, play
+from pandemic.agents.champion.race import RACE, play_round, run_race, start_race
+from pandemic.agents.champion.turn import LINE, TURN, Turn, position_key
+from pandemic.agents.common.turns import NO_ACTION
+from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, evaluate
+from pandemic.engine.deal import DEAL
+from pandemic.engine.position import CHANCE, POSITION, Position
+from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.native import Array, copy_into, on_stack, record, record_at
+from pandemic.kernels.rng import RNG, Rng, stream, uniform
+
+_DRAWS = 400  # for a mean chance after cards
+_DUEL_HORIZON = 3
+_LEAST_ROUNDS, _MOST_ROUNDS = 3, 24  # of a duel: in a game that is decided, and in an even one
+_LEAST_SHARE = 0.1
+
+# `turn` is the address of a TURN.
+JUDGE = record(evaluation=EVALUATION, calibration=CALIBRATION, effort=EFFORT, turn=np.int64)
+# The chances with the best line and with the one that was played. The line is the best one.
+VERDICT = record(best=np.float64, played=np.float64, line=LINE)
+
+
+@kernel
+def chance_at(judges: Array, states: Array) -> float:
+    """By the value alone. Where a card or a decision by rule comes next, it is the mean over what follows.
+
+    So the real cards change it by nothing on average, however wrong the value is.
+    """
+    judge, state, futures = judges[0], states[0], on_stack(FUTURES)
+    if state.waiting != CHANCE and by_rule(state) == NO_ACTION:
+        return chance_of(evaluate(judge.evaluation, state), state, judge.calibration)
+    world, deal, total = on_stack(POSITION), on_stack(DEAL), 0.0
+    futures.rng.position = stream(position_key(state), 0)
+    futures.point = uniform(futures.rng)
+    for _ in range(_DRAWS):
+        copy_into(world, state)
+        next_future(world, deal, futures)
+        play(world, by_rule(world))
+        draw_cards(world, deal)
+        total += chance_of(evaluate(judge.evaluation, world), world, judge.calibration)
+    return total / _DRAWS
+
+
+@kernel
+def judge_line(judges: Array, roots: Array, ends: Array, verdicts: Array) -> None:
+    """Compares the line from the root to the end with the champion's own.
+
+    The two meet on new futures, because those that chose the champion's line would flatter it.
+    """
+    judge, root, end, verdict = judges[0], roots[0], ends[0], verdicts[0]
+    turn, choice, race, rng = record_at(judge.turn, TURN, 0), on_stack(CHOICE), on_stack(RACE), on_stack(RNG)
+    rng.position = stream(position_key(root), 0)
+    list_candidates(turn, judge.evaluation, root, judge.effort, rng, choice)
+    if choice.count > 1:
+        run_race(turn, judge.evaluation, judge.effort, rng, choice)
+    choice.order[1] = 0 if choice.order[0] else 1
+    best, played = ranked(choice, 0), ranked(choice, 1)
+    copy_into(verdict.line, best.line)
+    if position_key(best.end) == position_key(end):
+        verdict.best = verdict.played = _chance(best, judge.calibration)
+        return
+    copy_into(played.end, end)
+    played.value = _value(turn, judge.evaluation, end, rng)
+    best.value = _value(turn, judge.evaluation, best.end, rng) if root.hidden_cards.any() else best.value
+    start_race(turn, judge.evaluation, rng, choice, 2, race)
+    for _ in range(max(int(_MOST_ROUNDS * doubt_of(best.value)), _LEAST_ROUNDS)):
+        play_round(turn, judge.evaluation, rng, choice, 2, _DUEL_HORIZON, race)
+    verdict.played = _chance(played, judge.calibration)
+    verdict.best = max(_chance(best, judge.calibration), verdict.played)
+
+
+@inlined
+def _value(turn: Turn, evaluation: Evaluation, end: Position, rng: Rng) -> float:
+    """Every call with this stream makes the same guesses at hidden hands."""
+    own = on_stack(RNG)
+    copy_into(own, rng)
+    guess_hands(turn.guesses, end, own)
+    value = mean_over_guesses(turn.guesses, evaluation, end) if turn.guesses.count else evaluate(evaluation, end)
+    turn.guesses.count = 0
+    return value
+
+
+@inlined
+def _chance(candidate: Candidate, calibration: Calibration) -> float:
+    """A sum of surprises can pass 0 or 1, which has no log-odds. So it may go only most of the way."""
+    least, most = _LEAST_SHARE * candidate.value, 1 - _LEAST_SHARE * (1 - candidate.value)
+    return chance_of(min(max(candidate.score, least), most), candidate.end, calibration)

@@ -1,0 +1,59 @@
+"""The kind of a mistake, from how the better line ends differently."""
+
+from collections.abc import Sequence
+
+from pandemic.board import CITY_COLOURS, EVENTS
+from pandemic.interface.actions import Action
+from pandemic.interface.game import State
+
+# In the order in which they are tried.
+KINDS = {
+    "cure_missed": "a cure missed",
+    "event_misused": "an event misused",
+    "cards_wasted": "cards wasted",
+    "card_not_passed": "a card not passed on",
+    "city_left": "a city left to break out",
+    "cubes_left": "cubes left on the board",
+    "position": "a worse position",
+}
+
+
+def kind_of_mistake(root: State, played: Sequence[Action], better: Sequence[Action]) -> str:
+    ours, theirs = _after(root, played), _after(root, better)
+    uncured = set(CITY_COLOURS.values()) - {*ours.cured, *theirs.cured}
+    spent_by_us, spent_by_them = (
+        sum(CITY_COLOURS.get(card) in uncured for card in end.player_discard) for end in (ours, theirs)
+    )
+    signs = (
+        len(theirs.cured) > len(ours.cured),
+        _events(played) != _events(better),
+        spent_by_us > spent_by_them,
+        _collected(theirs, uncured) > _collected(ours, uncured),
+        _cubes(ours).count(3) > _cubes(theirs).count(3),
+        sum(_cubes(ours)) > sum(_cubes(theirs)),
+        True,
+    )
+    return list(KINDS)[signs.index(True)]
+
+
+def _after(root: State, line: Sequence[Action]) -> State:
+    end = root.copy()
+    for action in line:
+        end.apply(action)
+    return end
+
+
+def _events(line: Sequence[Action]) -> list[Action]:
+    """With the order in which a Forecast's cards go back."""
+    events = sorted(action for action in line if action.kind in EVENTS)
+    return events + [action for action in line if action.kind == "put_back"]
+
+
+def _collected(end: State, colours: set[str]) -> int:
+    """The most cards of each colour in one hand."""
+    hands = [[CITY_COLOURS.get(card) for card in player.hand] for player in end.players]
+    return sum(max(hand.count(colour) for hand in hands) for colour in colours)
+
+
+def _cubes(end: State) -> list[int]:
+    return [cubes for own in end.cubes.values() for cubes in own.values()]

@@ -1,0 +1,120 @@
+"""Splits a game into its chance at the start, the luck of the cards, and what its plays gave away.
+
+A play is a run of decisions up to the next card: a turn's actions, a discard, or an event between cards.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pandemic.agents.champion.agent import Champion
+from pandemic.agents.champion.chances import calibration
+from pandemic.agents.champion.choice import EFFORT
+from pandemic.agents.champion.judge import JUDGE, VERDICT, chance_at, judge_line
+from pandemic.agents.champion.mistakes import kind_of_mistake
+from pandemic.agents.champion.options import following
+from pandemic.agents.champion.turn import TURN
+from pandemic.agents.common.turns import NO_ACTION
+from pandemic.engine.position import POSITION
+from pandemic.interface.actions import Action
+from pandemic.interface.game import Game, State, record_of
+from pandemic.interface.steps import view_into
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import Array, address, single
+
+_BUDGET = 12_000  # of the search for a better line
+
+
+@dataclass(frozen=True)
+class Play:
+    decision: int  # the place of its first action among the game's
+    length: int
+    turn: int
+    deck: int  # cards in the player deck
+    best: float  # the chance to win after the better line
+    played: float
+    better: list[int]  # empty if none was found
+    mistake: str | None  # its kind
+
+
+@dataclass(frozen=True)
+class Review:
+    start_chance: float
+    luck: float
+    plays: list[Play]  # without those that the champion makes alike by rule
+
+
+class Reviewer:
+    """The same game always gets the same review."""
+
+    def __init__(self) -> None:
+        champion, self._turn = Champion(), single(TURN)
+        self._judge = single(
+            JUDGE,
+            evaluation=champion.evaluation(champion.heuristic),
+            calibration=calibration(champion.budget),
+            effort=single(EFFORT, budget=_BUDGET, lines=1),
+            turn=address(self._turn),
+        )
+
+    def compile(self, state: State) -> None:
+        chance_at(self._judge, record_of(state))
+        judge_line(self._judge, record_of(state), record_of(state), single(VERDICT))
+        _completed(state, [])
+        _seen_by(state, 0)
+
+    def review(self, game: Game, actions: Sequence[int]) -> Review:
+        """Of a whole game, whose actions are legal."""
+        table = State(record_of(game))  # follows the game, and shows every hand
+        start = expected = chance_at(self._judge, record_of(table))
+        luck, plays = 0.0, []
+        for decision, line, end in _plays(game, actions):
+            if line != _completed(table, []):
+                luck += chance_at(self._judge, record_of(table)) - expected
+                expected = chance_at(self._judge, record_of(end))
+                plays.append(self._judged(game.state, decision, line, end))
+        return Review(plays[0].best if plays and not plays[0].decision else start, luck + game.won - expected, plays)
+
+    def _judged(self, view: State, decision: int, line: list[Action], end: State) -> Play:
+        verdicts = single(VERDICT)
+        judge_line(self._judge, record_of(view), _seen_by(end, view.decider), verdicts)
+        best, played, (length, choices) = verdicts[0].item()
+        better = _completed(view, choices[:length].tolist()) if best > played else []
+        mistake = kind_of_mistake(view, line, better) if better else None
+        deck = sum(cards for cards, _ in view.piles)
+        return Play(decision, len(line), view.turn, deck, best, played, list(map(int, better)), mistake)
+
+
+def _plays(game: Game, actions: Sequence[int]) -> Iterator[tuple[int, list[Action], State]]:
+    """Each play's first decision, its actions and its end. The game stands before it until the next."""
+    decision = 0
+    while decision < len(actions):
+        end, line = State(record_of(game)).copy(), list[Action]()
+        while end.waiting not in ("chance", "over"):
+            line.append(Action(actions[decision + len(line)]))
+            end.apply(line[-1])
+        yield decision, line, end
+        for action in line:
+            game.apply(action)
+        decision += len(line)
+
+
+def _seen_by(end: State, seat: int) -> Array:
+    views = single(POSITION)
+    view_into(record_of(end), seat, views)
+    return views
+
+
+def _completed(root: State, choices: list[int]) -> list[Action]:
+    """A line of the search with the decisions by rule in it. With no choices, those that come first."""
+    state, line = root.copy(), list[Action]()
+    for action in choices or [_next_by_rule(record_of(state), NO_ACTION)]:
+        while action != NO_ACTION:
+            line.append(Action(action))
+            state.apply(action)
+            action = _next_by_rule(record_of(state), action)
+    return line
+
+
+@kernel
+def _next_by_rule(states: Array, last: int) -> int:
+    return following(states[0], last)

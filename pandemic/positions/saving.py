@@ -1,0 +1,64 @@
+"""From a position back to a scenario file."""
+
+from dataclasses import asdict
+from typing import Any
+
+import yaml
+
+from pandemic.board import ALL_CITIES, CARDS, COLOURS, EVENTS, FIRST_EVENT, PLANNER, ROLES, members
+from pandemic.engine.position import Position
+from pandemic.positions.layout import player_cards
+from pandemic.positions.scenario import FORMAT, Pile, Seat
+from pandemic.rules import Rules
+
+
+def scenario_text(state: Position, rules: Rules) -> str:
+    """Of a position in which a turn's actions come next, and whose hands are all shown."""
+    piles, stacks = state["piles"], state["stacks"][: state["stack_count"]].tolist()
+    held = sum(state["hands"].tolist()) | int(state["stored_event"])
+    removed = ALL_CITIES & ~sum(stacks) & ~state["infection_discard"]
+    values = {
+        "format": FORMAT,
+        "players": [_filled(asdict(_seat(state, seat))) for seat in range(state["players"])],
+        **{key: int(state[key]) for key in ("active", "turn", "actions_left", "outbreaks")},
+        "epidemics": int(state["epidemics"] + piles["epidemics"].sum()),
+        "epidemics_drawn": int(state["epidemics"]),
+        **{key: bool(state[key]) for key in ("quiet_night", "operations_flight_used")},
+        "stations": _names(state["stations"]),
+        "cured": [COLOURS[colour] for colour in members(state["cured"])],
+        "cubes": _cubes(state),
+        "player_discard": _names(state["player_discard"]),
+        "player_removed": _names(player_cards(rules) & ~(held | state["unseen"] | state["player_discard"])),
+        "piles": [
+            asdict(Pile(int(piles["sizes"][pile]), int(piles["epidemics"][pile])))
+            for pile in reversed(range(piles["count"]))
+        ],
+        "infection_discard": _names(state["infection_discard"]),
+        "infection_removed": _names(removed),
+        "infection_stacks": [_names(stack) for stack in reversed(stacks[1:])],
+    }
+    return yaml.safe_dump(_filled(values), default_flow_style=None, sort_keys=False, width=110)
+
+
+def _seat(state: Position, seat: int) -> Seat:
+    role = state["roles"][seat]
+    stored = [EVENTS[card - FIRST_EVENT] for card in members(state["stored_event"]) if role == PLANNER]
+    return Seat(ROLES[role], CARDS[state["cities"][seat]], _names(state["hands"][seat]), *stored)
+
+
+def _cubes(state: Position) -> dict[str, dict[str, int]]:
+    cubes: dict[str, dict[str, int]] = {}
+    for colour, levels in zip(COLOURS, state["cubes"], strict=True):
+        for number, cities in enumerate(levels, 1):
+            for city in _names(cities):
+                cubes.setdefault(city, {})[colour] = number
+    return cubes
+
+
+def _names(cards: int) -> Any:
+    return [CARDS[card] for card in members(cards)]
+
+
+def _filled(values: dict[str, Any]) -> dict[str, Any]:
+    """Without what a reader would assume."""
+    return {key: value for key, value in values.items() if value is not False and value not in (None, [], {})}

@@ -1,0 +1,96 @@
+"""`pandemic review`: where stored games were won and lost."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import fields
+from heapq import nsmallest
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from analysis.folder.catalogue import read_catalogue
+from analysis.folder.datasets import scan
+from analysis.folder.names import GAMES, REVIEW_TABLE, SUPERSEDED
+from analysis.folder.places import working_copy
+from analysis.render.game_choice import having_outcome
+from analysis.render.replay_page import title
+from analysis.render.review_tables import print_review
+from analysis.render.review_words import review_lines
+from analysis.replay.finding import Row
+from analysis.replay.rebuilding import rebuild
+from analysis.replay.reviews import GAME_COLUMNS, stored_review
+from analysis.replay.settings import Settings
+from pandemic.errors import InputError
+from pandemic.interface.narration import ENDINGS
+from pandemic.schema.params import build
+from sweeps.cli.keys import REVIEW_RUN_KEYS, ReviewKeys
+from sweeps.cli.stored_game import Chosen, chosen_cells, read_choice
+from sweeps.cli.words import folder_words, one_folder
+from sweeps.planning.overrides import command_line
+from sweeps.planning.run_options import RunOptions
+from sweeps.progress import counted, say
+from sweeps.review.reviewing import Reviews, reviewing
+from sweeps.running.signals import stopped
+
+
+def main(words: list[str]) -> int:
+    readable, texts = one_folder(words)
+    options = build(RunOptions, {key: texts.pop(key) for key in REVIEW_RUN_KEYS if key in texts})
+    keys = read_choice(ReviewKeys, texts)
+    known = [*REVIEW_RUN_KEYS, *(field.name for field in fields(ReviewKeys))]
+    cells = chosen_cells(readable, keys, texts, known)  # It refuses a folder that the lock would create.
+    folder = working_copy(folder_words(words)[0])
+    try:
+        with reviewing(folder) as reviews:
+            if keys.seed is not None or keys.out or (keys.outcome and not keys.games):
+                _review_one(reviews, Chosen.among(folder, cells, keys), keys, options)
+            else:
+                games = _games(folder, cells, keys)
+                reviews.add(games, Settings(folder, keys.setups), options)
+                table = reviews.write_table().set_index(["cell", "seed"])
+                table = table.loc[[(game["cell"], game["seed"]) for game in games]].reset_index()
+                print_review(table, {cell: cells[cell] for cell in cells if cell in set(table["cell"])})
+                print(f"\nA row for each game: {folder / REVIEW_TABLE}")
+    except KeyboardInterrupt as stop:
+        return stopped(stop, "The reviews so far", folder, command_line("review", words))
+    return 0
+
+
+def _review_one(reviews: Reviews, chosen: Chosen, keys: ReviewKeys, options: RunOptions) -> None:
+    folder, row = chosen.folder, chosen.row
+    replay = rebuild(folder, read_catalogue(folder)[row["cell"]], row, (), patience=0, setups=keys.setups)
+    game = {name: row.get(name) for name in GAME_COLUMNS} | {"actions": list(replay.actions)}
+    reviews.add([game], {replay.cell: replay.setting}, options)
+    reviews.write_table()
+    review = stored_review(folder, game)
+    assert review
+    print(f"{title(replay, chosen.labels)} (cell {replay.cell})", ENDINGS[row["outcome"]], "", sep="\n")
+    print(*review_lines(replay, review, row["won"], keys.turns), sep="\n", flush=True)
+    if keys.out:
+        print()
+        chosen.write_page(replay, keys.out, review)
+
+
+def _games(folder: Path, cells: Collection[str], keys: ReviewKeys) -> list[Row]:
+    """In the order of their seeds, so that a stopped review has some of every cell."""
+    wanted = pc.field("cell").isin(list(cells)) & having_outcome(keys.outcome)
+    found, without_actions = defaultdict[str, list[Row]](list), 0
+    for dataset in (GAMES, SUPERSEDED):
+        for rows in () if found else scan(folder / dataset, [*GAME_COLUMNS, "outcome"], ahead=1):
+            rows = rows.filter(wanted)
+            kept = rows.filter(pc.field("actions").is_valid()) if "actions" in rows.column_names else rows[:0]
+            without_actions += len(rows) - len(kept)
+            for game in kept.to_pylist():
+                found[game["cell"]].append(game)
+            for cell, own in found.items() if keys.games else ():
+                found[cell] = nsmallest(keys.games or 0, own, key=lambda game: game["seed"])
+    lacking = f"{counted(without_actions, 'game')} without stored actions, like most reference games"
+    if not found:
+        raise InputError(
+            f"{folder} has only {lacking}; review one with seed=, or run the sweep into a new folder"
+            if without_actions
+            else f"{folder} has no such game in the chosen cells"
+        )
+    if without_actions:
+        say(f"Left out: {lacking}.")
+    return sorted((game for own in found.values() for game in own), key=lambda game: game["seed"])

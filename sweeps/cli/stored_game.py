@@ -1,0 +1,59 @@
+"""How `replay` and `review` choose stored games."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, TypeVar
+
+from analysis.folder.catalogue import Parameters, read_parameters
+from analysis.folder.names import PAGE
+from analysis.folder.places import local_output
+from analysis.render.game_choice import choose_cells, choose_game
+from analysis.render.replay_page import title, write_page
+from analysis.replay.finding import Row, read_games
+from analysis.replay.rebuilding import Replay
+from analysis.stats.varying import varying_parameters
+from pandemic.agents.champion.review import Review
+from pandemic.errors import InputError, unknown
+from pandemic.schema.params import build
+from sweeps.cli.keys import StoredGameKeys
+from sweeps.progress import say
+
+Keys = TypeVar("Keys", bound=StoredGameKeys)
+
+
+def read_choice(cls: type[Keys], texts: dict[str, str]) -> Keys:
+    """Takes the command's own keys out of the texts. Those that stay are the cells' parameters."""
+    for key in (key for key, value in texts.items() if not value):
+        raise InputError(f"{key} has an empty value")
+    return build(cls, {field.name: texts.pop(field.name) for field in fields(cls) if field.name in texts})
+
+
+def chosen_cells(
+    folder: Path, keys: StoredGameKeys, wanted: Mapping[str, str], own_keys: Sequence[str]
+) -> dict[str, Parameters]:
+    cells = read_parameters(folder)
+    known = {key for parameters in cells.values() for key in parameters}
+    for key in sorted(wanted.keys() - known):
+        raise unknown("key", key, [*own_keys, *known])
+    return choose_cells(cells, keys.cell, wanted)
+
+
+@dataclass(frozen=True)
+class Chosen:
+    folder: Path
+    row: Row
+    labels: Mapping[Any, object]  # the parameters that tell its cell from the folder's others
+
+    @classmethod
+    def among(cls, folder: Path, cells: Mapping[str, Parameters], keys: StoredGameKeys) -> "Chosen":
+        dataset, game = choose_game(folder, cells, keys.seed, keys.outcome)
+        row = read_games(dataset, [game])[game]
+        if row.get("actions") is None:
+            say(f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s.")
+        return cls(folder, row, varying_parameters(read_parameters(folder)).loc[game[0]].to_dict())
+
+    def write_page(self, replay: Replay, out: str, review: Review | None) -> None:
+        path, report = local_output(out), self.folder / PAGE
+        write_page(replay, path, self.labels, report if report.is_file() else None, review)
+        print(f"{path}: {title(replay, self.labels)}")

@@ -1,0 +1,110 @@
+"""Reviews the games that a folder has no review of, and writes review.csv."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from analysis.folder.catalogue import read_parameters
+from analysis.folder.names import REVIEW_TABLE
+from analysis.folder.seed_sets import SeedSet
+from analysis.render.csv_file import write_csv
+from analysis.replay.finding import Row
+from analysis.replay.replays import Replay, each_row
+from analysis.replay.reviews import measured_reviews, reviews_in
+from analysis.stats.varying import varying_parameters
+from pandemic.positions.setting import Setting
+from sweeps.planning.run_options import RunOptions
+from sweeps.progress import Progress, counted, say
+from sweeps.review.batch import ReviewBatch, ReviewWarmUp
+from sweeps.running import compiling
+from sweeps.running.executors import start_executor
+from sweeps.running.jobs import run_jobs
+from sweeps.running.pool import Job, Pool
+from sweeps.running.queue import Lane, Task
+from sweeps.running.signals import Signals
+from sweeps.running.worker import unpack
+from sweeps.storage.files import lock_folder
+from sweeps.storage.mirror import Uploads, mirrored
+from sweeps.storage.parquet import DatasetWriter
+from sweeps.storage.store import FLUSH_SECONDS
+
+
+@contextmanager
+def reviewing(folder: Path) -> Iterator["Reviews"]:
+    """Holds the folder's lock."""
+    with mirrored(folder) as uploads, lock_folder(folder):
+        yield Reviews(folder, uploads)
+
+
+class Reviews:
+    def __init__(self, folder: Path, uploads: Uploads) -> None:
+        self._folder, self._uploads = folder, uploads
+        reviews_in(folder).parent.mkdir(exist_ok=True)
+        self._dataset = DatasetWriter(reviews_in(folder), uploads)
+
+    def add(self, games: Sequence[Row], settings: Mapping[str, Setting], options: RunOptions) -> None:
+        """Reviews those that it lacks. Each is first checked, as a replay is."""
+        missing = self._missing(games)
+        for game in missing:
+            _ = Replay(game, settings).end
+        batches = [ReviewBatch(settings[game["cell"]], game, options.time_limit) for game in missing]
+        if batches:
+            warm_up = ReviewWarmUp.of_the_judge()
+            with compiling.announced(), Signals().handled(held=False):
+                fingerprint = warm_up.run()
+            if len(batches) == 1:  # Workers would take longer to start.
+                self._dataset.append(unpack(batches[0].run().games))
+            else:
+                self._on_workers([Job(_task(one.game), one, warm_up, fingerprint) for one in batches], options)
+
+    def write_table(self) -> pd.DataFrame:
+        """Of all the folder's reviews."""
+        games = pd.DataFrame(measured_reviews(self._folder)).sort_values(["cell", "seed"], ignore_index=True)
+        games["worst_turn"] = games["worst_turn"].astype("Int64")
+        labels = varying_parameters(read_parameters(self._folder, games["cell"].unique()))
+        write_csv(games.join(labels, on="cell"), self._folder / REVIEW_TABLE, index=False)
+        return games
+
+    def _missing(self, games: Sequence[Row]) -> list[Row]:
+        """An agent with chance of its own may have played a seed again, and differently."""
+        known = self._dataset.read({game["cell"] for game in games}, ["actions"])
+        reviewed = {(row["cell"], row["seed"]): row["actions"] for row in each_row(known)}
+        missing = [game for game in games if reviewed.get((game["cell"], game["seed"])) != game["actions"]]
+        stale = defaultdict[str, SeedSet](SeedSet)
+        for game in missing:
+            if (game["cell"], game["seed"]) in reviewed:
+                stale[game["cell"]].add(_task(game).seeds)
+        self._dataset.drop(stale)
+        return missing
+
+    def _on_workers(self, jobs: list[Job], options: RunOptions) -> None:
+        signals, waiting, seconds = Signals(), list[pa.Table](), 0.0
+        started = flushed = time.monotonic()
+        with signals.handled(held=True), closing(Pool(start_executor(options))) as pool, closing(Progress()) as bar:
+            try:
+                for done, (_, played) in enumerate(run_jobs(pool, jobs, options.retries, signals), 1):
+                    waiting.append(unpack(played.games))
+                    seconds, now = seconds + played.seconds, time.monotonic()
+                    if now - flushed >= FLUSH_SECONDS:
+                        self._flush(waiting)
+                        flushed = now
+                    if bar.is_due():
+                        bar.show(done, len(jobs), pool.size, (now - started) * (len(jobs) - done) / done)
+                    self._uploads.check()
+            finally:
+                self._flush(waiting)
+        say(f"Reviewed {counted(len(jobs), 'game')}, in {seconds / len(jobs):.2f} CPU-seconds each.")
+
+    def _flush(self, waiting: list[pa.Table]) -> None:
+        if waiting:
+            self._dataset.append(pa.concat_tables(waiting))
+            waiting.clear()
+
+
+def _task(game: Row) -> Task:
+    return Task(Lane(f"the review of cell {game['cell']}"), range(game["seed"], game["seed"] + 1))
