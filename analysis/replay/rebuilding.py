@@ -5,16 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from analysis.folder.catalogue import Parameters
 from analysis.folder.setting import checked_setting, find_setups
 from analysis.replay.finding import Row
-from pandemic.engine.loop import NOTE
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.game import Game, new_game
-from pandemic.matches.measures import MEASURES, game_columns, measure
+from pandemic.matches.match import Match
 from pandemic.matches.stored import is_built_in, match_from
 from pandemic.positions.setting import Setting
 
@@ -71,6 +69,7 @@ def rebuild(
 
 def _play_again(parameters: Parameters, setups: str, row: Row) -> tuple[list[int], Values]:
     match = match_from(parameters, setups)
+    match = match if match.id == row["cell"] else match.as_first_released()
     if match.id != row["cell"]:
         raise InputError("the agent has changed since it played this game")
     games, decisions = match.play_traced([row["seed"]])
@@ -89,10 +88,8 @@ def _check(replay: Replay, row: Row) -> None:
             game.apply(action)
         except IllegalAction as error:
             raise InputError(f"{wrong}: at decision {number}, {error}") from None
-    notes, measures = np.zeros(len(replay.actions), NOTE), np.zeros(1, MEASURES)
-    notes["action"] = replay.actions
-    measure(replay.setting.setups, replay.seed, notes, measures)
-    for name, column in game_columns(measures).items():
-        exact = name != "plans" and not pa.types.is_floating(column.type)  # a folder may round these
+    found = Match(replay.setting, ()).row_of(replay.seed, replay.actions)
+    for name, column in zip(found.column_names, found.columns, strict=True):
+        exact = name not in ("plans", "setup") and not pa.types.is_floating(column.type)  # a folder may round these
         if exact and row.get(name) not in (None, column[0].as_py()):
             raise InputError(f"{wrong}: {name} is {column[0].as_py()}, not {row[name]}")

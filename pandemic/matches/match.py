@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from pandemic.errors import InputError, quote, unknown
 from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, new_game
 from pandemic.kernels.native import Array, duplicate
-from pandemic.matches.measures import MEASURES, game_columns, search_measures
+from pandemic.matches.measures import MEASURES, game_columns, measure, search_measures
 from pandemic.matches.referee import Referee
 from pandemic.positions.setting import Setting
 from pandemic.schema.notation import items_of
@@ -30,6 +30,7 @@ class Match:
     setting: Setting
     agents: tuple[Agent, ...]  # one for each seat, or one for all
     suggestions: bool = False
+    named_as: "Match | None" = None  # see `as_first_released`
 
     KEYS = (*Setting.KEYS, "agent", "team", "suggestions")
 
@@ -58,6 +59,8 @@ class Match:
 
     def parameters(self) -> dict[str, Scalar]:
         """Every parameter under its override key."""
+        if self.named_as:
+            return self.named_as.parameters()
         parameters = self.setting.parameters() | {"suggestions": self.suggestions}
         if len(self.agents) == 1:
             return parameters | {"agent": self.agents[0].name} | self.agents[0].parameters("agent")
@@ -70,11 +73,21 @@ class Match:
         versions = self.setting.versions()
         for agent in self.agents:
             versions |= agent.versions()
-        return versions
+        return {part.removesuffix("_v1"): own for part, own in versions.items()} if self.named_as else versions
+
+    def as_first_released(self) -> "Match":
+        """The cell that these parameters meant in release 0.1.0, with the id and the names that it had there.
+
+        Its `champion` and `learned` play as `champion_v1` and `learned_v1`.
+        """
+        agents = tuple(agent.first_version() for agent in self.agents)
+        return self if agents == self.agents else replace(self, agents=agents, named_as=self)
 
     @cached_property
     def setting_id(self) -> str:
         """Names the parameters, and files by their content."""
+        if self.named_as:
+            return self.named_as.setting_id
         identity = [self.setting.identity(), [agent.identity() for agent in self.agents]]
         return _hash([*identity, "suggestions"] if self.suggestions else identity)
 
@@ -130,9 +143,25 @@ class Match:
         }
         return games, pa.table(decisions)
 
+    def row_of(self, seed: int, actions: Sequence[int]) -> pa.Table:
+        """The row of a game that was played elsewhere. The actions must be legal."""
+        notes, rows = np.zeros(len(actions), NOTE), np.zeros(1, MEASURES)
+        notes["action"] = actions
+        measure(self.setting.setups, seed, notes, rows)
+        return pa.table(self._columns(np.array([seed]), rows, notes["action"].tobytes()))
+
+    def _columns(self, seeds: Array, rows: Array, actions: bytes | bytearray) -> dict[str, Any]:
+        ends = np.concatenate([[0], rows["decisions"].cumsum()]).astype(np.int32)
+        return {
+            "seed": seeds,
+            "setup": pa.array(self.setting.setup_names, pa.string()).take(seeds % len(self.setting.setups)),
+            **game_columns(rows),
+            "actions": pa.ListArray.from_arrays(ends, pa.array(np.frombuffer(actions, np.int32))),
+        }
+
     def _play(self, seeds: Array, traced: list[Array] | None = None) -> pa.Table:
         """Adds the notes of the decisions to `traced`."""
-        referee, setups = Referee(self.setting, self.agents, self.suggestions), self.setting.setups
+        referee = Referee(self.setting, self.agents, self.suggestions)
         searchers = [
             seat for seat in range(self.setting.players) if self.agents[seat % len(self.agents)].searches
         ]
@@ -144,13 +173,7 @@ class Match:
                 searches += [search_measures(own, searchers) for own in np.split(notes, starts)]
             if traced is not None:
                 traced.append(duplicate(notes))
-        ends = np.concatenate([[0], rows["decisions"].cumsum()]).astype(np.int32)
-        columns = {
-            "seed": seeds,
-            "setup": pa.array(self.setting.setup_names, pa.string()).take(seeds % len(setups)),
-            **game_columns(rows),
-            "actions": pa.ListArray.from_arrays(ends, pa.array(np.frombuffer(actions, np.int32))),
-        }
+        columns = self._columns(seeds, rows, actions)
         for name in searches[0] if searches else ():
             columns[name] = pa.array([search[name] for search in searches], pa.float64(), from_pandas=True)
         return pa.table(columns)

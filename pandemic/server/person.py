@@ -10,6 +10,7 @@ from pandemic.interface.actions import Action
 from pandemic.interface.game import State
 from pandemic.interface.narration import said
 from pandemic.kernels.native import Array
+from pandemic.server.board_text import board_text
 from pandemic.server.codes import Plan
 from pandemic.server.connection import MAX_CHAT_LETTERS, printable
 
@@ -37,7 +38,7 @@ class Person:
 
     def choose(self, state: State, note: Array) -> Action:
         if not self.planned:
-            print(f"\n{state}")
+            print(f"\n{board_text(state)}")
             while not self.planned:
                 if state.waiting == "event":
                     self.planned += self._ask(state, "event, or Enter to go on> ") or [Action("continue")]
@@ -46,7 +47,7 @@ class Person:
         return self.planned.popleft()
 
     def suggest(self, state: State, seat: int) -> Sequence[Action]:
-        print(f"\n{state}")
+        print(f"\n{board_text(state)}")
         return self._ask(state, f"suggest to seat {state.active}, or Enter> ")[:ACTIONS_PER_TURN]
 
     def hear(self, suggestions: Mapping[int, Sequence[Action]]) -> None:
@@ -68,7 +69,7 @@ class Person:
                 case "say" if self._chat:
                     self._chat(printable(rest, MAX_CHAT_LETTERS))
                 case "board":
-                    print(state)
+                    print(board_text(state))
                 case "list" | "help" | "?":
                     print(self._help, *_legal(state), sep="\n")
                 case _:

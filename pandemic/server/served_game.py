@@ -104,7 +104,7 @@ class ServedGame:
         try:
             for number, seat in self.seats.items():
                 seat.introduce(self.view(number))
-            row = _without_unknowns(self._match().play([self.seed]))
+            row = without_unknowns(self._match().play([self.seed]))
         except Unfinished as error:
             reason = str(error)
         except (Exception, SystemExit) as error:  # a host's own agent may raise anything
@@ -176,7 +176,7 @@ class ServedGame:
         return replace(self.base_match, agents=tuple(agents))
 
 
-def _without_unknowns(row: pa.Table) -> pa.Table:
+def without_unknowns(row: pa.Table) -> pa.Table:
     """The server cannot know how long its clients worked, or how often they planned."""
     for place, field in enumerate(row.schema):
         if field.name in ("cpu_seconds", "plans"):

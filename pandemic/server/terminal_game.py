@@ -1,5 +1,10 @@
 """A person plays at the terminal, with champions in the other seats."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pandemic.agents.agent import Agent
 from pandemic.agents.champion.agent import Champion
 from pandemic.agents.champion.hints import advice_in_words
 from pandemic.board import CARDS, EVENTS, FIRST_EVENT, mask, title_of
@@ -8,21 +13,43 @@ from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, record_of
 from pandemic.interface.narration import ENDINGS, heading, play
 from pandemic.kernels.native import single
+from pandemic.schema.params import Scalar
+from pandemic.server.board_text import board_text
 from pandemic.server.person import Person, Quit, read_line
+from pandemic.server.served_game import CLIENT
 
 _HINTS = 3
 
 
+@dataclass(frozen=True)
+class Human(Agent):
+    """Stands for the person in a match, as a server's client would."""
+
+    attempt: int = 1  # at the same deal
+
+    name = CLIENT
+
+    def parameters(self, prefix: str) -> dict[str, Scalar]:
+        return {f"{prefix}.client": self.identity()[1]}
+
+    def identity(self) -> Any:
+        return [self.name, "you" if self.attempt == 1 else f"you (attempt {self.attempt})"]
+
+    def versions(self) -> dict[str, int]:
+        return {}
+
+
 class TerminalGame:
-    def __init__(self, game: Game, seat: int, champion: Champion) -> None:
-        self._game, self._seat, self._champion = game, seat, champion
+    def __init__(self, game: Game, seat: int, champion: Champion, keep: Callable[[int], None]) -> None:
+        """`keep` gets each decision as it is played."""
+        self._game, self._seat, self._champion, self._keep = game, seat, champion, keep
         self._person = Person(seat, hint=self._hint)
 
     def play_to_the_end(self) -> None:
         state, turn = self._game.view(self._seat), None
         print(f"You are seat {self._seat}, the {title_of(state.players[self._seat].role)}.")
         self._person.start(0)
-        print(f"\n{state}")
+        print(f"\n{board_text(state)}")
         while not state.over:
             if state.turn != turn:
                 print(f"\n{heading(state)}")
@@ -31,10 +58,11 @@ class TerminalGame:
                 if self._game.state.decider == self._seat != state.decider:
                     break  # a teammate's line cannot choose this person's discard
                 steps = play(self._game, action, self._seat)
+                self._keep(action)
                 for step in steps[action.kind == "continue" :]:
                     print(f"  {step.text}")
             state = self._game.view(self._seat)
-        print(f"\n{state}\n\n{ENDINGS[str(state.outcome)]}")
+        print(f"\n{board_text(state)}\n\n{ENDINGS[str(state.outcome)]}")
 
     def _decide(self, state: State) -> tuple[Action, ...]:
         if state.decider != self._seat:

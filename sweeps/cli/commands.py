@@ -180,7 +180,8 @@ COMMANDS = {
     "play": Command(
         "[key=value ...]",
         "play in the terminal beside champions, with hints",
-        "Type an action in words, or `hint`, `list`, `board` or `quit`.",
+        "Type an action in words, or `hint`, `list`, `board` or `quit`. Every decision is saved, so you can "
+        "resume a game that you left, and `pandemic review` one that is over.",
         _own(keys.PlayKeys),
         ["seat=1 seed=7 'roles=[medic,scientist]'"],
     ),

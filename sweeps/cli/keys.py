@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from analysis.render.keys import file_name
 from pandemic.board import MAX_PLAYERS
 from pandemic.errors import InputError, quote
+from pandemic.schema.addresses import is_url
 from pandemic.schema.params import Between
 from pandemic.schema.seed_range import Seed
 from pandemic.server.connection import PORT
@@ -34,6 +35,14 @@ class PlayKeys(SettingKeys):
     """Your seat, counted from 0."""
     seed: Seed | None = None
     """Which deal to play. By default a random one."""
+    resume: bool = False
+    """Goes on with the game that you last left, or with the one that has this `seed`."""
+    out: Out = "results/runs/play"
+    """The result folder on this machine that keeps your games."""
+
+    def __post_init__(self) -> None:
+        if is_url(self.out):
+            raise InputError("out must be a folder on this machine; `pandemic merge` can copy it to a bucket")
 
 
 @dataclass(frozen=True)

@@ -1,29 +1,94 @@
 """`pandemic play`: a person at the terminal, with champions in the other seats."""
 
+import os
 import secrets
+import shlex
+from contextlib import chdir
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
-from pandemic.errors import InputError
+from analysis.folder.names import GAMES
+from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.game import new_game
+from pandemic.matches.match import Match
 from pandemic.server.person import Quit
-from pandemic.server.terminal_game import TerminalGame
+from pandemic.server.terminal_game import Human, TerminalGame
+from pandemic.server.served_game import without_unknowns
 from sweeps.cli.champion import champion_at
 from sweeps.cli.keys import PlayKeys
 from sweeps.cli.words import read_keys
+from sweeps.planning.overrides import split_words
 from sweeps.progress import say
 from sweeps.running import compiling
+from sweeps.storage.store import Store
+from sweeps.storage.unfinished import UnfinishedGame, latest_unfinished, new_place
 
 
 def main(words: list[str]) -> int:
-    keys, game = read_keys(PlayKeys, words)
-    setting, champion = champion_at(game)
-    if keys.seat >= setting.players:
-        raise InputError(f"seat is {keys.seat}, but the seats are 0 to {setting.players - 1}")
-    seed = secrets.randbelow(10**6) if keys.seed is None else keys.seed
+    keys, _ = read_keys(PlayKeys, words)
+    folder, path = Path(keys.out).expanduser(), None
+    if keys.resume:
+        for key in split_words(words).keys() - {"resume", "seed", "out"}:
+            raise InputError(f"a resumed game keeps its own keys, so {key} cannot be given")
+        path, saved = latest_unfinished(folder, keys.seed)
+    else:
+        saved = UnfinishedGame(words, os.getcwd(), secrets.randbelow(10**6) if keys.seed is None else keys.seed, None)
+    first_keys, game_keys = read_keys(PlayKeys, saved.words)
+    with chdir(saved.launch_folder if os.path.isdir(saved.launch_folder) else "."):
+        setting, champion = champion_at(game_keys)
+    if (seat := first_keys.seat) >= setting.players:
+        raise InputError(f"seat is {seat}, but the seats are 0 to {setting.players - 1}")
+    match = Match(setting, tuple(Human() if own == seat else champion for own in range(setting.players)))
+    if path and saved.setups != match.setups_id:
+        raise InputError(f"the set-up files of {path} have changed, so it cannot be resumed")
+    path, saved.setups = path or _place_in(folder), match.setups_id
+
+    def keep(action: int) -> None:
+        saved.actions.append(int(action))
+        if path:
+            saved.save(path)
+
+    place = f" {shlex.quote(f'out={keys.out}')}" * (keys.out != PlayKeys.out)
     try:
         with compiling.announced():
-            TerminalGame(new_game(setting, seed), keys.seat, champion).play_to_the_end()
-    except Quit:
-        say(f"You left the game. seed={seed} deals it again.")
-        return 1
-    print(f"seed={seed} deals this game again.")
+            game = new_game(setting, saved.seed)
+            try:
+                for action in saved.actions:
+                    game.apply(action)
+            except IllegalAction as error:
+                raise InputError(f"{path} does not replay: {error}") from None
+            if path:
+                saved.save(path)
+            TerminalGame(game, seat, champion, keep).play_to_the_end()
+    except (Quit, KeyboardInterrupt) as stop:
+        resuming = f" To go on:\n  pandemic play resume=true seed={saved.seed}{place}" * bool(path)
+        say(f"\nYou left the game. seed={saved.seed} deals it again.{resuming}")
+        return 0 if isinstance(stop, Quit) else 130
+    print(f"seed={saved.seed} deals this game again.")
+    if path:
+        cell = _store(folder, match, saved)
+        path.unlink()
+        print(f"To see where it was won and lost:\n  pandemic review {shlex.quote(keys.out)} cell={cell[:8]} seed={saved.seed}")
     return 0
+
+
+def _place_in(folder: Path) -> Path | None:
+    try:
+        return new_place(folder)
+    except OSError as error:
+        say(f"This game will not be stored, as {folder} cannot be written: {error.strerror}. out= names another.")
+        return None
+
+
+def _store(folder: Path, match: Match, game: UnfinishedGame) -> str:
+    """A cell has one game for a seed, so a deal that is played again goes to the next person's cell."""
+    with Store(folder) as store:
+        for attempt in count(1):
+            seated = (Human(attempt) if isinstance(agent, Human) else agent for agent in match.agents)
+            match = replace(match, agents=tuple(seated))
+            if not store.datasets[GAMES].seeds[match.id].overlaps(range(game.seed, game.seed + 1)):
+                break
+        store.register([match])
+        store.add(match.id, without_unknowns(match.row_of(game.seed, game.actions)))
+    return match.id

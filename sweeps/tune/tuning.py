@@ -3,6 +3,7 @@
 import statistics
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from analysis.folder.names import EARLIER_SEARCHES, SEARCH
 from pandemic.errors import InputError
@@ -26,11 +27,21 @@ from sweeps.tune.track import GameTrack
 _LIBRARIES = ("optuna", "cmaes")
 
 
+def as_begun(search: Search, objective: Column) -> Search:
+    """A search of release 0.1.0 goes on with the champion and the learned value of that release."""
+    first = search.as_first_released()
+    record = read_record(search.sweep.stored())
+    return first if record and record.format == 1 and record.is_of(_identity(first, objective)) else search
+
+
+def _identity(search: Search, objective: Column) -> dict[str, Any]:
+    return search.identity() | ({"metric_hash": objective.source_hash} if objective.source_hash else {})
+
+
 def tune(search: Search, objective: Column, driver: Driver) -> None:
     out, track = search.sweep.out, GameTrack(search, objective, driver)
-    identity = search.identity() | ({"metric_hash": objective.source_hash} if objective.source_hash else {})
+    identity, record = _identity(search, objective), read_record(out)
     objective.keep_source(driver.store)
-    record = read_record(out)
     if record and not record.is_of(identity):
         say(f"{out} held another search. Its files are now in {_set_aside(out)}, and its games are reused.")
         record = None

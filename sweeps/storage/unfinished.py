@@ -1,0 +1,45 @@
+"""The games of `pandemic play` that are not over. Each is a file, written again after every decision."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from analysis.folder.names import UNFINISHED, UNFINISHED_FORMAT
+from analysis.folder.records import check_format, read_json
+from pandemic.errors import InputError
+from sweeps.storage.files import next_number, write_json
+
+
+@dataclass
+class UnfinishedGame:
+    words: list[str]  # of the command that began it
+    launch_folder: str  # where the files that those name are found from
+    seed: int
+    setups: str | None  # the id of its set-up files' content
+    actions: list[int] = field(default_factory=list)
+
+    def save(self, path: Path) -> None:
+        write_json(path, {"format": UNFINISHED_FORMAT} | asdict(self))
+
+
+def new_place(folder: Path) -> Path:
+    """It is taken at once, as another game may begin in the same folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / UNFINISHED / f"{next_number(folder / UNFINISHED)}.json"
+    path.touch(exist_ok=False)
+    return path
+
+
+def latest_unfinished(folder: Path, seed: int | None) -> tuple[Path, UnfinishedGame]:
+    for path in sorted((folder / UNFINISHED).glob("*.json"), key=lambda path: -path.stat().st_mtime_ns):
+        if path.stat().st_size and seed in (None, (game := _read(path)).seed):
+            return path, game
+    raise InputError(f"{folder} has no unfinished game" + ("" if seed is None else f" with seed {seed}"))
+
+
+def _read(path: Path) -> UnfinishedGame:
+    stored = read_json(path)
+    try:
+        check_format(path, stored.pop("format"), UNFINISHED_FORMAT)
+        return UnfinishedGame(**stored)
+    except (AttributeError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged; move it away to resume another game") from None
