@@ -21,6 +21,7 @@ from analysis.reports.games import Games
 from analysis.reports.league import league
 from analysis.reports.results import FilledExhibit, Result, evaluate
 from analysis.reports.rhea import paper2020, paper2021
+from analysis.reports.roles import roles
 from analysis.reports.verdicts import VERDICTS
 
 REPORTS = (uct.REPORT, paper2020.REPORT, paper2021.REPORT, teams.REPORT, utility.REPORT)
@@ -32,14 +33,14 @@ def write_site(folder: Path, out: Path, agents: Mapping[str, Parameters]) -> lis
     """From the games in or under a folder. `agents` names the players of the league."""
     games = Games(folder)
     out.mkdir(parents=True, exist_ok=True)  # A wrong path fails before the work.
-    ranking, done = league(games, agents), {}
+    studies, done = (league(games, agents), roles(games)), {}
     with saving() as save:
-        for report in (ranking, *REPORTS):  # The last two have no figures, so the second core catches up.
+        for report in (*studies, *REPORTS):  # The last two have no figures, so the second core catches up.
             done[report.name] = evaluate(report, games)
             for shown in done[report.name].exhibits:
                 write_exhibit(report, shown, out, save)
         results = [done[report.name] for report in REPORTS]
-        _write_pages(results, done[ranking.name], out)
+        _write_pages(results, [done[study.name] for study in studies], out)
     return results
 
 
@@ -71,8 +72,8 @@ def _notes(page: str) -> str:
     return html.replace("<table>", '<div class="scroll"><table>').replace("</table>", "</table></div>")
 
 
-def _write_pages(results: list[Result], ranking: Result, out: Path) -> None:
-    pages = [*results, ranking]
+def _write_pages(results: list[Result], studies: list[Result], out: Path) -> None:
+    pages = [*results, *studies]
     values = {"pages": pages, "formats": formats, "summary": summary, "tables": tables, "verdicts": VERDICTS}
     values |= {"files": table_files, "notes": _notes, "letters": _SCREEN_LETTERS}
     for result in pages:

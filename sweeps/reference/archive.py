@@ -32,6 +32,7 @@ COLUMNS = {
     "teams": _TEAMS,
     "utility": _TEAMS,
     "league": "",
+    "roles": "",
 }
 _TRAJECTORY, _TRAJECTORY_BUDGET = r"(selected_reward|state_value)_at_\d+", 10_000  # Neill's figure 11.
 

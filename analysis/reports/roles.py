@@ -1,0 +1,84 @@
+"""Our own study: what each role is worth to the champion, from the games of conf/roles.yaml."""
+
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from analysis.render import marks
+from analysis.render.plotting import Axes
+from analysis.reports.estimates import Estimate
+from analysis.reports.exhibits import Exhibit, Report, Table, labels, measures, named
+from analysis.reports.games import Games
+from analysis.reports.metrics import POINTS, WIN_RATE, Metric
+from analysis.stats.paired import estimate
+from pandemic.board import ROLES, title_of
+
+_SIZES = (2, 3, 4)
+_ROLE_OF = {title_of(role): role for role in ROLES}
+
+
+def _cell(team: tuple[str, ...]) -> str:
+    return f"agent=champion agent.budget=500 epidemics=6 roles=[{','.join(team)}]"
+
+
+def _worth(role: str, size: int, games: Games, overrides: str) -> Estimate | None:
+    """All teams share the deals, so each deal gives one difference."""
+    teams = list(combinations(ROLES, size))
+    wins = pd.concat([games.of(_cell(team)).set_index("seed")["won"] for team in teams], axis=1, join="inner")
+    if wins.empty:
+        return None
+    won, has_it = wins.to_numpy(float), np.array([role in team for team in teams])
+    gap = estimate(won[:, has_it].mean(axis=1) - won[:, ~has_it].mean(axis=1), of_wins=False)
+    return Estimate(gap.mean, max(gap.low, -1), min(gap.high, 1), wins.size)
+
+
+def _worth_of(role: str, size: str) -> Metric:
+    return Metric("worth", "Worth", partial(_worth, _ROLE_OF[role], int(size[0])), POINTS)
+
+
+def _chart(axes: Axes, games: Games) -> None:
+    def bounds(role: str, size: int) -> tuple[float, ...]:
+        found = _worth(role, size, games, "")
+        return (100 * found.value, 100 * found.low, 100 * found.high) if found else (np.nan,) * 3
+
+    places = np.arange(len(ROLES), dtype=float)
+    series = [
+        marks.Series(f"{size} players", places, np.array([bounds(role, size) for role in ROLES])) for size in _SIZES
+    ]
+    marks.bars(axes, series, [name.replace(" ", "\n") for name in _ROLE_OF])
+    axes.axhline(0, color="black", linewidth=0.8)
+    axes.set_ylabel("Points of win rate, with 95% interval")
+
+
+def _teams(games: Games, size: int) -> Table:
+    def strength(team: tuple[str, ...]) -> float:
+        rate = WIN_RATE.measure(games, _cell(team))
+        return rate.value if rate else 0
+
+    teams = sorted(combinations(ROLES, size), key=strength, reverse=True)
+    rows = named("Team", {", ".join(map(title_of, team)): _cell(team) for team in teams})
+    return Table("", rows, measures(WIN_RATE), caption=f"{size} players")
+
+
+def roles(games: Games) -> Report:
+    sizes = labels("", *(f"{size} players" for size in _SIZES))
+    worth = Exhibit(
+        "worth",
+        "What each role is worth",
+        Table("", labels("Role", *_ROLE_OF), sizes, _worth_of),
+        _chart,
+        note="A role's worth is the mean win rate of the teams that have it, less that of the teams that lack it.",
+    )
+    teams = Exhibit(
+        "teams",
+        "Every team, from the best to the worst",
+        *(_teams(games, size) for size in _SIZES),
+        note="The first and last places owe something to luck, since they were picked from many.",
+    )
+    note = (
+        "The champion plays every team of two, three and four different roles on the same deals, under the "
+        "official rules with 6 epidemics. Its budget is 500, so that it loses often enough to tell teams apart."
+    )
+    return Report("roles", "Roles", "Which roles matter?", note, [worth, teams])
