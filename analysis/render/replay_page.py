@@ -64,7 +64,13 @@ def value_meanings(replay: Replay) -> list[str]:
     ]
 
 
-def write_page(replay: Replay, path: Path, labels: Mapping[Any, object], report: Path | None, review: Review | None = None) -> None:
+def write_page(
+    replay: Replay,
+    path: Path,
+    labels: Mapping[Any, object],
+    report: Path | None,
+    review: Review | None = None,
+) -> None:
     """`report` is the page to link back to."""
     game, rules = replay.game(), replay.setting.rules
     steps = [part for step in story(game, replay.actions, replay.values) for part in step.parts or [step]]

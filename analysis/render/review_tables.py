@@ -35,7 +35,8 @@ def print_review(games: pd.DataFrame, cells: Mapping[str, Parameters]) -> None:
 
 def _means(by_cell: Mapping[str, pd.DataFrame], headings: Mapping[str, str]) -> dict[str, list[str]]:
     return {
-        heading: [_mean(own[name], own["setup"]) for own in by_cell.values()] for name, heading in headings.items()
+        heading: [_mean(own[name], own["setup"]) for own in by_cell.values()]
+        for name, heading in headings.items()
     }
 
 

@@ -76,9 +76,11 @@ def measures(review: Review, won: bool) -> dict[str, Any]:
     for play in review.plays:
         if play.mistake:
             parts[play.mistake] += play.best - play.played
-            parts[next(name for name, cards in PHASES.items() if play.deck >= cards)] += play.best - play.played
+            parts[next(name for name, cards in PHASES.items() if play.deck >= cards)] += (
+                play.best - play.played
+            )
     log_odds = sum(_log_odds(play.best) - _log_odds(play.played) for play in review.plays)
-    open_turns = {play.turn for play in review.plays if 1 - _SUREST < play.best and play.played < _SUREST}
+    open_turns = {play.turn for play in review.plays if play.best > 1 - _SUREST and play.played < _SUREST}
     return {
         "start_chance": review.start_chance,
         "luck": review.luck,

@@ -45,7 +45,8 @@ def _chart(axes: Axes, games: Games) -> None:
 
     places = np.arange(len(ROLES), dtype=float)
     series = [
-        marks.Series(f"{size} players", places, np.array([bounds(role, size) for role in ROLES])) for size in _SIZES
+        marks.Series(f"{size} players", places, np.array([bounds(role, size) for role in ROLES]))
+        for size in _SIZES
     ]
     marks.bars(axes, series, [name.replace(" ", "\n") for name in _ROLE_OF])
     axes.axhline(0, color="black", linewidth=0.8)

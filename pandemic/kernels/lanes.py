@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from pandemic.kernels.native import Array, address
@@ -114,6 +115,19 @@ def _define(symbols: tuple[Any, ...], operation: Any) -> None:
 _define((operator.add, operator.iadd), _lane_by_lane(ir.IRBuilder.add, ir.IRBuilder.fadd))
 _define((operator.sub, operator.isub), _lane_by_lane(ir.IRBuilder.sub, ir.IRBuilder.fsub))
 _define((operator.mul, operator.imul), _lane_by_lane(ir.IRBuilder.mul, ir.IRBuilder.fmul))
+_define((operator.truediv,), _lane_by_lane(ir.IRBuilder.sdiv, ir.IRBuilder.fdiv))
+
+
+@intrinsic
+def square_root(typing: Any, lanes: Any) -> Any:
+    """Of 32-bit floats."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        shape = ir.FunctionType(values[0].type, [values[0].type])
+        name = f"llvm.sqrt.v{lanes.count}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+
+    return lanes(lanes), emit
 
 
 @intrinsic

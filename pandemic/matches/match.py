@@ -73,7 +73,9 @@ class Match:
         versions = self.setting.versions()
         for agent in self.agents:
             versions |= agent.versions()
-        return {part.removesuffix("_v1"): own for part, own in versions.items()} if self.named_as else versions
+        return (
+            {part.removesuffix("_v1"): own for part, own in versions.items()} if self.named_as else versions
+        )
 
     def as_first_released(self) -> "Match":
         """The cell that these parameters meant in release 0.1.0, with the id and the names that it had there.

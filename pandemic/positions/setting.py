@@ -135,7 +135,10 @@ class Setting:
         """The words of a command line that choose these rules."""
         usual = parameters_of(PRESETS[self.preset].rules, "rules")
         changed = (item for item in parameters_of(self.rules, "rules").items() if usual[item[0]] != item[1])
-        return [f"rules={self.preset}", *(f"{key}={'null' if value is None else value}" for key, value in changed)]
+        return [
+            f"rules={self.preset}",
+            *(f"{key}={'null' if value is None else value}" for key, value in changed),
+        ]
 
     def identity(self) -> list[Any]:
         """What decides the games, with set-ups by their content."""

@@ -105,7 +105,9 @@ class ReplayKeys(StoredGameKeys):
 
     def __post_init__(self) -> None:
         if bool(self.turn) != _has_suffix(self.out, ".yaml", ".yml"):
-            raise InputError("a position is saved with a turn and a .yaml file, as in turn=7 out=position.yaml")
+            raise InputError(
+                "a position is saved with a turn and a .yaml file, as in turn=7 out=position.yaml"
+            )
         _check_page(None if self.turn else self.out)
 
 

@@ -13,8 +13,8 @@ from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.game import new_game
 from pandemic.matches.match import Match
 from pandemic.server.person import Quit
-from pandemic.server.terminal_game import Human, TerminalGame
 from pandemic.server.served_game import without_unknowns
+from pandemic.server.terminal_game import Human, TerminalGame
 from sweeps.cli.champion import champion_at
 from sweeps.cli.keys import PlayKeys
 from sweeps.cli.words import read_keys
@@ -33,7 +33,9 @@ def main(words: list[str]) -> int:
             raise InputError(f"a resumed game keeps its own keys, so {key} cannot be given")
         path, saved = latest_unfinished(folder, keys.seed)
     else:
-        saved = UnfinishedGame(words, os.getcwd(), secrets.randbelow(10**6) if keys.seed is None else keys.seed, None)
+        saved = UnfinishedGame(
+            words, os.getcwd(), secrets.randbelow(10**6) if keys.seed is None else keys.seed, None
+        )
     first_keys, game_keys = read_keys(PlayKeys, saved.words)
     with chdir(saved.launch_folder if os.path.isdir(saved.launch_folder) else "."):
         setting, champion = champion_at(game_keys)
@@ -69,7 +71,9 @@ def main(words: list[str]) -> int:
     if path:
         cell = _store(folder, match, saved)
         path.unlink()
-        print(f"To see where it was won and lost:\n  pandemic review {shlex.quote(keys.out)} cell={cell[:8]} seed={saved.seed}")
+        print(
+            f"To see where it was won and lost:\n  pandemic review {shlex.quote(keys.out)} cell={cell[:8]} seed={saved.seed}"
+        )
     return 0
 
 
@@ -77,7 +81,9 @@ def _place_in(folder: Path) -> Path | None:
     try:
         return new_place(folder)
     except OSError as error:
-        say(f"This game will not be stored, as {folder} cannot be written: {error.strerror}. out= names another.")
+        say(
+            f"This game will not be stored, as {folder} cannot be written: {error.strerror}. out= names another."
+        )
         return None
 
 

@@ -50,7 +50,9 @@ class Chosen:
         dataset, game = choose_game(folder, cells, keys.seed, keys.outcome)
         row = read_games(dataset, [game])[game]
         if row.get("actions") is None:
-            say(f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s.")
+            say(
+                f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s."
+            )
         return cls(folder, row, varying_parameters(read_parameters(folder)).loc[game[0]].to_dict())
 
     def write_page(self, replay: Replay, out: str, review: Review | None) -> None:

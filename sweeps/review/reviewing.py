@@ -60,7 +60,9 @@ class Reviews:
             if len(batches) == 1:  # Workers would take longer to start.
                 self._dataset.append(unpack(batches[0].run().games))
             else:
-                self._on_workers([Job(_task(one.game), one, warm_up, fingerprint) for one in batches], options)
+                self._on_workers(
+                    [Job(_task(one.game), one, warm_up, fingerprint) for one in batches], options
+                )
 
     def write_table(self) -> pd.DataFrame:
         """Of all the folder's reviews."""
@@ -85,7 +87,11 @@ class Reviews:
     def _on_workers(self, jobs: list[Job], options: RunOptions) -> None:
         signals, waiting, seconds = Signals(), list[pa.Table](), 0.0
         started = flushed = time.monotonic()
-        with signals.handled(held=True), closing(Pool(start_executor(options))) as pool, closing(Progress()) as bar:
+        with (
+            signals.handled(held=True),
+            closing(Pool(start_executor(options))) as pool,
+            closing(Progress()) as bar,
+        ):
             try:
                 for done, (_, played) in enumerate(run_jobs(pool, jobs, options.retries, signals), 1):
                     waiting.append(unpack(played.games))

@@ -39,7 +39,11 @@ def read_checkpoint(folder: Path) -> Checkpoint | None:
             check_format(path, stored["format"].item(), CHECKPOINT_FORMAT)
             notes, playing = json.loads(str(stored["notes"])), Weights(stored["playing"].tobytes())
             return Checkpoint(
-                notes["origin"], Learner.restored(stored), playing, notes["stages"], notes["curve"]
+                notes["origin"],
+                Learner.restored(stored, playing.is_v1),
+                playing,
+                notes["stages"],
+                notes["curve"],
             )
     except (InputError, PermissionError):
         raise

@@ -11,7 +11,7 @@ from analysis.folder.names import CHECKPOINT, CURVE, CURVE_FIGURE, WEIGHTS
 from analysis.folder.places import local_file, working_copy
 from analysis.folder.writing import replacing
 from pandemic.agents.champion.self_play import Style, self_play
-from pandemic.agents.heuristics.catalogue import LEARNED
+from pandemic.agents.heuristics.catalogue import LEARNED, LEARNED_V1, LEARNED_VALUES
 from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.weights import (
     Weights,
@@ -58,17 +58,21 @@ def train(course: Course, options: RunOptions, command: str) -> int:
 
 
 def _start(name: str) -> Weights:
-    return shipped_weights() if name == LEARNED else read_weights(local_file(name))
+    return shipped_weights(name) if name in LEARNED_VALUES else read_weights(local_file(name))
 
 
 class _Run:
     def __init__(self, course: Course, start: Weights | None, out: Path, uploads: Uploads) -> None:
         self._course, self._out, self._uploads = course, out, uploads
         self._stages = course.described()
+        saved = read_checkpoint(out)
+        if saved and saved.learner.is_v1 and course.start == LEARNED:  # Release 0.1.0 began this run.
+            start = shipped_weights(LEARNED_V1)
         origin = {"seed": course.seed, "start": start and start.digest}
-        first = start or pack_weights(random_network(course.seed), {})
+        network = start.network() if start else random_network(course.seed)
+        first = pack_weights(network, start.about() if start else {})
         self._before = first.about()
-        self._saved = read_checkpoint(out) or Checkpoint(origin, Learner(first.network()), first)
+        self._saved = saved or Checkpoint(origin, Learner(first.network()), first)
         if self._saved.origin != origin or self._saved.stages != self._stages[: len(self._saved.stages)]:
             raise refusal(
                 f"{out} holds a run with another seed, start or stages; stages can only be added", out
@@ -123,7 +127,7 @@ class _Run:
             if done == 0:
                 # From the weights as stored, so that `start=` goes on exactly as the next stage would.
                 self._saved.playing = self._weights() if number else self._saved.playing
-                self._saved.learner = Learner(self._saved.playing.network())
+                self._saved.learner = Learner(self._saved.playing.network(), self._saved.playing.is_v1)
                 self._saved.stages.append(self._stages[number])
             if done < stage.rounds:
                 self._train_stage(workers, stage, done, games)
@@ -136,7 +140,7 @@ class _Run:
             for number in range(done, stage.rounds):
                 total = games + (number + 1) * stage.games
                 rate = stage.rate + (stage.final_rate - stage.rate) * number / max(stage.rounds - 1, 1)
-                saved.playing = pack_weights(saved.learner.average, {})
+                saved.playing = pack_weights(saved.learner.average, {}, saved.learner.is_v1)
                 learning = thread.submit(self._learn, played, rate, total)
                 wins = played.wins
                 if number + 1 < stage.rounds:
@@ -175,4 +179,5 @@ class _Run:
     def _weights(self) -> Weights:
         last, stages = self._saved.curve[-1], [*self._before["stages"], *self._saved.stages]
         about: dict[str, Any] = {"seed": self._course.seed, "stages": stages, "games": last["games"]}
-        return pack_weights(self._saved.learner.average, about | {"cpu_seconds": round(last["cpu_seconds"])})
+        about["cpu_seconds"] = round(last["cpu_seconds"])
+        return pack_weights(self._saved.learner.average, about, self._saved.learner.is_v1)

@@ -100,7 +100,8 @@ class Search:
     def as_first_released(self) -> "Search":
         old = {match.id: match.as_first_released() for match in self.sweep.matches}
         points, written = (
-            {old[cell].id: point for cell, point in own.items()} for own in (self.sweep.points, self.sweep.written)
+            {old[cell].id: point for cell, point in own.items()}
+            for own in (self.sweep.points, self.sweep.written)
         )
         sweep = replace(self.sweep, matches=list(old.values()), points=points, written=written)
         return replace(self, sweep=sweep, is_first_released=True)

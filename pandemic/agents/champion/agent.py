@@ -8,9 +8,9 @@ import numpy as np
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.agents.champion.chances import CALIBRATION, Calibration, calibration, calibration_v1, chance_of
 from pandemic.agents.champion.choice import CHOICE, EFFORT, GREEDY, Candidate, Choice, list_candidates, ranked
+from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.race import run_race
 from pandemic.agents.champion.race_v1 import run_race_v1
-from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.catalogue import LEARNED, LEARNED_V1
@@ -37,7 +37,9 @@ _AGENDA = record(
 )
 _Agenda = NewType("_Agenda", Record)
 # `turn` is the address of a TURN.
-_BRAIN = record(evaluation=EVALUATION, effort=EFFORT, turn=np.int64, is_v1=bool, calibration=CALIBRATION, agenda=_AGENDA)
+_BRAIN = record(
+    evaluation=EVALUATION, effort=EFFORT, turn=np.int64, is_v1=bool, calibration=CALIBRATION, agenda=_AGENDA
+)
 _Brain = NewType("_Brain", Record)
 
 

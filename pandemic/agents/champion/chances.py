@@ -20,11 +20,15 @@ _EDGES_V1 = {360: 0.0, 2000: 0.026, 15_000: 0.1}  # by budget
 
 
 def calibration(budget: int) -> Array:
-    return single(CALIBRATION, edge=np.interp(budget, list(_EDGES_V1), list(_EDGES_V1.values())), surest=1 - 1e-6)
+    return single(
+        CALIBRATION, edge=np.interp(budget, list(_EDGES_V1), list(_EDGES_V1.values())), surest=1 - 1e-6
+    )
 
 
 def calibration_v1(budget: int) -> Array:
-    return single(CALIBRATION, edge=np.interp(budget, list(_EDGES_V1), list(_EDGES_V1.values())), surest=0.9999)
+    return single(
+        CALIBRATION, edge=np.interp(budget, list(_EDGES_V1), list(_EDGES_V1.values())), surest=0.9999
+    )
 
 
 @inlined

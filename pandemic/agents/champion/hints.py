@@ -27,7 +27,9 @@ def _odds(chance: float, best: float | None, rank: int) -> str:
     """Of the rare outcome, where the game is nearly decided."""
     if best is None or 1 - _NEARLY_SURE < best < _NEARLY_SURE or chance in (0, 1):
         return ""
-    noun, verb, share, first = ("loss", "loses", 1 - chance, 1 - best) if best > 0.5 else ("win", "wins", chance, best)
+    noun, verb, share, first = (
+        ("loss", "loses", 1 - chance, 1 - best) if best > 0.5 else ("win", "wins", chance, best)
+    )
     if rank == 1 or not first:
         return f" (1 {noun} in {float(f'{1 / share:.2g}'):,.0f} games)"
     return f" ({verb} {share / first:.2f} times as often as the first)"

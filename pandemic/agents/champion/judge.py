@@ -83,7 +83,9 @@ def _value(turn: Turn, evaluation: Evaluation, end: Position, rng: Rng) -> float
     own = on_stack(RNG)
     copy_into(own, rng)
     guess_hands(turn.guesses, end, own)
-    value = mean_over_guesses(turn.guesses, evaluation, end) if turn.guesses.count else evaluate(evaluation, end)
+    value = (
+        mean_over_guesses(turn.guesses, evaluation, end) if turn.guesses.count else evaluate(evaluation, end)
+    )
     turn.guesses.count = 0
     return value
 

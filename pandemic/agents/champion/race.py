@@ -49,9 +49,7 @@ _NOISE = np.array([0.6, 1.8, 7.5, 13.5, 19.5, 25.5, 31.5, 37.5, 43.5])
 _UNSEARCHED = -np.inf
 
 # A candidate in a future. `line` is its best for the next decision, and `before` that decision's own value.
-_RUNNER = record(
-    world=POSITION, line=LINE, value=np.float64, before=np.float64, ahead=np.int64, running=bool
-)
+_RUNNER = record(world=POSITION, line=LINE, value=np.float64, before=np.float64, ahead=np.int64, running=bool)
 _Runner = NewType("_Runner", Record)
 RACE = record(
     futures=FUTURES,
@@ -142,7 +140,9 @@ def play_round(
         for rank in range(alive):
             runner = race.runners[rank]
             if runner.running:
-                _consult(turn, evaluation, runner, race.books[runner.world.turn - race.first_turn], race.round)
+                _consult(
+                    turn, evaluation, runner, race.books[runner.world.turn - race.first_turn], race.round
+                )
                 _play_on(ranked(choice, rank), runner, race)
                 running |= runner.running
     for rank in range(alive):
@@ -174,7 +174,9 @@ def _reach_actions(
     while runner.running:
         # The candidate's own end still has its hands hidden, where the rules hide them.
         end = runner.world if runner.ahead else candidate.end
-        candidate.surprises[runner.ahead] += mean_at_turn(evaluation, end, race.futures, _DRAWS) - runner.value
+        candidate.surprises[runner.ahead] += (
+            mean_at_turn(evaluation, end, race.futures, _DRAWS) - runner.value
+        )
         turn.evaluations += _DRAWS
         draw_cards(runner.world, race.deal)
         runner.running = runner.world.waiting != OVER

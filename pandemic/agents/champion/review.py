@@ -72,7 +72,9 @@ class Reviewer:
                 luck += chance_at(self._judge, record_of(table)) - expected
                 expected = chance_at(self._judge, record_of(end))
                 plays.append(self._judged(game.state, decision, line, end))
-        return Review(plays[0].best if plays and not plays[0].decision else start, luck + game.won - expected, plays)
+        return Review(
+            plays[0].best if plays and not plays[0].decision else start, luck + game.won - expected, plays
+        )
 
     def _judged(self, view: State, decision: int, line: list[Action], end: State) -> Play:
         verdicts = single(VERDICT)

@@ -67,7 +67,7 @@ _GameRecord = NewType("_GameRecord", Record)
 
 def self_play(weights: Weights, setting: Setting, style: Style, seeds: range) -> tuple[Array, int]:
     """The samples of some games, and how many of them were won."""
-    network, evaluation = rounded(weights.network()), single(EVALUATION)
+    network, evaluation = rounded(weights.network(), weights.is_v1), single(EVALUATION)
     set_term(evaluation, "first", learned.address, judge(network))
     styles, turns, games = single(_STYLE, **asdict(style)), single(TURN), single(_GAME)
     room, samples, wins = np.zeros(2 * MAX_RIVALS * _MAX_SEARCHES, SAMPLE), bytearray(), 0

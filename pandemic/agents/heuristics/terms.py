@@ -52,7 +52,11 @@ def _check(text: str, key: str) -> Checked:
 def _term(name: str, key: str) -> Term:
     if name.endswith(".npz"):
         return UserTerm(name, load_weights(name))
-    return UserTerm(name, read_heuristic(name)) if ":" in name else choose(key, name, [*HEURISTICS, *LEARNED_VALUES])
+    return (
+        UserTerm(name, read_heuristic(name))
+        if ":" in name
+        else choose(key, name, [*HEURISTICS, *LEARNED_VALUES])
+    )
 
 
 def _names(text: str) -> list[str]:

@@ -4,8 +4,10 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.agents.learned.description import describe
 from pandemic.agents.learned.inputs import (
     BOARD,
+    CONTEXTS,
     DISEASES,
     GROUPS,
     INPUTS,
@@ -14,12 +16,12 @@ from pandemic.agents.learned.inputs import (
     SEATS,
     Inputs,
     amount_of,
+    context_of,
     entries_in,
     row_of,
 )
 from pandemic.agents.learned.network import HIDDEN, KINDS, UNITS, WIDTH, Network, log_odds_from, logistic
 from pandemic.agents.learned.outlook import OUTLOOK
-from pandemic.agents.learned.position_inputs import describe
 from pandemic.engine.position import CHANCE, POSITION
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.lanes import Lanes, load, most, store, total, where_above, zeros
@@ -40,7 +42,7 @@ _END_CONTRAST, _BRANCH_CONTRAST = 3.0, 15.0
 
 
 @kernel
-def add_gradient(networks: Array, samples: Array, firsts: Array, gradients: Array) -> float:
+def add_gradient(networks: Array, is_v1: bool, samples: Array, firsts: Array, gradients: Array) -> float:
     """Of the cross-entropy of some sets of rivals. Returns the sum of the sets' squared errors.
 
     Rivals share their luck, so the differences between their values have little noise, and they alone decide
@@ -52,7 +54,7 @@ def add_gradient(networks: Array, samples: Array, firsts: Array, gradients: Arra
         rivals = samples[first : first + samples[first].rivals]
         log_odds, shared, mean = passes.log_odds[: len(rivals)], -rivals[0].surprise, 0.0
         for number, rival in enumerate(rivals):
-            describe(rival.state, outlook, passes.inputs[number])
+            describe(rival.state, outlook, is_v1, passes.inputs[number])
             log_odds[number] = _forward(networks[0], passes.inputs[number], passes.layers[number])
             shared += (logistic(log_odds[number]) - rival.value) / len(rivals)
             mean += rival.value / len(rivals)
@@ -90,6 +92,10 @@ def _forward(network: Network, inputs: Inputs, layers: _Layers) -> float:
         for entry in inputs.entries[group, : entries_in(inputs, group)]:
             sums += load(network.rows, row_of(entry), WIDTH) * (amount_of(entry) / ONE)
         store(layers.sums, group, sums)
+    for group in range(SEATS, CONTEXTS):
+        if inputs.counts[group]:
+            context = load(layers.sums, context_of(group), WIDTH)
+            store(layers.sums, group, load(layers.sums, group, WIDTH) + context)
     seats = diseases = plans = zeros(np.float32, WIDTH)
     for member in range(4):
         seats += _units(layers, SEATS + member)
@@ -132,24 +138,26 @@ def _backward(network: Network, inputs: Inputs, layers: _Layers, error: float, g
     for unit in range(KINDS * WIDTH):
         _add(gradient.first, unit, slope * layers.pooled[unit])
         slopes.pooled[unit] = total(load(network.first, unit, HIDDEN) * slope)
-    _to_rows(inputs, layers, BOARD, BOARD, load(slopes.pooled, 0, WIDTH), gradient)
-    for member in range(4):
-        _to_rows(inputs, layers, SEATS + member, SEATS + member, load(slopes.pooled, 1, WIDTH), gradient)
-        _to_rows(
-            inputs, layers, DISEASES + member, DISEASES + member, load(slopes.pooled, 2, WIDTH), gradient
-        )
-        for rank in range(2):
-            plan = PLANS + 2 * member
-            _to_rows(inputs, layers, plan + rank, plan + 1 - rank, load(slopes.pooled, 3, WIDTH), gradient)
+    _to_rows(inputs, BOARD, _through(layers, BOARD, BOARD, load(slopes.pooled, 0, WIDTH)), gradient)
+    slopes.sums[CONTEXTS:] = 0
+    for group in range(SEATS, CONTEXTS):
+        context = context_of(group)
+        rival = PLANS + ((group - PLANS) ^ 1) if group >= PLANS else group
+        own = _through(layers, group, rival, load(slopes.pooled, 1 + context - CONTEXTS, WIDTH))
+        _to_rows(inputs, group, own, gradient)
+        store(slopes.sums, context, load(slopes.sums, context, WIDTH) + own)
+    for context in range(CONTEXTS, GROUPS):
+        _to_rows(inputs, context, load(slopes.sums, context, WIDTH), gradient)
 
 
 @inlined
-def _to_rows(
-    inputs: Inputs, layers: _Layers, group: int, rival: int, slope: Lanes, gradient: Network
-) -> None:
+def _through(layers: _Layers, group: int, rival: int, slope: Lanes) -> Lanes:
     """A unit learns only where it was above 0 and above that of its rival, if that is another group."""
-    bound = _units(layers, rival) * (rival != group)
-    slope = where_above(load(layers.sums, group, WIDTH), bound, slope)
+    return where_above(load(layers.sums, group, WIDTH), _units(layers, rival) * (rival != group), slope)
+
+
+@inlined
+def _to_rows(inputs: Inputs, group: int, slope: Lanes, gradient: Network) -> None:
     for entry in inputs.entries[group, : entries_in(inputs, group)]:
         row = row_of(entry)
         store(gradient.rows, row, load(gradient.rows, row, WIDTH) + slope * (amount_of(entry) / ONE))

@@ -12,8 +12,9 @@ import numpy as np
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Record, record
 
-# The first group of each kind: the board, four seats, four diseases, and two plans to cure each disease.
-BOARD, SEATS, DISEASES, PLANS, GROUPS = 0, 1, 5, 9, 17
+# The first group of each kind: the board, four seats, four diseases, two plans to cure each disease, and a
+# context for each of the last three kinds.
+BOARD, SEATS, DISEASES, PLANS, CONTEXTS, GROUPS = 0, 1, 5, 9, 17, 20
 ROOM = 64  # entries in a group; only a board far past the usual limits has more, and loses some
 ONE = 1 << 13  # an amount of 1
 
@@ -54,6 +55,11 @@ def slide(inputs: Inputs, group: int, first: int, steps: int, share: float) -> N
     step = min(int(share * steps), steps - 1)
     weigh(inputs, group, first + step, step + 1 - share * steps)
     weigh(inputs, group, first + step + 1, share * steps - step)
+
+
+@inlined
+def context_of(group: int) -> int:
+    return CONTEXTS + (group >= DISEASES) + (group >= PLANS)
 
 
 @inlined

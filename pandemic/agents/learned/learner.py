@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from pandemic.agents.learned.description import ROWS_V1
 from pandemic.agents.learned.gradient import add_gradient
 from pandemic.agents.learned.inputs import EMBEDDINGS
 from pandemic.agents.learned.network import NETWORK, WIDTH
 from pandemic.kernels.jit import kernel
-from pandemic.kernels.lanes import aligned, load, store
+from pandemic.kernels.lanes import aligned, load, square_root, store, zeros
 from pandemic.kernels.native import Array
 
 _BATCH = 128  # sets of rivals in a step
@@ -19,12 +20,14 @@ _DECAY = 0.02
 _WARM_UP = 300  # steps
 _MEAN_STEP, _SQUARE_STEP = 0.1, 0.002  # 1 less Adam's betas
 _AVERAGE_EVERY = 8
+_LANES = 32
 
 
 class Learner:
     """A row also moves with all the rows of its embedding that share an index, so rare rows learn too."""
 
-    def __init__(self, network: Array) -> None:
+    def __init__(self, network: Array, is_v1: bool = False) -> None:
+        self.is_v1 = is_v1
         self.average, self._network = aligned(NETWORK), aligned(NETWORK)
         self.average[:] = self._network[:] = network
         self._moments = np.zeros((2, NETWORK.itemsize // 4), np.float32)
@@ -42,10 +45,15 @@ class Learner:
         }
 
     @classmethod
-    def restored(cls, arrays: Mapping[str, Array]) -> "Learner":
-        learner = cls(aligned(NETWORK))
+    def restored(cls, arrays: Mapping[str, Array], is_v1: bool) -> "Learner":
+        """Arrays of release 0.1.0 lack the later rows, and their margins."""
+        learner = cls(aligned(NETWORK), is_v1)
         for name, array in learner.arrays().items():
-            array[...] = arrays[name]
+            stored = arrays[name]
+            if is_v1 and stored.shape != array.shape:
+                place = stored.shape[-1] if name == "margin_moments" else ROWS_V1 * WIDTH
+                stored = np.insert(stored, [place] * (array.shape[-1] - stored.shape[-1]), 0, axis=-1)
+            array[...] = stored
         return learner
 
     def learn(self, samples: Array, rate: float, seed: int) -> float:
@@ -55,7 +63,7 @@ class Learner:
         network, average = self._network.view(np.float32), self.average.view(np.float32)
         share = np.float32(min(_AVERAGE_EVERY / batches, 1))  # so that it reaches back about a round
         for batch in np.array_split(firsts, batches):
-            squares += add_gradient(self._network, samples, batch, gradient)
+            squares += add_gradient(self._network, self.is_v1, samples, batch, gradient)
             self._step(gradient.view(np.float32), rate)
             if self._steps % _AVERAGE_EVERY == 0:
                 average += share * (network - average)
@@ -98,11 +106,12 @@ def _add_rows(source: Array, from_rows: Array, target: Array, to_rows: Array) ->
 def _adam(weights: Array, gradient: Array, moments: Array, rate: float) -> None:
     """Leaves the gradient at zero. The floor keeps out denormal numbers, which are slow."""
     step, kept, floor = np.float32(rate), np.float32(1 - rate * _DECAY), np.float32(1e-12)
-    means, squares = moments[0], moments[1]
-    for place in range(len(weights)):
-        slope, gradient[place] = gradient[place] + floor, 0
-        means[place] += np.float32(_MEAN_STEP) * (slope - means[place])
-        squares[place] += np.float32(_SQUARE_STEP) * (slope * slope - squares[place])
-        weights[place] = weights[place] * kept - step * means[place] / (
-            np.sqrt(squares[place]) + np.float32(0.01)
-        )
+    for row in range(len(weights) // _LANES):
+        slope = load(gradient, row, _LANES) + floor
+        mean, square = load(moments[0], row, _LANES), load(moments[1], row, _LANES)
+        mean += (slope - mean) * _MEAN_STEP
+        square += (slope * slope - square) * _SQUARE_STEP
+        store(weights, row, load(weights, row, _LANES) * kept - mean * step / (square_root(square) + 0.01))
+        store(moments[0], row, mean)
+        store(moments[1], row, square)
+        store(gradient, row, zeros(np.float32, _LANES))

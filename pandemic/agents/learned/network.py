@@ -1,15 +1,15 @@
 """The shape of the network that gives a position's chance to be won.
 
-Each group of inputs sums its rows and is rectified. Groups of a kind share their embeddings and are added up,
-so seats and colours are interchangeable; of a colour's two plans each unit takes the greater. Two dense
-layers follow.
+Each group of inputs sums its rows and its context's, and is rectified. Groups of a kind share their embeddings
+and are added up, so seats and colours are interchangeable; of a colour's two plans each unit takes the
+greater. Two dense layers follow.
 """
 
 from typing import NewType
 
 import numpy as np
 
-from pandemic.agents.learned.position_inputs import ROWS
+from pandemic.agents.learned.description import ROWS
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.lanes import Lanes, load, most, store, total, zeros
 from pandemic.kernels.native import Record, record

@@ -1,4 +1,4 @@
-"""All the inputs of a position, with those of the board and of each seat."""
+"""The inputs of a position's parts, with those of the board and of each seat."""
 
 import numpy as np
 
@@ -6,19 +6,17 @@ from pandemic.agents.learned.cures import LUCK_STEPS, describe_plan
 from pandemic.agents.learned.diseases import THREAT, describe_diseases
 from pandemic.agents.learned.inputs import (
     BOARD,
-    GROUPS,
     PLANS,
     SEATS,
     Inputs,
     embedding,
     mark,
-    rows_declared,
     slide,
     weigh,
 )
 from pandemic.agents.learned.luck import chance_for_anyone
-from pandemic.agents.learned.outlook import Outlook, hot_cities, infection_chance, update_outlook
-from pandemic.agents.learned.team import SLOTS, TEAM, Team, survey_team, within
+from pandemic.agents.learned.outlook import Outlook, hot_cities, infection_chance
+from pandemic.agents.learned.team import SLOTS, Team, within
 from pandemic.board import (
     ALL_CITIES,
     ALL_EVENTS,
@@ -43,7 +41,7 @@ from pandemic.engine.position import (
     is_cured,
 )
 from pandemic.kernels.bits import count, has, lowest, only, when, without_lowest
-from pandemic.kernels.jit import inlined, kernel
+from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import on_stack
 from pandemic.kernels.rows import row
 
@@ -78,16 +76,10 @@ _QUARANTINE = embedding("seat.quarantine", 2, SLOTS)  # infections that she can 
 _EVENTS = embedding("seat.events", 3, 3, 2)  # in the hand, by its size; and one on the role card
 _HELD_BACK = embedding("seat.held_back", 2, 4)  # by pruning, or by an Operations flight already taken
 
-ROWS = rows_declared()
 
-
-@kernel
-def describe(state: Position, outlook: Outlook, inputs: Inputs) -> None:
-    team, threat = on_stack(TEAM), on_stack(THREAT)
-    for group in range(GROUPS):
-        inputs.counts[group] = 0
-    update_outlook(state, outlook)
-    survey_team(state, team)
+@inlined
+def describe_parts(state: Position, team: Team, outlook: Outlook, inputs: Inputs) -> None:
+    threat = on_stack(THREAT)
     _describe_board(state, team, outlook, inputs)
     for seat in range(state.players):
         _describe_seat(state, team, seat, inputs)

@@ -7,6 +7,7 @@ import numpy as np
 from pandemic.agents.common.packing import SEAT_BITS, SEAT_MASK
 from pandemic.board import (
     ALL_CITIES,
+    DISPATCHER,
     DISTANCES,
     MAX_PLAYERS,
     OF_COLOUR,
@@ -77,6 +78,19 @@ def survey_team(state: Position, team: Team) -> None:
         spare = hand & ~team.kept[seat]
         store(team.walk, seat, _routes(state, team, seat, hand & team.cured_cards, spare))
         store(team.rush, seat, _routes(state, team, seat, spare, spare))
+
+
+@inlined
+def add_dispatches(state: Position, team: Team) -> None:
+    """Shortens the Dispatcher's routes by those that begin at another pawn."""
+    seat = state.seat_of[DISPATCHER]
+    if seat != NOBODY:
+        routes = load(_DRIVES, 63, 64)
+        for city in state.cities[: state.players]:
+            by_shuttle = load(team.to_station, 0, 64) + (team.to_station[city] + 1)
+            routes = least(routes, least(load(_DRIVES, city, 64), by_shuttle) + 1)
+        store(team.walk, seat, least(routes, load(team.walk, seat, 64)))
+        store(team.rush, seat, least(routes, load(team.rush, seat, 64)))
 
 
 # By players and turns: their quotient, which spares a division.

@@ -8,8 +8,10 @@ from typing import NewType
 import numba
 import numpy as np
 
+from pandemic.agents.learned.description import ROWS, describe
 from pandemic.agents.learned.inputs import (
     BOARD,
+    CONTEXTS,
     DISEASES,
     GROUPS,
     INPUTS,
@@ -24,7 +26,6 @@ from pandemic.agents.learned.inputs import (
 )
 from pandemic.agents.learned.network import HEAD, HIDDEN, KINDS, UNITS, WIDTH, log_odds_from, logistic
 from pandemic.agents.learned.outlook import OUTLOOK
-from pandemic.agents.learned.position_inputs import ROWS, describe
 from pandemic.engine.position import ONGOING, POSITION, WON, Position
 from pandemic.kernels.bits import count, lowest, only, when, without_lowest
 from pandemic.kernels.jit import callback, inlined, kernel
@@ -46,7 +47,9 @@ _SUM_ONE = (ONE * ONE) >> 16  # a product keeps its high 16 bits
 _FIRST_ONE = 1 << 12
 _PAIRS, _PAIR_ROW = KINDS * WIDTH // 2, 2 * HIDDEN
 
-_ROUNDED = record(rows=(np.int16, (ROWS, WIDTH)), first=(np.int16, (_PAIRS, HIDDEN, 2)), head=HEAD)
+_ROUNDED = record(
+    rows=(np.int16, (ROWS, WIDTH)), first=(np.int16, (_PAIRS, HIDDEN, 2)), head=HEAD, is_v1=bool
+)
 _Rounded = NewType("_Rounded", Record)
 _POOLED = record(units=(np.int16, KINDS * WIDTH))
 _JUDGE = record(
@@ -59,12 +62,12 @@ _JUDGE = record(
 _Judge = NewType("_Judge", Record)
 
 
-def rounded(network: Array) -> Array:
+def rounded(network: Array, is_v1: bool) -> Array:
     result = aligned(_ROUNDED)
     first = network["first"].reshape(_PAIRS, 2, HIDDEN).transpose(0, 2, 1)
     for name, scaled in (("rows", network["rows"] * ONE), ("first", first * _FIRST_ONE)):
         result[name] = np.clip(np.rint(scaled), -(2**15) + 1, 2**15 - 1)
-    result["head"] = network["head"]
+    result["head"], result["is_v1"] = network["head"], is_v1
     return result
 
 
@@ -77,9 +80,9 @@ def judge(network: Array) -> Array:
 def learned(state: Position, judge: _Judge) -> float:
     if state.outcome != ONGOING:
         return 1.0 if state.outcome == WON else 0.0
-    inputs = on_stack(INPUTS)
-    describe(state, judge.outlook, inputs)
-    return logistic(_forward(record_at(judge.network, _ROUNDED, 0), inputs, judge))
+    network, inputs = record_at(judge.network, _ROUNDED, 0), on_stack(INPUTS)
+    describe(state, judge.outlook, network.is_v1, inputs)
+    return logistic(_forward(network, inputs, judge))
 
 
 @kernel
@@ -91,14 +94,19 @@ def _forward(network: _Rounded, inputs: Inputs, judge: _Judge) -> float:
     while changed:
         _update(network, inputs, judge, lowest(changed))
         changed = without_lowest(changed)
-    seats = diseases = plans = zeros(np.int16, WIDTH)
-    for member in range(4):
-        seats += _units(judge, SEATS + member)
-        diseases += _units(judge, DISEASES + member)
-        plans += most(_units(judge, PLANS + 2 * member), _units(judge, PLANS + 2 * member + 1))
     pooled = on_stack(_POOLED)
-    for kind, units in enumerate((_units(judge, BOARD), seats, diseases, plans)):
-        store(pooled.units, kind, units)
+    store(pooled.units, 0, most(_sums(judge, BOARD), 0))
+    for kind, first in enumerate((SEATS, DISEASES)):
+        units, context = zeros(np.int16, WIDTH), _sums(judge, CONTEXTS + kind)
+        for group in range(first, first + 4):
+            if judge.places[group]:
+                units += most(_sums(judge, group) + context, 0)
+        store(pooled.units, 1 + kind, units)
+    units, context = zeros(np.int16, WIDTH), _sums(judge, CONTEXTS + 2)
+    for group in range(PLANS, CONTEXTS, 2):
+        if judge.places[group]:
+            units += most(most(_sums(judge, group), _sums(judge, group + 1)) + context, 0)
+    store(pooled.units, 3, units)
     pairs = pooled.units.view(np.int32)
     a = b = c = d = zeros(np.int32, HIDDEN)  # four sums, so that none waits for the one before
     for pair in range(0, _PAIRS, 4):
@@ -111,9 +119,9 @@ def _forward(network: _Rounded, inputs: Inputs, judge: _Judge) -> float:
 
 
 @inlined
-def _units(judge: _Judge, group: int) -> Lanes:
+def _sums(judge: _Judge, group: int) -> Lanes:
     """Each product was rounded down, by a half on average."""
-    return most(load(judge.sums, group, WIDTH) + (count(judge.places[group]) >> 1), 0)
+    return load(judge.sums, group, WIDTH) + (count(judge.places[group]) >> 1)
 
 
 @inlined

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from pandemic.agents.learned.description import LATER_EMBEDDINGS
 from pandemic.agents.learned.inputs import EMBEDDINGS
 from pandemic.agents.learned.network import HEAD, NETWORK, WIDTH
 from pandemic.agents.learned.value import judge, learned, rounded
@@ -20,7 +21,7 @@ from pandemic.errors import InputError
 from pandemic.kernels.lanes import aligned
 from pandemic.kernels.native import Array
 
-FORMAT = 1
+FORMAT = 2  # Weights of format 1 are for the inputs of `learned_v1`.
 _SPREADS = {"first": 0.04, "second": 0.2, "output": 0.1}
 _ABOUT = {"stages": [], "games": 0, "cpu_seconds": 0}  # as for random weights
 _MAX_BYTES = 20 * 2**20  # of a file, and of its arrays unpacked
@@ -36,6 +37,11 @@ class Weights:
     def digest(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
 
+    @cached_property
+    def is_v1(self) -> bool:
+        with np.load(io.BytesIO(self.content), allow_pickle=False) as stored:
+            return bool(stored["format"] == 1)
+
     def compiled(self) -> tuple[int, Array]:
         """The address of the `learned` heuristic, and what it is called with."""
         return learned.address, judge(_unpacked(self))
@@ -48,7 +54,7 @@ class Weights:
                 raise ValueError("its arrays are too large")
             if "format" not in stored.files:
                 raise ValueError("it has no format number")
-            if stored["format"] != FORMAT or set(stored.files) - {*parts, "format", "about"}:
+            if stored["format"] not in (1, FORMAT) or set(stored.files) - {*parts, "format", "about"}:
                 raise ValueError("a later release wrote it")
             for name, part in parts.items():
                 if name in stored.files or name not in EMBEDDINGS:
@@ -66,7 +72,7 @@ class Weights:
 @cache
 def _unpacked(weights: Weights) -> Array:
     """Never freed, as players know it by its address alone."""
-    return rounded(weights.network())
+    return rounded(weights.network(), weights.is_v1)
 
 
 @cache
@@ -92,11 +98,12 @@ def read_weights(path: Path) -> Weights:
     return weights
 
 
-def pack_weights(network: Array, about: Mapping[str, Any]) -> Weights:
+def pack_weights(network: Array, about: Mapping[str, Any], is_v1: bool = False) -> Weights:
     """At half precision. The same arguments give the same bytes."""
-    arrays: dict[str, Any] = {name: part.astype(np.float16) for name, part in _parts(network)}
+    parts = ((name, part) for name, part in _parts(network) if not (is_v1 and name in LATER_EMBEDDINGS))
+    arrays: dict[str, Any] = {name: part.astype(np.float16) for name, part in parts}
     content = io.BytesIO()
-    np.savez(content, format=FORMAT, about=json.dumps({**_ABOUT, **about}), **arrays)
+    np.savez(content, format=1 if is_v1 else FORMAT, about=json.dumps({**_ABOUT, **about}), **arrays)
     return Weights(content.getvalue())
 
 
