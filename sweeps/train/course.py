@@ -40,7 +40,9 @@ class Quota:
 
     def name(self) -> str:
         setting = self.setting()
-        return f"{setting.preset}, {setting.players} players, {setting.epidemics} epidemics"
+        switches = (word.removeprefix("rules.") for word in setting.rules_as_typed()[1:])
+        sizes = f"{setting.players} players", f"{setting.epidemics} epidemics"
+        return ", ".join([setting.preset, *sizes, *switches])
 
 
 @dataclass(frozen=True)

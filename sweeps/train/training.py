@@ -152,7 +152,8 @@ class _Run:
         for quota in stage.tables:
             deals.append((quota.setting(), range(seed, seed + quota.games)))
             seed += quota.games
-        return workers.play(self._saved.playing, Style(stage.width, stage.consolation), deals)
+        weights = self._saved.playing
+        return workers.play(weights, Style.of(stage.width, stage.consolation, weights.is_v1), deals)
 
     def _learn(self, played: Round, rate: float, games: int) -> tuple[float, float]:
         started = time.thread_time()

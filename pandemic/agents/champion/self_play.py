@@ -51,6 +51,11 @@ class Style:
     exploration: float = 0.05  # the share of searches that play any of their lines, not the best
     memory: float = 0.6  # lambda
 
+    @classmethod
+    def of(cls, width: int, consolation: float, is_v1: bool) -> "Style":
+        """More games teach more than exact targets do, so a narrow search samples few draws."""
+        return cls(width, consolation) if is_v1 else cls(width, consolation, min(3 * width, 12), 0.1)
+
 
 _STYLE = record(**Style.__annotations__)
 _StyleRecord = NewType("_StyleRecord", Record)
