@@ -6,8 +6,10 @@ import re
 import pytest
 import yaml
 
-from pandemic import Game
-from pandemic.agents.champion.agent import Champion
+from analysis import load
+from pandemic import Action, Game
+from pandemic.agents.champion.agent import Advice, Champion
+from pandemic.agents.champion.hints import advice_in_words
 from sweeps.running.compiling import COMPILING
 from tests.paths import ROOT
 
@@ -144,5 +146,42 @@ def test_an_event_typed_after_the_last_action_is_played_before_the_draws(pandemi
 def test_the_end_of_the_input_leaves_the_game(pandemic, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(""))
     status, _, err = pandemic("play", "rules=rhea", "seed=7")
-    assert status == 1 and "seed=7" in err
+    assert status == 0 and "seed=7" in err
     assert "the seats are 0 to 1" in pandemic("play", "players=2", "seat=2")[2]
+
+
+def test_a_game_that_is_left_resumes_and_is_stored_and_reviewed(pandemic, monkeypatch):
+    def play(typed, *words):
+        monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+        return pandemic("play", *words)
+
+    rules, turn = ("rules=rhea", "rules.hand_limit=null", "players=2", "agent.budget=100"), "pass\n" * 4
+    status, _, err = play(f"{turn}drive to Miami\nquit\n", *rules, "seed=7")
+    assert status == 0 and "pandemic play resume=true seed=7" in err
+    play("quit\n", *rules, "seed=8")
+    assert "keeps its own keys" in play("", "resume=true", "players=3")[2]
+    _, out, _ = play(turn * 40, "resume=true", "seed=7")
+    assert "turn 3, 3 actions left" in out.splitlines()[3] and "in Miami" in out.splitlines()[4]
+    assert "no unfinished game with seed 7" in play("", "resume=true", "seed=7")[2]
+    play(f"{turn}drive to Miami\n{turn * 40}", *rules, "seed=7")
+    games = load("results/runs/play")
+    assert list(games["seed"]) == [7, 7] and list(games["actions"][0]) == list(games["actions"][1])
+    review = pandemic(*out.splitlines()[-1].split()[1:])[1]
+    assert review.startswith("you, champion under rhea rules") and "Played: seat 0: pass" in review
+
+
+def test_the_board_shows_colours_discards_and_the_rate(pandemic, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    out = pandemic("play", f"setups={EXAMPLE}", "seed=0")[1]
+    assert "Dispatcher in Paris: Miami (yellow); Cairo, Chennai (black); Airlift (event)" in out
+    discards = re.search("infection discards: (.*)", out)[1]
+    assert all(city in discards for city in POSITION["infection_discard"]) and "infection rate: 2;" in out
+
+
+def test_nearly_sure_choices_say_how_far_apart_they_are():
+    state, line = Game().state, (Action("pass"),)
+    words = advice_in_words(state, [Advice(line, 0.9952), Advice(line, 0.9946)])
+    assert list(words)[::2] == [
+        "1. 99.5% to win (1 loss in 210 games):",
+        "2. 99.5% to win (loses 1.12 times as often as the first):",
+    ]

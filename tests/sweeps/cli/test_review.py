@@ -1,0 +1,145 @@
+"""`pandemic review`, as a user runs it."""
+
+import re
+import signal
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from analysis import load
+from analysis.replay.reviews import PHASES, reviews_in
+from pandemic import Game
+from pandemic.agents.champion.mistakes import KINDS
+from pandemic.matches.match import Match
+from tests.patience import wait_until
+from tests.sweeps.cli.test_replay import RANDOM, SEARCHER, change, store
+
+SERIAL = "executor=serial"
+
+
+def reviews():
+    return pd.read_csv("out/review.csv")
+
+
+def test_each_game_is_split_into_parts_that_add_up(pandemic):
+    games = store(RANDOM, SEARCHER)
+    status, out, _ = pandemic("review", "out", SERIAL)
+    found = reviews().merge(games[["cell", "seed", "outcome"]])
+    assert status == 0 and len(found) == 6
+    assert list(found.eval("start_chance + luck - chance_lost")) == pytest.approx(
+        list(found["outcome"] == "won"), abs=1e-9
+    )
+    for parts in (PHASES, KINDS):
+        assert list(found[[*parts, "unexplained"]].sum(axis=1)) == pytest.approx(list(found["chance_lost"]))
+    lost = found.groupby("agent")["log_odds_lost_per_turn"].mean()
+    assert lost["random"] > lost["heuristic_uct"] > 0
+    shown = re.search(r"^log-odds lost a turn +(\S+)", out.partition("less the first")[2], re.M)[1]
+    assert float(shown) == pytest.approx(lost["heuristic_uct"] - lost["random"], abs=0.001)
+
+
+def test_a_review_resumes_and_gives_what_one_run_gives(pandemic):
+    store(RANDOM, seeds=range(4))
+    assert "Reviewed 2 games" in pandemic("review", "out", SERIAL, "games=2")[2]
+    assert list(reviews()["seed"]) == [0, 1]
+    pandemic("review", "out", "seed=3")
+    assert "Reviewed" not in pandemic("review", "out", SERIAL)[2]
+    resumed = reviews()
+    reviews_in(Path("out")).rename("elsewhere")
+    assert "Reviewed 4 games" in pandemic("review", "out", SERIAL)[2]
+    pd.testing.assert_frame_equal(resumed, reviews())
+
+
+def test_ctrl_c_keeps_what_ray_has_reviewed(pandemic, launch):
+    store(RANDOM, seeds=range(2000))
+    process = launch("review", "out", "workers=2")
+    wait_until(lambda: list(reviews_in(Path("out")).glob("part-*")))
+    process.send_signal(signal.SIGINT)
+    assert (
+        "To resume:\n  pandemic review out workers=2" in process.communicate()[1]
+        and process.returncode == 130
+    )
+    kept = pd.read_parquet(reviews_in(Path("out")))
+    assert 0 < len(kept) < 2000 and not kept.duplicated(["cell", "seed"]).any()
+
+
+def test_a_users_code_is_never_run(pandemic, folder):
+    source = (
+        "open('ran', 'w')\nclass Mine:\n    def choose(self, state, rng): return state.legal_actions()[0]\n"
+    )
+    (folder / "mine.py").write_text(source)
+    assert pandemic("sweep", "single", "agent=mine.py:Mine", "games=2", "out=out", SERIAL)[0] == 0
+    (folder / "ran").unlink()
+    assert pandemic("review", "out", SERIAL)[0] == pandemic("review", "out", "seed=1")[0] == 0
+    assert len(reviews()) == 2 and not (folder / "ran").exists()
+
+
+def test_the_worst_turn_comes_with_a_legal_better_line(pandemic):
+    store(RANDOM)
+    out = pandemic("review", "out", "seed=1", "turns=1")[1]
+    turn = int(re.search(r"^Turn (\d+):", out, re.M)[1])
+    assert [turn] == list(reviews()["worst_turn"]) and out.count("\nTurn ") == 1
+    assert pandemic("replay", "out", "seed=1", f"turn={turn}", "out=there.yaml")[0] == 0
+    state = Game("uct", scenario="there.yaml").state
+    better = re.search(r"Better: (.*?)(\n  \S|\Z)", out, re.S)[1]
+    for action in re.findall(r"seat \d: ([^(\n]+)", better):
+        state.apply(action)
+    assert state.waiting in ("chance", "over")
+
+
+def test_a_saved_position_serves_advice_and_a_sweep(pandemic):
+    store(Match.from_config({"rules": {"name": "utility", "hand_limit": 6}, "agent": "baseline"}))
+    command = pandemic("replay", "out", "turn=3", "out=my turn.yaml")[1].splitlines()[-1]
+    assert command == "  pandemic advise 'my turn.yaml' rules=utility rules.hand_limit=6"
+    assert "% to win" in pandemic("advise", "my turn.yaml", "rules=utility", "agent.budget=500")[1]
+    assert (
+        pandemic("sweep", "single", "setups=my turn.yaml", "rules=utility", "games=2", "out=on", SERIAL)[0]
+        == 0
+    )
+    assert load("on")["turns"].min() >= 3
+
+
+def test_the_page_shows_the_chance_and_leads_to_the_worst_turn(pandemic, page):
+    store(RANDOM)
+    out = pandemic("review", "out", "seed=1", "out=game.html")[1]
+    page.goto(Path("game.html").absolute().as_uri())
+    before, after = re.search(r"from ([\d.]+%) to ([\d.]+%)", out).groups()
+    assert f"from {before} to {after}" in page.locator("#review a").first.inner_text()
+    assert page.locator("#timeline .mistake").count() > 3
+    page.locator("#review a").first.click()
+    page.locator("#now", has_text=f"{before} to win").wait_for()
+    pandemic("replay", "out", "seed=1", "out=again.html", "values=false")
+    assert Path("again.html").read_text() == Path("game.html").read_text()
+
+
+def test_a_game_that_does_not_replay_is_refused(pandemic):
+    store(RANDOM)
+    change("actions", lambda actions: actions[:-1])
+    status, _, err = pandemic("review", "out", SERIAL)
+    assert status == 2 and "does not replay" in err and not Path("out/review.csv").exists()
+
+
+def test_games_without_actions_are_reviewed_only_one_by_one(pandemic):
+    store(RANDOM)
+    change("actions", lambda actions: None)
+    assert "only 3 games without stored actions" in pandemic("review", "out")[2]
+    assert "Better:" in pandemic("review", "out", "seed=2")[1]
+
+
+@pytest.mark.parametrize(
+    "words, cause",
+    [
+        ("review nowhere", "not a result folder"),
+        ("review out gmes=2", "did you mean 'games'"),
+        ("review out agent=random,hpa", "'hpa'"),
+        ("review out games=2 seed=1", "for one game"),
+        ("review out out=game.txt", ".html"),
+        ("review out outcome=won games=5", "no such game"),
+        ("replay out turn=3", "out=position.yaml"),
+        ("replay out turn=59 out=there.yaml", "this game has turns 1 to"),
+    ],
+)
+def test_bad_words_are_refused(pandemic, words, cause):
+    store(RANDOM)
+    status, _, err = pandemic(*words.split())
+    assert status == 2 and cause in err and not Path("nowhere").exists()
