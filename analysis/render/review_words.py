@@ -33,7 +33,8 @@ def balance(review: Review, won: bool) -> str:
     found = measures(review, won)
     return (
         f"The chance to win was {percent(review.start_chance)} at the start. "
-        f"The cards changed it by {100 * review.luck:+.1f} points, and the play by {-100 * found['chance_lost']:+.1f}: "
+        f"The cards changed it by {100 * review.luck:+.1f} points, "
+        f"and the play by {-100 * found['chance_lost']:+.1f}: "
         f"{100 * (found['unexplained'] - found['chance_lost']):+.1f} in the mistakes that were found, "
         f"and {-100 * found['unexplained']:+.1f} that the review cannot explain."
     )
@@ -43,7 +44,7 @@ def worst_turns(replay: Replay, review: Review, count: int) -> list[BadTurn]:
     turns = []
     for turn in list(lost_by_turn(review))[:count]:
         plays = [play for play in review.plays if play.turn == turn]
-        mistakes = [_mistake(replay, play) for play in plays if play.best - play.played >= _LEAST_SHOWN]
+        mistakes = [_mistake(replay, play) for play in plays if play.lost >= _LEAST_SHOWN]
         turns += [BadTurn(heading(_position(replay, plays[0])), mistakes)] * bool(mistakes)
     return turns
 
@@ -64,7 +65,7 @@ def review_lines(replay: Replay, review: Review, won: bool, count: int) -> Itera
 def _mistake(replay: Replay, play: Play) -> Mistake:
     state, played = _position(replay, play), replay.actions[play.decision : play.decision + play.length]
     verdict = (
-        f"{KINDS[str(play.mistake)].capitalize()}: {100 * (play.best - play.played):.1f} points, "
+        f"{KINDS[str(play.mistake)].capitalize()}: {100 * play.lost:.1f} points, "
         f"from {percent(play.best)} to {percent(play.played)}."
     )
     ours, theirs = (line_in_words(state, list(map(Action, line))) for line in (played, play.better))

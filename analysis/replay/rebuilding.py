@@ -90,8 +90,7 @@ def _check(replay: Replay, row: Row) -> None:
             raise InputError(f"{wrong}: at decision {number}, {error}") from None
     found = Match(replay.setting, ()).row_of(replay.seed, replay.actions)
     for name, column in zip(found.column_names, found.columns, strict=True):
-        exact = name not in ("plans", "setup") and not pa.types.is_floating(
-            column.type
-        )  # a folder may round these
+        # A folder may round fractions.
+        exact = name not in ("plans", "setup") and not pa.types.is_floating(column.type)
         if exact and row.get(name) not in (None, column[0].as_py()):
             raise InputError(f"{wrong}: {name} is {column[0].as_py()}, not {row[name]}")

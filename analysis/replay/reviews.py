@@ -75,10 +75,8 @@ def measures(review: Review, won: bool) -> dict[str, Any]:
     parts = dict.fromkeys([*PHASES, *KINDS], 0.0)
     for play in review.plays:
         if play.mistake:
-            parts[play.mistake] += play.best - play.played
-            parts[next(name for name, cards in PHASES.items() if play.deck >= cards)] += (
-                play.best - play.played
-            )
+            parts[play.mistake] += play.lost
+            parts[next(name for name, cards in PHASES.items() if play.deck >= cards)] += play.lost
     log_odds = sum(_log_odds(play.best) - _log_odds(play.played) for play in review.plays)
     open_turns = {play.turn for play in review.plays if play.best > 1 - _SUREST and play.played < _SUREST}
     return {
@@ -97,7 +95,7 @@ def lost_by_turn(review: Review) -> Mapping[int, float]:
     lost = defaultdict[int, float](float)
     for play in review.plays:
         if play.mistake:
-            lost[play.turn] += play.best - play.played
+            lost[play.turn] += play.lost
     return dict(sorted(lost.items(), key=lambda item: -item[1]))
 
 

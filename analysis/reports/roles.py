@@ -70,7 +70,8 @@ def roles(games: Games) -> Report:
         "What each role is worth",
         Table("", labels("Role", *_ROLE_OF), sizes, _worth_of),
         _chart,
-        note="A role's worth is the mean win rate of the teams that have it, less that of the teams that lack it.",
+        note="A role's worth is the mean win rate of the teams that have it, "
+        "less that of the teams that lack it.",
     )
     teams = Exhibit(
         "teams",
@@ -80,6 +81,7 @@ def roles(games: Games) -> Report:
     )
     note = (
         "The champion plays every team of two, three and four different roles on the same deals, under the "
-        "official rules with 6 epidemics. Its budget is 500, so that it loses often enough to tell teams apart."
+        "official rules with 6 epidemics. Its budget is 500, so that it loses often enough "
+        "to tell teams apart."
     )
     return Report("roles", "Roles", "Which roles matter?", note, [worth, teams])

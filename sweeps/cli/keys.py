@@ -82,7 +82,8 @@ class JoinKeys:
 @dataclass(frozen=True)
 class StoredGameKeys:
     cell: str = ""
-    """The cell's id, or its first letters. If one game is wanted and several cells fit, the error lists them."""
+    """The cell's id, or its first letters. If one game is wanted and several cells fit, the error lists
+    them."""
     seed: Seed | None = None
     """The game's seed. By default the lowest one that fits the other keys."""
     outcome: Literal["won", "lost", "outbreaks", "cubes", "deck"] | None = None

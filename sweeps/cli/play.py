@@ -72,7 +72,8 @@ def main(words: list[str]) -> int:
         cell = _store(folder, match, saved)
         path.unlink()
         print(
-            f"To see where it was won and lost:\n  pandemic review {shlex.quote(keys.out)} cell={cell[:8]} seed={saved.seed}"
+            f"To see where it was won and lost:\n"
+            f"  pandemic review {shlex.quote(keys.out)} cell={cell[:8]} seed={saved.seed}"
         )
     return 0
 
@@ -82,7 +83,8 @@ def _place_in(folder: Path) -> Path | None:
         return new_place(folder)
     except OSError as error:
         say(
-            f"This game will not be stored, as {folder} cannot be written: {error.strerror}. out= names another."
+            f"This game will not be stored, as {folder} cannot be written: {error.strerror}. "
+            "out= names another."
         )
         return None
 

@@ -27,14 +27,14 @@ _PATIENCE = 10  # seconds that a game may take to play again, unasked, for its a
 def main(words: list[str]) -> int:
     folder, texts = one_folder(words)
     keys = read_choice(ReplayKeys, texts)
-    cells = chosen_cells(folder, keys, texts, [field.name for field in fields(ReplayKeys)])
-    chosen = Chosen.among(folder, cells, keys)
+    catalogue = read_catalogue(folder)
+    cells = chosen_cells(catalogue, keys, texts, [field.name for field in fields(ReplayKeys)])
+    chosen = Chosen.among(folder, catalogue, cells, keys)
     row, game = chosen.row, (chosen.row["cell"], chosen.row["seed"])
     patience = {None: _PATIENCE, True: math.inf, False: -1}[keys.values]
     with compiling.announced():
         values = () if keys.values is False or keys.turn else read_values(folder, {game: row}).get(game)
-        entry = read_catalogue(folder)[row["cell"]]
-        replay = rebuild(folder, entry, row, values, patience=patience, setups=keys.setups)
+        replay = rebuild(folder, chosen.entry, row, values, patience=patience, setups=keys.setups)
         if keys.turn:
             _save_position(replay, keys.turn, str(keys.out))
         elif keys.out:

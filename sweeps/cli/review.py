@@ -38,18 +38,20 @@ def main(words: list[str]) -> int:
     options = build(RunOptions, {key: texts.pop(key) for key in REVIEW_RUN_KEYS if key in texts})
     keys = read_choice(ReviewKeys, texts)
     known = [*REVIEW_RUN_KEYS, *(field.name for field in fields(ReviewKeys))]
-    cells = chosen_cells(readable, keys, texts, known)  # It refuses a folder that the lock would create.
+    catalogue = read_catalogue(readable)  # It refuses a folder that the lock would create.
+    cells = chosen_cells(catalogue, keys, texts, known)
     folder = working_copy(folder_words(words)[0])
     try:
         with reviewing(folder) as reviews:
             if keys.seed is not None or keys.out or (keys.outcome and not keys.games):
-                _review_one(reviews, Chosen.among(folder, cells, keys), keys, options)
+                _review_one(reviews, Chosen.among(folder, catalogue, cells, keys), keys, options)
             else:
                 games = _games(folder, cells, keys)
                 reviews.add(games, Settings(folder, keys.setups), options)
                 table = reviews.write_table().set_index(["cell", "seed"])
                 table = table.loc[[(game["cell"], game["seed"]) for game in games]].reset_index()
-                print_review(table, {cell: cells[cell] for cell in cells if cell in set(table["cell"])})
+                reviewed = set(table["cell"])
+                print_review(table, {cell: cells[cell] for cell in cells if cell in reviewed})
                 print(f"\nA row for each game: {folder / REVIEW_TABLE}")
     except KeyboardInterrupt as stop:
         return stopped(stop, "The reviews so far", folder, command_line("review", words))
@@ -58,7 +60,7 @@ def main(words: list[str]) -> int:
 
 def _review_one(reviews: Reviews, chosen: Chosen, keys: ReviewKeys, options: RunOptions) -> None:
     folder, row = chosen.folder, chosen.row
-    replay = rebuild(folder, read_catalogue(folder)[row["cell"]], row, (), patience=0, setups=keys.setups)
+    replay = rebuild(folder, chosen.entry, row, (), patience=0, setups=keys.setups)
     game = {name: row.get(name) for name in GAME_COLUMNS} | {"actions": list(replay.actions)}
     reviews.add([game], {replay.cell: replay.setting}, options)
     reviews.write_table()

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, TypeVar
 
-from analysis.folder.catalogue import Parameters, read_parameters
+from analysis.folder.catalogue import Entry, Parameters
 from analysis.folder.names import PAGE
 from analysis.folder.places import local_output
 from analysis.render.game_choice import choose_cells, choose_game
@@ -30,30 +30,43 @@ def read_choice(cls: type[Keys], texts: dict[str, str]) -> Keys:
 
 
 def chosen_cells(
-    folder: Path, keys: StoredGameKeys, wanted: Mapping[str, str], own_keys: Sequence[str]
+    catalogue: Mapping[str, Entry], keys: StoredGameKeys, wanted: Mapping[str, str], own_keys: Sequence[str]
 ) -> dict[str, Parameters]:
-    cells = read_parameters(folder)
+    cells = _parameters(catalogue)
     known = {key for parameters in cells.values() for key in parameters}
     for key in sorted(wanted.keys() - known):
         raise unknown("key", key, [*own_keys, *known])
     return choose_cells(cells, keys.cell, wanted)
 
 
+def _parameters(catalogue: Mapping[str, Entry]) -> dict[str, Parameters]:
+    return {cell: entry["parameters"] for cell, entry in catalogue.items()}
+
+
 @dataclass(frozen=True)
 class Chosen:
     folder: Path
+    entry: Entry
     row: Row
     labels: Mapping[Any, object]  # the parameters that tell its cell from the folder's others
 
     @classmethod
-    def among(cls, folder: Path, cells: Mapping[str, Parameters], keys: StoredGameKeys) -> "Chosen":
+    def among(
+        cls,
+        folder: Path,
+        catalogue: Mapping[str, Entry],
+        cells: Mapping[str, Parameters],
+        keys: StoredGameKeys,
+    ) -> "Chosen":
         dataset, game = choose_game(folder, cells, keys.seed, keys.outcome)
         row = read_games(dataset, [game])[game]
         if row.get("actions") is None:
             say(
-                f"This game's actions were not kept, so it is played again. It took {row['cpu_seconds']:.2g} s."
+                "This game's actions were not kept, so it is played again. "
+                f"It took {row['cpu_seconds']:.2g} s."
             )
-        return cls(folder, row, varying_parameters(read_parameters(folder)).loc[game[0]].to_dict())
+        labels = varying_parameters(_parameters(catalogue)).loc[game[0]].to_dict()
+        return cls(folder, catalogue[game[0]], row, labels)
 
     def write_page(self, replay: Replay, out: str, review: Review | None) -> None:
         path, report = local_output(out), self.folder / PAGE

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pandemic.board import CITY_COLOURS, EVENTS
+from pandemic.board import CITY_COLOURS, EVENTS, Colour
 from pandemic.interface.actions import Action
 from pandemic.interface.game import State
 
@@ -49,7 +49,7 @@ def _events(line: Sequence[Action]) -> list[Action]:
     return events + [action for action in line if action.kind == "put_back"]
 
 
-def _collected(end: State, colours: set[str]) -> int:
+def _collected(end: State, colours: set[Colour]) -> int:
     """The most cards of each colour in one hand."""
     hands = [[CITY_COLOURS.get(card) for card in player.hand] for player in end.players]
     return sum(max(hand.count(colour) for hand in hands) for colour in colours)

@@ -35,6 +35,10 @@ class Play:
     better: list[int]  # empty if none was found
     mistake: str | None  # its kind
 
+    @property
+    def lost(self) -> float:
+        return self.best - self.played
+
 
 @dataclass(frozen=True)
 class Review:

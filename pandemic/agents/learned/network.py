@@ -1,8 +1,8 @@
 """The shape of the network that gives a position's chance to be won.
 
-Each group of inputs sums its rows and its context's, and is rectified. Groups of a kind share their embeddings
-and are added up, so seats and colours are interchangeable; of a colour's two plans each unit takes the
-greater. Two dense layers follow.
+Each group of inputs sums its rows and its context's, and is rectified. Groups of a kind share their
+embeddings and are added up, so seats and colours are interchangeable; of a colour's two plans each unit takes
+the greater. Two dense layers follow.
 """
 
 from typing import NewType
