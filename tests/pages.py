@@ -20,4 +20,5 @@ def assert_legible(page, path, width):
     page.goto(path.as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= width, path.name
     too_wide = page.evaluate(_TOO_WIDE)
-    assert too_wide == [] if width >= 1280 else too_wide and all(too_wide), path.name
+    assert too_wide == [] if width >= 1280 else all(too_wide), path.name
+    assert too_wide or width >= 1280 or path.name == "roles.html", "no wide table was checked"

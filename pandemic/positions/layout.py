@@ -199,7 +199,8 @@ def _stack_infection_deck(setup: Setup, scenario: Scenario, epidemics: int) -> N
     state["infection_discard"] = cards_named(scenario.infection_discard)
     bottom = ALL_CITIES & ~cards_named(scenario.infections_placed())
     stacks = [stack for stack in (bottom, *map(cards_named, reversed(scenario.infection_stacks))) if stack]
-    room = MAX_STACKS - 2 * FORECAST_CARDS - (epidemics - scenario.epidemics_drawn)
+    forecasts = 0 if "Forecast" in scenario.player_removed else 2  # The Contingency Planner may repeat it.
+    room = MAX_STACKS - forecasts * FORECAST_CARDS - (epidemics - scenario.epidemics_drawn)
     if len(stacks) > room:
         raise wrong("infection_stacks", f"may list {room - 1} stacks at most here")
     state["stacks"] = stacks + [0] * (MAX_STACKS - len(stacks))

@@ -32,22 +32,27 @@ _GLANCE_SECONDS = 0.25  # how soon a waiting game sees that the server is stoppi
 class Client(Agent):
     """Stands for a client in a match. Games with the same names in the same seats share a cell."""
 
-    seat: Seat
+    client: str
 
     name = CLIENT
     compiled = False
 
-    def player(self, setting: Setting) -> Player:
-        return self.seat
-
     def parameters(self, prefix: str) -> dict[str, Scalar]:
-        return {f"{prefix}.client": self.seat.name}
+        return {f"{prefix}.client": self.client}
 
     def identity(self) -> Any:
-        return [self.name, self.seat.name]
+        return [self.name, self.client]
 
     def versions(self) -> dict[str, int]:
         return {}
+
+
+@dataclass(frozen=True)
+class _SeatedClient(Client):
+    seat: Seat
+
+    def player(self, setting: Setting) -> Player:
+        return self.seat
 
 
 @dataclass(frozen=True)
@@ -170,7 +175,7 @@ class ServedGame:
 
     def _match(self) -> Match:
         agents = (
-            Client(self.seats[n]) if n in self.seats else agent
+            _SeatedClient(self.seats[n].name, self.seats[n]) if n in self.seats else agent
             for n, agent in enumerate(self.base_match.agents)
         )
         return replace(self.base_match, agents=tuple(agents))

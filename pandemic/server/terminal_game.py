@@ -1,10 +1,7 @@
 """A person plays at the terminal, with champions in the other seats."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
 
-from pandemic.agents.agent import Agent
 from pandemic.agents.champion.agent import Champion
 from pandemic.agents.champion.hints import advice_in_words
 from pandemic.board import CARDS, EVENTS, FIRST_EVENT, mask, title_of
@@ -13,30 +10,10 @@ from pandemic.interface.actions import Action
 from pandemic.interface.game import Game, State, record_of
 from pandemic.interface.narration import ENDINGS, heading, play
 from pandemic.kernels.native import single
-from pandemic.schema.params import Scalar
 from pandemic.server.board_text import board_text
 from pandemic.server.person import Person, Quit, read_line
-from pandemic.server.served_game import CLIENT
 
 _HINTS = 3
-
-
-@dataclass(frozen=True)
-class Human(Agent):
-    """Stands for the person in a match, as a server's client would."""
-
-    attempt: int = 1  # at the same deal
-
-    name = CLIENT
-
-    def parameters(self, prefix: str) -> dict[str, Scalar]:
-        return {f"{prefix}.client": self.identity()[1]}
-
-    def identity(self) -> Any:
-        return [self.name, "you" if self.attempt == 1 else f"you (attempt {self.attempt})"]
-
-    def versions(self) -> dict[str, int]:
-        return {}
 
 
 class TerminalGame:

@@ -9,12 +9,14 @@ from itertools import count
 from pathlib import Path
 
 from analysis.folder.names import GAMES
+from pandemic.agents.champion.agent import Champion
 from pandemic.errors import IllegalAction, InputError
 from pandemic.interface.game import new_game
 from pandemic.matches.match import Match
+from pandemic.positions.setting import Setting
 from pandemic.server.person import Quit
-from pandemic.server.served_game import without_unknowns
-from pandemic.server.terminal_game import Human, TerminalGame
+from pandemic.server.served_game import Client, without_unknowns
+from pandemic.server.terminal_game import TerminalGame
 from sweeps.cli.champion import champion_at
 from sweeps.cli.keys import PlayKeys
 from sweeps.cli.words import read_keys
@@ -27,43 +29,22 @@ from sweeps.storage.unfinished import UnfinishedGame, latest_unfinished, new_pla
 
 def main(words: list[str]) -> int:
     keys, _ = read_keys(PlayKeys, words)
-    folder, path = Path(keys.out).expanduser(), None
-    if keys.resume:
-        for key in split_words(words).keys() - {"resume", "seed", "out"}:
-            raise InputError(f"a resumed game keeps its own keys, so {key} cannot be given")
-        path, saved = latest_unfinished(folder, keys.seed)
-    else:
-        saved = UnfinishedGame(
-            words, os.getcwd(), secrets.randbelow(10**6) if keys.seed is None else keys.seed, None
-        )
+    folder = Path(keys.out).expanduser()
+    path, saved = _resumed(folder, keys, words) if keys.resume else (None, _begun(keys, words))
     first_keys, game_keys = read_keys(PlayKeys, saved.words)
     with chdir(saved.launch_folder if os.path.isdir(saved.launch_folder) else "."):
         setting, champion = champion_at(game_keys)
     if (seat := first_keys.seat) >= setting.players:
         raise InputError(f"seat is {seat}, but the seats are 0 to {setting.players - 1}")
-    match = Match(setting, tuple(Human() if own == seat else champion for own in range(setting.players)))
+    match = Match(setting, tuple(_person(1) if own == seat else champion for own in range(setting.players)))
     if path and saved.setups != match.setups_id:
         raise InputError(f"the set-up files of {path} have changed, so it cannot be resumed")
     path, saved.setups = path or _place_in(folder), match.setups_id
-
-    def keep(action: int) -> None:
-        saved.actions.append(int(action))
-        if path:
-            saved.save(path)
-
-    place = f" {shlex.quote(f'out={keys.out}')}" * (keys.out != PlayKeys.out)
     try:
         with compiling.announced():
-            game = new_game(setting, saved.seed)
-            try:
-                for action in saved.actions:
-                    game.apply(action)
-            except IllegalAction as error:
-                raise InputError(f"{path} does not replay: {error}") from None
-            if path:
-                saved.save(path)
-            TerminalGame(game, seat, champion, keep).play_to_the_end()
+            _play(setting, seat, champion, saved, path)
     except (Quit, KeyboardInterrupt) as stop:
+        place = f" {shlex.quote(f'out={keys.out}')}" * (keys.out != PlayKeys.out)
         resuming = f" To go on:\n  pandemic play resume=true seed={saved.seed}{place}" * bool(path)
         say(f"\nYou left the game. seed={saved.seed} deals it again.{resuming}")
         return 0 if isinstance(stop, Quit) else 130
@@ -76,6 +57,37 @@ def main(words: list[str]) -> int:
             f"  pandemic review {shlex.quote(keys.out)} cell={cell[:8]} seed={saved.seed}"
         )
     return 0
+
+
+def _begun(keys: PlayKeys, words: list[str]) -> UnfinishedGame:
+    seed = secrets.randbelow(10**6) if keys.seed is None else keys.seed
+    return UnfinishedGame(words, os.getcwd(), seed, None)
+
+
+def _resumed(folder: Path, keys: PlayKeys, words: list[str]) -> tuple[Path, UnfinishedGame]:
+    for key in split_words(words).keys() - {"resume", "seed", "out"}:
+        raise InputError(f"a resumed game keeps its own keys, so {key} cannot be given")
+    return latest_unfinished(folder, keys.seed)
+
+
+def _play(setting: Setting, seat: int, champion: Champion, saved: UnfinishedGame, path: Path | None) -> None:
+    def keep(*actions: int) -> None:
+        saved.actions += map(int, actions)
+        if path:
+            saved.save(path)
+
+    game = new_game(setting, saved.seed)
+    try:
+        for action in saved.actions:
+            game.apply(action)
+    except IllegalAction as error:
+        raise InputError(f"{path} does not replay: {error}") from None
+    keep()
+    TerminalGame(game, seat, champion, keep).play_to_the_end()
+
+
+def _person(attempt: int) -> Client:
+    return Client("you" if attempt == 1 else f"you (attempt {attempt})")
 
 
 def _place_in(folder: Path) -> Path | None:
@@ -93,7 +105,7 @@ def _store(folder: Path, match: Match, game: UnfinishedGame) -> str:
     """A cell has one game for a seed, so a deal that is played again goes to the next person's cell."""
     with Store(folder) as store:
         for attempt in count(1):
-            seated = (Human(attempt) if isinstance(agent, Human) else agent for agent in match.agents)
+            seated = (_person(attempt) if isinstance(agent, Client) else agent for agent in match.agents)
             match = replace(match, agents=tuple(seated))
             if not store.datasets[GAMES].seeds[match.id].overlaps(range(game.seed, game.seed + 1)):
                 break

@@ -56,7 +56,7 @@ def test_advise(command, expect):
 def test_play(command, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("quit\n"))
     keys = "seat=1 seed=3 rules=uct players=2 epidemics=5 roles=[medic,scientist] agent.budget=100"
-    assert "You are seat 1, the Scientist" in command(f"play {keys}", status=1)
+    assert "You are seat 1, the Scientist" in command(f"play {keys}")  # 0.1.0 took quitting for an error
 
 
 def test_testbed(command, expect):

@@ -38,14 +38,17 @@ SECTIONS = {
 def planned(command, name, *words):
     """Each cell's games, the result folder, the run's settings, and what a search searches.
 
+    A cell of `champion` or `learned` has a new version, so it is named by the id of its first version.
     The suite's one use of internal modules: no public command tells a cell's id without playing it.
     """
     from sweeps.planning.plan import plan
     from sweeps.tune.search import read_search
 
     search = read_search(name, words) if command == "tune" else None
+    search = search and search.as_first_released()
     sweep = search.sweep if search else plan(name, words)
-    games = {cell: sweep.options.games if search else len(seeds) for cell, seeds in sweep.seeds.items()}
+    old = {match.id: match.id if search else match.as_first_released().id for match in sweep.matches}
+    games = {old[cell]: sweep.options.games if search else len(seeds) for cell, seeds in sweep.seeds.items()}
     if agent := GAINED.get((command, name)):
         gained = {match.id for match in sweep.matches if match.parameters()["agent"] == agent}
         games = {cell: count for cell, count in games.items() if cell not in gained}

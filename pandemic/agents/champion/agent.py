@@ -77,6 +77,9 @@ class Champion(Evaluating):
     def capped(self) -> Agent:
         return replace(self, budget=min(self.budget, 15_000))
 
+    def versions(self) -> dict[str, int]:
+        return super().versions() | {f"agent.{self.name}": self._version_played()}
+
     def first_version(self) -> Agent:
         return ChampionV1(**vars(super().first_version()))
 
@@ -90,22 +93,30 @@ class Champion(Evaluating):
             for length, actions, _, chance in agendas[: _advise(brain, record_of(state), agendas)]
         ]
 
+    def _version_played(self) -> int:
+        """Version 2 has a new deeper search, and new chances for `learned`. Other games stay valid."""
+        return self.version if self.budget > GREEDY or LEARNED in self._terms() else 1
+
     def _brain(self, lines: int, shunned: int) -> tuple[Array, Array]:
         turn = single(TURN, shunned=shunned if self.events else ALL_EVENTS)
+        is_v1 = self._version_played() == 1
         brain = single(
             _BRAIN,
             evaluation=self.evaluation(self.heuristic),
             effort=single(EFFORT, budget=self.budget, lines=lines),
             turn=address(turn),
-            is_v1=self.version == 1,
-            calibration=(calibration_v1 if self.version == 1 else calibration)(self.budget),
+            is_v1=is_v1,
+            calibration=(calibration_v1 if is_v1 else calibration)(self.budget),
         )
         return brain, turn
 
 
 @dataclass(frozen=True)
 class ChampionV1(Champion):
-    """The champion of release 0.1.0, move for move, so that results made with it can be reproduced."""
+    """The champion of release 0.1.0, move for move.
+
+    It is kept so that results made with it can be reproduced.
+    """
 
     heuristic: Heuristic = LEARNED_V1
     """What values a position: `learned_v1`, a `FILE.npz` from `pandemic train`, or any other heuristic (see

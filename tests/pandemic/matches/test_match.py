@@ -62,7 +62,7 @@ def test_the_fingerprint_follows_behaviour():
 @pytest.mark.parametrize(
     ("agent", "key", "tiny", "deep", "recorded"),
     [
-        ("champion", "budget", 100, 2000, "2b556aa84a31-00b59311bac8"),
+        ("champion_v1", "budget", 100, 2000, "2b556aa84a31-00b59311bac8"),
         ("montecarlo", "N", 10, 100, "a5aea290723b-324d5853ccb6"),
     ],
 )

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 from pandemic import Game
+from pandemic.board import CITIES
 from pandemic.interface.game import record_of
 from pandemic.matches.match import Match
 from pandemic.positions.reachable import check_reachable
@@ -31,3 +32,9 @@ def test_the_start_of_every_turn_of_a_game_comes_back(rules, agent):
                         assert getattr(again.view(seat), name) == getattr(game.view(seat), name), name
             game.apply(action)
     assert turns > 20
+
+
+def test_a_deck_that_two_forecasts_laid_out_can_be_written():
+    stacks = [[city] for city in CITIES[:12]]
+    values = {"players": [{"role": "contingency_planner"}, {"role": "medic"}], "infection_stacks": stacks}
+    assert len(Game(scenario=values | {"player_removed": ["Forecast"]}).state.infection_stacks) == 13

@@ -6,7 +6,6 @@ import shutil
 from collections import Counter
 from itertools import combinations
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -298,7 +297,7 @@ def test_names_stay_text(page, window):
     house = Match.from_config({"setups": setup, "team": ["random", "random"]})
     with Store(Path("<i>out")) as folder:
         for name in (HOSTILE, "plain"):
-            served = Match(house.setting, (Client(SimpleNamespace(name=name)), house.agents[1]))
+            served = Match(house.setting, (Client(name), house.agents[1]))
             folder.register([served])
             folder.add(served.id, house.play([0]))
     write_report(summarize("<i>out"), Path("<i>out"), Path("report"))

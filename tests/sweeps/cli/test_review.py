@@ -12,7 +12,6 @@ from analysis.replay.reviews import PHASES, reviews_in
 from pandemic import Game
 from pandemic.agents.champion.mistakes import KINDS
 from pandemic.matches.match import Match
-from tests.patience import wait_until
 from tests.sweeps.cli.test_replay import RANDOM, SEARCHER, change, store
 
 SERIAL = "executor=serial"
@@ -28,7 +27,7 @@ def test_each_game_is_split_into_parts_that_add_up(pandemic):
     found = reviews().merge(games[["cell", "seed", "outcome"]])
     assert status == 0 and len(found) == 6
     assert list(found.eval("start_chance + luck - chance_lost")) == pytest.approx(
-        list(found["outcome"] == "won"), abs=1e-9
+        list(1.0 * (found["outcome"] == "won")), abs=1e-9
     )
     for parts in (PHASES, KINDS):
         assert list(found[[*parts, "unexplained"]].sum(axis=1)) == pytest.approx(list(found["chance_lost"]))
@@ -50,10 +49,10 @@ def test_a_review_resumes_and_gives_what_one_run_gives(pandemic):
     pd.testing.assert_frame_equal(resumed, reviews())
 
 
-def test_ctrl_c_keeps_what_ray_has_reviewed(pandemic, launch):
+def test_ctrl_c_keeps_what_ray_has_reviewed(pandemic, launch, eventually):
     store(RANDOM, seeds=range(2000))
     process = launch("review", "out", "workers=2")
-    wait_until(lambda: list(reviews_in(Path("out")).glob("part-*")))
+    eventually(lambda: list(reviews_in(Path("out")).glob("part-*")))
     process.send_signal(signal.SIGINT)
     assert (
         "To resume:\n  pandemic review out workers=2" in process.communicate()[1]
@@ -64,10 +63,8 @@ def test_ctrl_c_keeps_what_ray_has_reviewed(pandemic, launch):
 
 
 def test_a_users_code_is_never_run(pandemic, folder):
-    source = (
-        "open('ran', 'w')\nclass Mine:\n    def choose(self, state, rng): return state.legal_actions()[0]\n"
-    )
-    (folder / "mine.py").write_text(source)
+    agent = "class Mine:\n    def choose(self, state, rng): return state.legal_actions()[0]\n"
+    (folder / "mine.py").write_text(f"open({str(folder / 'ran')!r}, 'w')\n{agent}")
     assert pandemic("sweep", "single", "agent=mine.py:Mine", "games=2", "out=out", SERIAL)[0] == 0
     (folder / "ran").unlink()
     assert pandemic("review", "out", SERIAL)[0] == pandemic("review", "out", "seed=1")[0] == 0

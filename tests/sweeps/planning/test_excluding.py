@@ -25,7 +25,7 @@ def files(folder):
         Path(f"agent/{name}.yaml").write_text(f"name: mcts\nK: {number + 1}")
         shutil.copy(RELEASED / "scenario_1.yaml", name)
     for name in ("lr0.1", "lr01"):
-        shutil.copy(ROOT / "pandemic/agents/learned/weights.npz", f"{name}/w.npz")
+        shutil.copy(ROOT / "pandemic/agents/learned/learned.npz", f"{name}/w.npz")
 
 
 @pytest.mark.parametrize(

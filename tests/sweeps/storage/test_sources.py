@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import analysis
-from pandemic.agents.learned.weights import SHIPPED
+from pandemic.agents.learned.weights import shipped_weights
 from pandemic.matches.match import Match
 from sweeps.planning.plan import plan
 from sweeps.storage.launches import record_launch
@@ -100,7 +100,7 @@ def test_a_resumed_folder_gains_and_mends_its_sources_and_reading_runs_none(pand
     ],
 )
 def test_the_copies_make_the_same_cell_after_the_folder_is_moved(agent, folder, monkeypatch):
-    shutil.copy(SHIPPED, "w.npz")
+    Path("w.npz").write_bytes(shipped_weights().content)
     match = Match.from_config({"team": ["random", agent]})
     with Store(out := Path("c++ runs")) as store:
         store.register([match])

@@ -126,9 +126,12 @@ def test_a_wrong_course_is_refused_before_anything_is_written(train, folder, sta
     assert [path.name for path in folder.iterdir()] == ["mine.yaml"]
 
 
-def test_the_shipped_course_is_the_one_that_made_the_shipped_weights():
-    course, about = read_course("champion", [])[0], shipped_weights().about()
-    assert (course.seed, course.described()) == (about["seed"], about["stages"])
+def test_the_shipped_courses_are_those_that_made_the_shipped_weights():
+    stages = []
+    for name, weights in (("champion", "learned_v1"), ("champion_long", "learned")):
+        course, about = read_course(name, [])[0], shipped_weights(weights).about()
+        stages += course.described()
+        assert (course.seed, stages) == (about["seed"], about["stages"])
 
 
 def test_a_checkpoint_of_format_1_still_opens():

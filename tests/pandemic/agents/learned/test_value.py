@@ -11,14 +11,13 @@ from scipy.stats import hypergeom
 from pandemic import InputError
 from pandemic.agents.champion.self_play import Style, self_play
 from pandemic.agents.learned import gradient, luck
+from pandemic.agents.learned.description import describe
 from pandemic.agents.learned.inputs import INPUTS
 from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.network import NETWORK, logistic
 from pandemic.agents.learned.outlook import OUTLOOK, update_outlook
-from pandemic.agents.learned.position_inputs import describe
 from pandemic.agents.learned.value import judge, learned, rounded
 from pandemic.agents.learned.weights import (
-    SHIPPED,
     pack_weights,
     random_network,
     read_weights,
@@ -47,8 +46,8 @@ def value_with(function, judges, states):
     return call(function, np.float64, (states[0], judges[0]))
 
 
-def values(network, states, *, remembering=True):
-    network = rounded(network)
+def values(network, states, *, remembering=True, is_v1=False):
+    network = rounded(network, is_v1)
     memory = judge(network)
     return [
         value_with(learned.address, memory if remembering else judge(network), states[number : number + 1])
@@ -58,7 +57,7 @@ def values(network, states, *, remembering=True):
 
 def in_floats(network, sample):
     inputs, layers = single(INPUTS)[0], single(gradient._LAYERS)[0]
-    describe(sample["state"], single(OUTLOOK)[0], inputs)
+    describe(sample["state"], single(OUTLOOK)[0], False, inputs)
     return gradient._forward(network[0], inputs, layers)
 
 
@@ -126,7 +125,7 @@ def test_worse_boards_are_worth_less():
 def test_the_gradient_is_the_slope_of_the_cross_entropy(samples):
     network, slopes, alone = random_network(1), aligned(NETWORK), samples[:1].copy()
     alone["rivals"], alone["value"], alone["surprise"] = 1, 0.7, 0.2
-    gradient.add_gradient(network, alone, np.array([0]), slopes)
+    gradient.add_gradient(network, False, alone, np.array([0]), slopes)
     weights, slopes = network.view(np.float32), slopes.view(np.float32)
 
     def loss(place, step):
@@ -148,7 +147,7 @@ def test_learning_lowers_the_error(samples):
 
 def test_the_shipped_weights_are_small_and_name_their_course_and_cost():
     about = shipped_weights().about()
-    assert SHIPPED.stat().st_size < 5_000_000
+    assert len(shipped_weights().content) < 5_000_000
     assert about["seed"] >= 2**48 and about["cpu_seconds"] > 0
     assert about["games"] == sum(
         s["rounds"] * table["games"] for s in about["stages"] for table in s["tables"]
@@ -165,7 +164,7 @@ def test_weights_come_back_from_their_file(tmp_path):
 def test_a_file_of_format_1_still_gives_its_value():
     """It has one embedding, worth log-odds of 1 for each station. Those that it lacks count as zero."""
     network = read_weights(SAMPLE).network()
-    (value,) = values(network, position(stations=["Atlanta", "Paris"])._packed)
+    (value,) = values(network, position(stations=["Atlanta", "Paris"])._packed, is_v1=True)
     assert value == pytest.approx(1 / (1 + np.exp(-2)), abs=0.002)
 
 
@@ -184,7 +183,7 @@ def changed(**arrays):
         (b"", "not a whole"),
         (SAMPLE.read_bytes()[:-100], "not a whole"),
         (pickle.dumps([1]), "not a whole"),
-        (changed(format=2), "later release"),
+        (changed(format=3), "later release"),
         (changed(format=None), "no format number"),
         (changed(**{"board.weather": np.zeros(3)}), "later release"),
         (changed(first=np.zeros(3)), "first is not"),
@@ -207,7 +206,7 @@ def test_a_cell_knows_its_weights_by_content_and_carries_them(tmp_path):
         agent = {"name": "champion", "budget": 100, "heuristic": f"{tmp_path / name}"}
         return Match.from_config({"agent": agent})
 
-    one, copy = match("a+b.npz", SHIPPED.read_bytes()), match("copy.npz", SHIPPED.read_bytes())
+    one, copy = (match(name, shipped_weights().content) for name in ("a+b.npz", "copy.npz"))
     assert one.id == copy.id != match("copy.npz", SAMPLE.read_bytes()).id
     (tmp_path / "a+b.npz").unlink()
     shipped = Match.from_config({"agent": {"name": "champion", "budget": 100}})
