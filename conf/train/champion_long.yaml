@@ -28,8 +28,8 @@ stages:
       - {games: 60, rules: teams, players: 2, epidemics: 5}
       - {games: 130, rules: utility, players: 4, epidemics: 4}
       - {games: 40, rules: utility, players: 4, epidemics: 2}
-  - rounds: 100
-    width: 2
-    rate: 0.0003
-    final_rate: 0.0002
-    tables: *all
+  - {rounds: 100, width: 2, rate: 0.0003, final_rate: 0.0002, tables: *all}
+  # A wider search plays more like the champion.
+  - {rounds: 100, width: 3, rate: 0.0002, final_rate: 0.0001, tables: *all}
+  - {rounds: 80, width: 4, rate: 0.0001, final_rate: 0.00003, tables: *all}
+  - {rounds: 30, width: 6, rate: 0.00003, final_rate: 0.000003, tables: *all}

@@ -21,7 +21,7 @@ from pandemic.interface.steps import view_into
 from pandemic.kernels.jit import kernel
 from pandemic.kernels.native import Array, address, single
 
-_BUDGET = 12_000  # of the search for a better line
+_BUDGET, _SMALL_BUDGET = 12_000, 4000  # of the search for better actions, and for a better event or discard
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Reviewer:
             JUDGE,
             evaluation=champion.evaluation(champion.heuristic),
             calibration=calibration(champion.budget),
-            effort=single(EFFORT, budget=_BUDGET, lines=1),
+            effort=single(EFFORT, lines=1),
             turn=address(self._turn),
         )
 
@@ -82,6 +82,7 @@ class Reviewer:
 
     def _judged(self, view: State, decision: int, line: list[Action], end: State) -> Play:
         verdicts = single(VERDICT)
+        self._judge["effort"]["budget"] = _BUDGET if view.waiting == "action" else _SMALL_BUDGET
         judge_line(self._judge, record_of(view), _seen_by(end, view.decider), verdicts)
         best, played, (length, choices) = verdicts[0].item()
         better = _completed(view, choices[:length].tolist()) if best > played else []
