@@ -116,7 +116,7 @@ def _chances(review: Review, decisions: list[int], last: int, won: bool) -> Iter
     for play in review.plays:
         yield {"step": decisions[play.decision] - 1, "chance": round(play.best, 4)}
         end = decisions[play.decision + play.length - 1]
-        yield {"step": end, "chance": round(play.played, 4), "mistake": bool(play.mistake)}
+        yield {"step": end, "chance": round(play.played, 4), "mistake": play.lost >= 0.01}
     yield {"step": last, "chance": int(won)}
 
 

@@ -29,15 +29,15 @@ class BadTurn:
     mistakes: list[Mistake]
 
 
-def balance(review: Review, won: bool) -> str:
+def balance(review: Review, won: bool) -> list[str]:
     found = measures(review, won)
-    return (
-        f"The chance to win was {percent(review.start_chance)} at the start. "
-        f"The cards changed it by {100 * review.luck:+.1f} points, "
-        f"and the play by {-100 * found['chance_lost']:+.1f}: "
-        f"{100 * (found['unexplained'] - found['chance_lost']):+.1f} in the mistakes that were found, "
-        f"and {-100 * found['unexplained']:+.1f} that the review cannot explain."
-    )
+    mistakes, unexplained = found["unexplained"] - found["chance_lost"], -found["unexplained"]
+    return [
+        f"The chance to win was {percent(review.start_chance)} at the start.",
+        f"The luck of the cards changed it by {100 * review.luck:+z.1f} points, "
+        f"and the mistakes by {100 * mistakes:+z.1f}.",
+        f"The review cannot explain the other {100 * unexplained:+z.1f}.",
+    ]
 
 
 def worst_turns(replay: Replay, review: Review, count: int) -> list[BadTurn]:
@@ -50,7 +50,7 @@ def worst_turns(replay: Replay, review: Review, count: int) -> list[BadTurn]:
 
 
 def review_lines(replay: Replay, review: Review, won: bool, count: int) -> Iterator[str]:
-    yield balance(review, won)
+    yield from balance(review, won)
     turns = worst_turns(replay, review, count)
     if not turns:
         yield "\nNo turn gave away any chance that the review can see."

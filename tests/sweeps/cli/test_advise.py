@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 
 import pytest
 import yaml
@@ -168,6 +169,13 @@ def test_a_game_that_is_left_resumes_and_is_stored_and_reviewed(pandemic, monkey
     assert list(games["seed"]) == [7, 7] and list(games["actions"][0]) == list(games["actions"][1])
     review = pandemic(*out.splitlines()[-1].split()[1:])[1]
     assert review.startswith("you, champion under rhea rules") and "Played: seat 0: pass" in review
+
+
+def test_an_unfinished_game_of_format_1_still_resumes(pandemic, monkeypatch):
+    shutil.copytree(ROOT / "tests/sweeps/cli/play_1", "old")
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    out = pandemic("play", "resume=true", "out=old")[1]
+    assert "turn 1, 3 actions left" in out and "in Miami" in out
 
 
 def test_the_board_shows_colours_discards_and_the_rate(pandemic, monkeypatch):

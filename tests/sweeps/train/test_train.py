@@ -7,7 +7,7 @@ import yaml
 from pandemic.agents.learned.weights import read_weights, shipped_weights
 from sweeps.train.checkpoint import read_checkpoint
 from sweeps.train.course_file import read_course
-from tests.paths import RELEASED
+from tests.paths import RELEASED, ROOT
 from tests.patience import PATIENCE
 
 TABLES = [{"games": 110, "rules": "rhea", "players": 2}, {"games": 10, "rules": "utility"}]
@@ -132,6 +132,12 @@ def test_the_shipped_courses_are_those_that_made_the_shipped_weights():
         course, about = read_course(name, [])[0], shipped_weights(weights).about()
         stages += course.described()
         assert (course.seed, stages) == (about["seed"], about["stages"])
+
+
+def test_a_checkpoint_of_format_2_still_opens():
+    saved = read_checkpoint(ROOT / "tests/sweeps/train/training_2")
+    assert not saved.learner.is_v1 and saved.learner.arrays()["steps"] == 7
+    assert saved.learner.average.tobytes() == saved.playing.network().tobytes()
 
 
 def test_a_checkpoint_of_format_1_still_opens():

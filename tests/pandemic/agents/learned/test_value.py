@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -166,6 +167,13 @@ def test_a_file_of_format_1_still_gives_its_value():
     network = read_weights(SAMPLE).network()
     (value,) = values(network, position(stations=["Atlanta", "Paris"])._packed, is_v1=True)
     assert value == pytest.approx(1 / (1 + np.exp(-2)), abs=0.002)
+
+
+def test_a_file_of_format_2_still_gives_its_value():
+    """It adds a context, which is worth a quarter for each seat while nothing is cured."""
+    network = read_weights(Path(__file__).with_name("weights_2.npz")).network()
+    (value,) = values(network, position(stations=["Atlanta", "Paris"])._packed)
+    assert value == pytest.approx(1 / (1 + np.exp(-2.5)), abs=0.004)
 
 
 def changed(**arrays):
