@@ -17,7 +17,9 @@ import pytest
 import yaml
 
 from analysis.folder import names
+from analysis.replay.reviews import measures
 from pandemic import Game, State, features
+from pandemic.agents.champion.review import Review
 from pandemic.board import COLOURS, EVENTS
 from pandemic.engine.loop import NOTE
 from pandemic.engine.position import WAITING
@@ -108,6 +110,10 @@ def test_the_words_of_a_grid():
 def test_the_files_of_a_result_folder():
     known = {name for name in vars(names).values() if isinstance(name, str)}
     assert {Path(path).name for path in listed("folders.md", "What a folder holds")} <= known
+
+
+def test_the_columns_of_a_review():
+    assert listed("review.md", "Where an agent loses") == set(measures(Review(1, 0, []), True))
 
 
 def test_the_result_columns():

@@ -100,7 +100,7 @@ The same command resumes a stopped search.
 """
 
 _TRAIN = """
-NAME is `quick` (a few minutes) or `champion` (about an hour). A FILE lists the stages of training:
+NAME is `quick` (a few minutes), `champion` (a CPU-hour) or `champion_long` (seven more). A FILE lists stages:
 
     stages:
       - rounds: 40
