@@ -1,4 +1,4 @@
-"""Does `pandemic review` tell the truth, and how fast? docs/review.md has our figures."""
+"""Does `pandemic review` tell the truth, and how fast? analysis/reports/notes/league.md has our figures."""
 
 import random
 import time

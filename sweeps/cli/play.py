@@ -40,17 +40,22 @@ def main(words: list[str]) -> int:
     if path and saved.setups != match.setups_id:
         raise InputError(f"the set-up files of {path} have changed, so it cannot be resumed")
     path, saved.setups = path or _place_in(folder), match.setups_id
+    resume = f"pandemic play resume=true seed={saved.seed}"
+    resume += f" {shlex.quote(f'out={keys.out}')}" * (keys.out != PlayKeys.out)
     try:
         with compiling.announced():
             _play(setting, seat, champion, saved, path)
     except (Quit, KeyboardInterrupt) as stop:
-        place = f" {shlex.quote(f'out={keys.out}')}" * (keys.out != PlayKeys.out)
-        resuming = f" To go on:\n  pandemic play resume=true seed={saved.seed}{place}" * bool(path)
+        resuming = f" To go on:\n  {resume}" * bool(path)
         say(f"\nYou left the game. seed={saved.seed} deals it again.{resuming}")
         return 0 if isinstance(stop, Quit) else 130
     print(f"seed={saved.seed} deals this game again.")
     if path:
-        cell = _store(folder, match, saved)
+        try:
+            cell = _store(folder, match, saved)
+        except InputError:
+            say(f"The game is kept, but not yet stored with the others. To try again:\n  {resume}")
+            raise
         path.unlink()
         print(
             f"To see where it was won and lost:\n"

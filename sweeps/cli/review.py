@@ -18,8 +18,9 @@ from analysis.render.review_tables import print_review
 from analysis.render.review_words import review_lines
 from analysis.replay.finding import Row
 from analysis.replay.rebuilding import rebuild
-from analysis.replay.reviews import GAME_COLUMNS, stored_review
+from analysis.replay.reviews import GAME_COLUMNS
 from analysis.replay.settings import Settings
+from pandemic.agents.champion.review import Reviewer
 from pandemic.errors import InputError
 from pandemic.interface.narration import ENDINGS
 from pandemic.schema.params import build
@@ -29,7 +30,8 @@ from sweeps.cli.words import folder_words, one_folder
 from sweeps.planning.overrides import command_line
 from sweeps.planning.run_options import RunOptions
 from sweeps.progress import counted, say
-from sweeps.review.reviewing import Reviews, reviewing
+from sweeps.review.reviewing import reviewing
+from sweeps.running import compiling
 from sweeps.running.signals import stopped
 
 
@@ -40,32 +42,30 @@ def main(words: list[str]) -> int:
     known = [*REVIEW_RUN_KEYS, *(field.name for field in fields(ReviewKeys))]
     catalogue = read_catalogue(readable)  # It refuses a folder that the lock would create.
     cells = chosen_cells(catalogue, keys, texts, known)
+    if keys.seed is not None or keys.out or (keys.outcome and not keys.games):
+        _review_one(Chosen.among(readable, catalogue, cells, keys), keys)
+        return 0
     folder = working_copy(folder_words(words)[0])
     try:
         with reviewing(folder) as reviews:
-            if keys.seed is not None or keys.out or (keys.outcome and not keys.games):
-                _review_one(reviews, Chosen.among(folder, catalogue, cells, keys), keys, options)
-            else:
-                games = _games(folder, cells, keys)
-                reviews.add(games, Settings(folder, keys.setups), options)
-                table = reviews.write_table().set_index(["cell", "seed"])
-                table = table.loc[[(game["cell"], game["seed"]) for game in games]].reset_index()
-                reviewed = set(table["cell"])
-                print_review(table, {cell: cells[cell] for cell in cells if cell in reviewed})
-                print(f"\nA row for each game: {folder / REVIEW_TABLE}")
+            games = _games(folder, cells, keys)
+            reviews.add(games, Settings(folder, keys.setups), options)
+            table = reviews.write_table().set_index(["cell", "seed"])
     except KeyboardInterrupt as stop:
         return stopped(stop, "The reviews so far", folder, command_line("review", words))
+    table = table.loc[[(game["cell"], game["seed"]) for game in games]].reset_index()
+    reviewed = set(table["cell"])
+    print_review(table, {cell: cells[cell] for cell in cells if cell in reviewed})
+    print(f"\nA row for each game: {folder / REVIEW_TABLE}")
     return 0
 
 
-def _review_one(reviews: Reviews, chosen: Chosen, keys: ReviewKeys, options: RunOptions) -> None:
-    folder, row = chosen.folder, chosen.row
-    replay = rebuild(folder, chosen.entry, row, (), patience=0, setups=keys.setups)
-    game = {name: row.get(name) for name in GAME_COLUMNS} | {"actions": list(replay.actions)}
-    reviews.add([game], {replay.cell: replay.setting}, options)
-    reviews.write_table()
-    review = stored_review(folder, game)
-    assert review
+def _review_one(chosen: Chosen, keys: ReviewKeys) -> None:
+    """It is quick, so it is not stored, and the folder may be read-only or in use."""
+    row = chosen.row
+    replay = rebuild(chosen.folder, chosen.entry, row, (), patience=0, setups=keys.setups)
+    with compiling.announced():
+        review = Reviewer().review(replay.game(), replay.actions)
     print(f"{title(replay, chosen.labels)} (cell {replay.cell})", ENDINGS[row["outcome"]], "", sep="\n")
     print(*review_lines(replay, review, row["won"], keys.turns), sep="\n", flush=True)
     if keys.out:

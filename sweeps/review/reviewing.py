@@ -37,7 +37,7 @@ from sweeps.storage.store import FLUSH_SECONDS
 @contextmanager
 def reviewing(folder: Path) -> Iterator["Reviews"]:
     """Holds the folder's lock."""
-    with mirrored(folder) as uploads, lock_folder(folder):
+    with mirrored(folder) as uploads, lock_folder(folder, ", or review one game with seed="):
         yield Reviews(folder, uploads)
 
 
@@ -57,12 +57,7 @@ class Reviews:
             warm_up = ReviewWarmUp.of_the_judge()
             with compiling.announced(), Signals().handled(held=False):
                 fingerprint = warm_up.run()
-            if len(batches) == 1:  # Workers would take longer to start.
-                self._dataset.append(unpack(batches[0].run().games))
-            else:
-                self._on_workers(
-                    [Job(_task(one.game), one, warm_up, fingerprint) for one in batches], options
-                )
+            self._on_workers([Job(_task(one.game), one, warm_up, fingerprint) for one in batches], options)
 
     def write_table(self) -> pd.DataFrame:
         """Of all the folder's reviews."""

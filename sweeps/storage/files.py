@@ -11,14 +11,14 @@ from analysis.folder.writing import write_text
 from pandemic.errors import InputError
 
 
-def lock_folder(folder: Path) -> TextIO:
+def lock_folder(folder: Path, otherwise: str = ", or choose another out=") -> TextIO:
     """Makes the folder, and keeps other writers out until the result is closed or its holder dies."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock = (folder / LOCK).open("a")
     except OSError as error:
         raise InputError(f"out: cannot write to {folder}: {error.strerror}") from None
-    problem = f"another run is writing to {folder}; wait for it, or choose another out="
+    problem = f"another run is writing to {folder}; wait for it{otherwise}"
     for _ in range(10):  # `is_live` takes the lock for an instant.
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -3,7 +3,15 @@
 import numpy as np
 
 from pandemic.agents.champion.chances import CALIBRATION, Calibration, chance_of
-from pandemic.agents.champion.choice import CHOICE, EFFORT, Candidate, doubt_of, list_candidates, ranked
+from pandemic.agents.champion.choice import (
+    CHOICE,
+    EFFORT,
+    Candidate,
+    Choice,
+    doubt_of,
+    list_candidates,
+    ranked,
+)
 from pandemic.agents.champion.futures import FUTURES, next_future
 from pandemic.agents.champion.hidden_hands import guess_hands, mean_over_guesses
 from pandemic.agents.champion.options import by_rule, draw_cards, play
@@ -64,8 +72,8 @@ def judge_line(judges: Array, roots: Array, ends: Array, verdicts: Array) -> Non
     choice.order[1] = 0 if choice.order[0] else 1
     best, played = ranked(choice, 0), ranked(choice, 1)
     copy_into(verdict.line, best.line)
-    if position_key(best.end) == position_key(end):
-        verdict.best = verdict.played = _chance(best, judge.calibration)
+    if _are_equal(best.end, end):
+        verdict.best = verdict.played = _chance(choice, best, judge.calibration)
         return
     copy_into(played.end, end)
     played.value = _value(turn, judge.evaluation, end, rng)
@@ -73,8 +81,17 @@ def judge_line(judges: Array, roots: Array, ends: Array, verdicts: Array) -> Non
     start_race(turn, judge.evaluation, rng, choice, 2, race)
     for _ in range(max(int(_MOST_ROUNDS * doubt_of(best.value)), _LEAST_ROUNDS)):
         play_round(turn, judge.evaluation, rng, choice, 2, _DUEL_HORIZON, race)
-    verdict.played = _chance(played, judge.calibration)
-    verdict.best = max(_chance(best, judge.calibration), verdict.played)
+    verdict.played = _chance(choice, played, judge.calibration)
+    verdict.best = max(_chance(choice, best, judge.calibration), verdict.played)
+
+
+@inlined
+def _are_equal(one: Position, other: Position) -> bool:
+    """A key leaves out the order of a Forecast's cards, which the champion never varies."""
+    same = position_key(one) == position_key(other) and one.stack_count == other.stack_count
+    for place in range(one.stack_count):
+        same &= one.stacks[place] == other.stacks[place]
+    return same
 
 
 @inlined
@@ -91,7 +108,8 @@ def _value(turn: Turn, evaluation: Evaluation, end: Position, rng: Rng) -> float
 
 
 @inlined
-def _chance(candidate: Candidate, calibration: Calibration) -> float:
+def _chance(choice: Choice, candidate: Candidate, calibration: Calibration) -> float:
     """A sum of surprises can pass 0 or 1, which has no log-odds. So it may go only most of the way."""
-    least, most = _LEAST_SHARE * candidate.value, 1 - _LEAST_SHARE * (1 - candidate.value)
+    drawn = candidate.value + candidate.surprises[0] / max(choice.samples[0], 1)
+    least, most = _LEAST_SHARE * drawn, 1 - _LEAST_SHARE * (1 - drawn)
     return chance_of(min(max(candidate.score, least), most), candidate.end, calibration)

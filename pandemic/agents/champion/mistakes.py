@@ -24,9 +24,11 @@ def kind_of_mistake(root: State, played: Sequence[Action], better: Sequence[Acti
     spent_by_us, spent_by_them = (
         sum(CITY_COLOURS.get(card) in uncured for card in end.player_discard) for end in (ours, theirs)
     )
+    # A turn that only lacks the better line's event is named by what that event would have done.
+    is_about_events = bool(_events(played)) or root.waiting != "action"
     signs = (
         len(theirs.cured) > len(ours.cured),
-        _events(played) != _events(better),
+        is_about_events and _events(played) != _events(better),
         spent_by_us > spent_by_them,
         _collected(theirs, uncured) > _collected(ours, uncured),
         _cubes(ours).count(3) > _cubes(theirs).count(3),

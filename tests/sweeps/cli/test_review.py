@@ -12,6 +12,7 @@ from analysis.replay.reviews import PHASES, reviews_in
 from pandemic import Game
 from pandemic.agents.champion.mistakes import KINDS
 from pandemic.matches.match import Match
+from sweeps.storage.files import lock_folder
 from tests.sweeps.cli.test_replay import RANDOM, SEARCHER, change, store
 
 SERIAL = "executor=serial"
@@ -41,7 +42,7 @@ def test_a_review_resumes_and_gives_what_one_run_gives(pandemic):
     store(RANDOM, seeds=range(4))
     assert "Reviewed 2 games" in pandemic("review", "out", SERIAL, "games=2")[2]
     assert list(reviews()["seed"]) == [0, 1]
-    pandemic("review", "out", "seed=3")
+    assert "Reviewed 2 games" in pandemic("review", "out", SERIAL)[2]
     assert "Reviewed" not in pandemic("review", "out", SERIAL)[2]
     resumed = reviews()
     reviews_in(Path("out")).rename("elsewhere")
@@ -75,7 +76,8 @@ def test_the_worst_turn_comes_with_a_legal_better_line(pandemic):
     store(RANDOM)
     out = pandemic("review", "out", "seed=1", "turns=1")[1]
     turn = int(re.search(r"^Turn (\d+):", out, re.M)[1])
-    assert [turn] == list(reviews()["worst_turn"]) and out.count("\nTurn ") == 1
+    pandemic("review", "out", SERIAL)
+    assert turn == reviews()["worst_turn"][1] and out.count("\nTurn ") == 1
     assert pandemic("replay", "out", "seed=1", f"turn={turn}", "out=there.yaml")[0] == 0
     state = Game("uct", scenario="there.yaml").state
     better = re.search(r"Better: (.*?)(\n  \S|\Z)", out, re.S)[1]
@@ -105,8 +107,17 @@ def test_the_page_shows_the_chance_and_leads_to_the_worst_turn(pandemic, page):
     assert page.locator("#timeline .mistake").count() > 3
     page.locator("#review a").first.click()
     page.locator("#now", has_text=f"{before} to win").wait_for()
+    pandemic("review", "out", SERIAL)
     pandemic("replay", "out", "seed=1", "out=again.html", "values=false")
     assert Path("again.html").read_text() == Path("game.html").read_text()
+
+
+def test_one_game_is_reviewed_while_a_sweep_holds_the_folder(pandemic):
+    store(RANDOM)
+    with lock_folder(Path("out")):
+        assert "Better:" in pandemic("review", "out", "seed=1")[1]
+        assert "or review one game with seed=" in pandemic("review", "out")[2]
+    assert not Path("out/reviews").exists()
 
 
 def test_a_game_that_does_not_replay_is_refused(pandemic):

@@ -7,6 +7,7 @@ from pandemic import Action
 from pandemic.agents.champion.mistakes import kind_of_mistake
 from pandemic.agents.champion.review import Reviewer
 from pandemic.matches.match import Match
+from tests.pandemic.agents.champion.test_search import on_the_brink
 from tests.pandemic.situations import BLUE, RED, YELLOW, position, seat
 
 THREE_CURES = {"cured": ["yellow", "black", "red"]}
@@ -40,6 +41,14 @@ def test_a_win_that_is_thrown_away_is_all_lost_in_that_turn():
     for action in play.better:
         game.apply(action)
     assert game.won
+
+
+def test_a_forecast_that_puts_the_worst_city_on_top_is_a_mistake():
+    game = on_the_brink("Forecast")
+    game.apply("forecast")
+    others = [f"put back {city}" for city in game.state.forecast if city != "Delhi"]
+    play = Reviewer().review(game.copy(), passing(game, *others, "put back Delhi")).plays[0]
+    assert play.mistake == "event_misused" and play.best > 0.5 and play.played < 0.1
 
 
 def test_a_win_that_is_taken_has_no_luck_and_no_mistake():
@@ -76,6 +85,7 @@ def test_a_turn_is_judged_alike_whatever_cards_followed_it():
         ("card_not_passed", "pass", "take Osaka from seat 1"),
         ("city_left", "treat yellow", "treat blue"),
         ("cubes_left", "pass", "treat yellow"),
+        ("cubes_left", "pass", "one quiet night; treat yellow"),
         ("position", "drive to Chicago", "drive to Miami"),
     ],
 )
