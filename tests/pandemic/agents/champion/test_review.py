@@ -48,7 +48,7 @@ def test_a_forecast_that_puts_the_worst_city_on_top_is_a_mistake():
     game.apply("forecast")
     others = [f"put back {city}" for city in game.state.forecast if city != "Delhi"]
     play = Reviewer().review(game.copy(), passing(game, *others, "put back Delhi")).plays[0]
-    assert play.mistake == "event_misused" and play.best > 0.5 and play.played < 0.1
+    assert play.mistake == "event_misused" and play.lost > 0.5
 
 
 def test_a_win_that_is_taken_has_no_luck_and_no_mistake():
