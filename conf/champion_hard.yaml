@@ -1,0 +1,21 @@
+# The champion in its four hardest settings, beside that of release 0.1.0.
+defaults:
+  - config
+  - override agent: champion
+  - _self_
+
+games: 20
+seed: 100_000
+epidemics: 6
+grid:
+  agent: [champion_v1, champion]
+  union:
+    - players: [4, 2]
+    - {rules: rhea, roles: random}
+    - rules.events: [[]]
+
+scales:
+  paper:
+    games: 2000
+  small:
+    games: 1
