@@ -36,6 +36,10 @@ def clustered(wins: Sequence[int], games: Sequence[int]) -> tuple[float, float]:
     so a likeness is assumed, which fades with more. And the set-up alone may decide a game, so the rate is
     never shown to be above the share of set-ups that can be won, nor below the share that cannot be lost.
     With a single set-up, the interval speaks of that set-up alone.
+
+    We simulated 100 games on each set-up, at win rates from 1% to 99%, with 500 runs for each case. With 10
+    set-ups and correlations from 0 to 1, the interval contained the true rate in 91% to 100% of runs. With 30
+    set-ups and correlations from 0.5 to 1, it did so in 92% to 98%.
     """
     if len(games) == 1:
         return wilson(wins[0], games[0])

@@ -2,6 +2,8 @@
 
 Listing, counting, checking and sampling all read this one form. In the action phase the usual kinds have
 fixed lines, which may be empty: line k is of kind k, up to CURE. All other lines are added after them.
+That saves time, because a random decision is one chain of dependent steps with unpredictable branches, which
+latency limits more than the number of instructions.
 """
 
 from typing import NewType

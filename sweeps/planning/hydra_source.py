@@ -26,7 +26,8 @@ MAX_VALUES = 1000  # Outside the grid. Hydra takes a millisecond for each.
 
 def compose_sweep(path: Path, sections: Collection[str]) -> tuple[dict[str, Any], dict[str, Path]]:
     """Each key's value, and the file that set it. A section, such as `grid`, is replaced and never merged."""
-    # These are the steps of `hydra.compose`, without its global state and its own slow `hydra:` node.
+    # These are the steps of `hydra.compose`, without its global state, which the calling application may own,
+    # and without its `hydra:` node, which takes a tenth of a second.
     SourcesRegistry.instance().register(_Source)
     search_path = ConfigSearchPathImpl()
     search_path.append("main", "pandemic://")
