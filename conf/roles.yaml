@@ -16,5 +16,11 @@ grid:
 scales:
   paper:
     games: 1000
+    grid:
+      agent.budget: 500
+      union:
+        - {roles: teams(2), games: 2000} # Fewer teams have each role.
+        - roles: teams(3)
+        - roles: teams(4)
   small:
     games: 1
