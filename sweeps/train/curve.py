@@ -13,6 +13,7 @@ from analysis.render.style import COLOURS
 from analysis.stats.intervals import wilson
 
 _POINTS = 30  # a longer run is drawn in steps of several rounds
+_SIZES = r", (\d players, \d epidemics)"  # in a table's name
 
 
 def write_curve(curve: list[dict[str, Any]], out: Path) -> Path:
@@ -28,24 +29,24 @@ def write_curve(curve: list[dict[str, Any]], out: Path) -> Path:
 
 @drawing()
 def _draw(rows: pd.DataFrame) -> Figure:
-    """A panel for each preset."""
+    """A panel for each set of rules."""
     rows = rows.assign(step=(rows["round"] - 1) * _POINTS // rows["round"].max())
-    presets = rows.groupby(rows["table"].str.partition(", ")[0], sort=False)
-    columns = min(len(presets), 3)
-    lines = -(-len(presets) // columns)
+    panels = rows.groupby(rows["table"].str.replace(_SIZES, "", regex=True), sort=False)
+    columns = min(len(panels), 3)
+    lines = -(-len(panels) // columns)
     figure = Figure(figsize=(2 + 3.6 * columns, 0.6 + 3.6 * lines), layout="constrained")
-    for number, (preset, own) in enumerate(presets):
-        axes = figure.add_subplot(lines, columns, number + 1, title=str(preset), ylim=(0, 1))
-        for (setting, games), colour in zip(own.groupby("table"), cycle(COLOURS)):
+    for number, (rules, own) in enumerate(panels):
+        axes = figure.add_subplot(lines, columns, number + 1, title=str(rules), ylim=(0, 1))
+        for (sizes, games), colour in zip(own.groupby(own["table"].str.extract(_SIZES)[0]), cycle(COLOURS)):
             steps = games.groupby("step").agg({"games_so_far": "max", "games": "sum", "wins": "sum"})
-            played, label = steps["games_so_far"], str(setting).partition(", ")[2]
+            played = steps["games_so_far"]
             low, high = zip(*map(wilson, steps["wins"], steps["games"]), strict=True)
-            axes.plot(played, steps["wins"] / steps["games"], ".-", color=colour, label=label, markersize=3)
+            axes.plot(played, steps["wins"] / steps["games"], ".-", color=colour, label=sizes, markersize=3)
             axes.fill_between(played, low, high, color=colour, alpha=0.15, linewidth=0)
         axes.set_xlim(left=0)
         axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(ticker.PercentFormatter(1))
-        axes.legend(loc="lower right", fontsize="small")
+        axes.legend(loc="best", fontsize="small")
     figure.supxlabel("Games of self-play, in all game settings", fontsize="medium")
     figure.supylabel("Win rate, with 95% intervals", fontsize="medium")
     return figure

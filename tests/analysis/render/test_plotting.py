@@ -30,7 +30,7 @@ SETTINGS = {
     "xtick.major.size": 20,
     "pdf.compression": 0,
 }
-CURVE = [{"games": 9, "cpu_seconds": 1.5, "error": 0.25, "tables": [["uct, 3 players", 9, 2]]}]
+CURVE = [{"games": 9, "cpu_seconds": 1.5, "error": 0.25, "tables": [["uct, 3 players, 4 epidemics", 9, 2]]}]
 
 
 def write_all(out):
