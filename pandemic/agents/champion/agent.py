@@ -10,13 +10,13 @@ from pandemic.agents.champion.chances import CALIBRATION, Calibration, calibrati
 from pandemic.agents.champion.choice import CHOICE, EFFORT, GREEDY, Candidate, Choice, list_candidates, ranked
 from pandemic.agents.champion.options import by_rule, following
 from pandemic.agents.champion.race import run_race
-from pandemic.agents.champion.race_v1 import run_race_v1
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.catalogue import LEARNED, LEARNED_V1
 from pandemic.agents.heuristics.evaluation import EVALUATION
 from pandemic.agents.heuristics.parameters import Evaluating
-from pandemic.agents.heuristics.terms import Heuristic
+from pandemic.agents.heuristics.terms import Heuristic, Term
+from pandemic.agents.learned.weights import Weights
 from pandemic.board import ALL_EVENTS
 from pandemic.engine.effects import apply
 from pandemic.engine.loop import Note, chooser
@@ -31,15 +31,16 @@ from pandemic.kernels.rng import RNG, Rng, stream
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between
 
+# Today's inputs take longer than the first ones, so the race does without this share of its budget.
+_SPARED = 0.25
+
 # A line with every decision in it, and the key of the position that each is for.
 _AGENDA = record(
     length=np.int64, actions=(np.int32, 2 * MAX_STEPS), keys=(np.int64, 2 * MAX_STEPS), chance=np.float64
 )
 _Agenda = NewType("_Agenda", Record)
 # `turn` is the address of a TURN.
-_BRAIN = record(
-    evaluation=EVALUATION, effort=EFFORT, turn=np.int64, is_v1=bool, calibration=CALIBRATION, agenda=_AGENDA
-)
+_BRAIN = record(evaluation=EVALUATION, effort=EFFORT, turn=np.int64, calibration=CALIBRATION, agenda=_AGENDA)
 _Brain = NewType("_Brain", Record)
 
 
@@ -94,18 +95,18 @@ class Champion(Evaluating):
         ]
 
     def _version_played(self) -> int:
-        """Version 2 has a new deeper search, and new chances for `learned`. Other games stay valid."""
-        return self.version if self.budget > GREEDY or LEARNED in self._terms() else 1
+        """Version 2 differs only with a network of today's inputs, so other games stay valid."""
+        return self.version if any(map(_is_new_network, self._terms())) else 1
 
     def _brain(self, lines: int, shunned: int) -> tuple[Array, Array]:
         turn = single(TURN, shunned=shunned if self.events else ALL_EVENTS)
         is_v1 = self._version_played() == 1
+        spared = 0 if is_v1 else int(_SPARED * max(self.budget - GREEDY, 0))
         brain = single(
             _BRAIN,
             evaluation=self.evaluation(self.heuristic),
-            effort=single(EFFORT, budget=self.budget, lines=lines),
+            effort=single(EFFORT, budget=self.budget - spared, lines=lines),
             turn=address(turn),
-            is_v1=is_v1,
             calibration=(calibration_v1 if is_v1 else calibration)(self.budget),
         )
         return brain, turn
@@ -124,6 +125,12 @@ class ChampionV1(Champion):
 
     name = "champion_v1"
     version = 1
+
+
+def _is_new_network(term: Term) -> bool:
+    if isinstance(term, str):
+        return term == LEARNED
+    return isinstance(term.content, Weights) and not term.content.is_v1
 
 
 @chooser(_BRAIN)
@@ -158,11 +165,7 @@ def _advise(brains: Array, states: Array, agendas: Array) -> int:
 def _rank_lines(brain: _Brain, state: Position, rng: Rng, choice: Choice) -> None:
     turn = record_at(brain.turn, TURN, 0)
     list_candidates(turn, brain.evaluation, state, brain.effort, rng, choice)
-    if brain.effort.budget <= GREEDY or choice.count == 1:
-        return
-    if brain.is_v1:
-        run_race_v1(turn, brain.evaluation, brain.effort, rng, choice)
-    else:
+    if brain.effort.budget > GREEDY and choice.count > 1:
         run_race(turn, brain.evaluation, brain.effort, rng, choice)
 
 

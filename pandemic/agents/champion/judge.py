@@ -15,7 +15,7 @@ from pandemic.agents.champion.choice import (
 from pandemic.agents.champion.futures import FUTURES, next_future
 from pandemic.agents.champion.hidden_hands import guess_hands, mean_over_guesses
 from pandemic.agents.champion.options import by_rule, draw_cards, play
-from pandemic.agents.champion.race import RACE, play_round, run_race, start_race
+from pandemic.agents.champion.race import play_round, run_race
 from pandemic.agents.champion.turn import LINE, TURN, Turn, position_key
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, evaluate
@@ -27,7 +27,7 @@ from pandemic.kernels.rng import RNG, Rng, stream, uniform
 
 _DRAWS = 400  # for a mean chance after cards
 _DUEL_HORIZON = 3
-_LEAST_ROUNDS, _MOST_ROUNDS = 3, 24  # of a duel: in a game that is decided, and in an even one
+_LEAST_ROUNDS, _MOST_ROUNDS = 3, 14  # of a duel: in a game that is decided, and in an even one
 _LEAST_SHARE = 0.1
 
 # `turn` is the address of a TURN.
@@ -64,7 +64,7 @@ def judge_line(judges: Array, roots: Array, ends: Array, verdicts: Array) -> Non
     The two meet on new futures, because those that chose the champion's line would flatter it.
     """
     judge, root, end, verdict = judges[0], roots[0], ends[0], verdicts[0]
-    turn, choice, race, rng = record_at(judge.turn, TURN, 0), on_stack(CHOICE), on_stack(RACE), on_stack(RNG)
+    turn, choice, rng = record_at(judge.turn, TURN, 0), on_stack(CHOICE), on_stack(RNG)
     rng.position = stream(position_key(root), 0)
     list_candidates(turn, judge.evaluation, root, judge.effort, rng, choice)
     if choice.count > 1:
@@ -78,9 +78,11 @@ def judge_line(judges: Array, roots: Array, ends: Array, verdicts: Array) -> Non
     copy_into(played.end, end)
     played.value = _value(turn, judge.evaluation, end, rng)
     best.value = _value(turn, judge.evaluation, best.end, rng) if root.hidden_cards.any() else best.value
-    start_race(turn, judge.evaluation, rng, choice, 2, race)
+    choice.samples[:], best.surprises[:], played.surprises[:] = 0, 0.0, 0.0
+    futures = on_stack(FUTURES)
+    futures.point = uniform(rng)
     for _ in range(max(int(_MOST_ROUNDS * doubt_of(best.value)), _LEAST_ROUNDS)):
-        play_round(turn, judge.evaluation, rng, choice, 2, _DUEL_HORIZON, race)
+        play_round(turn, judge.evaluation, rng, choice, 2, _DUEL_HORIZON, futures)
     verdict.played = _chance(choice, played, judge.calibration)
     verdict.best = max(_chance(choice, best, judge.calibration), verdict.played)
 
