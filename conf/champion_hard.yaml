@@ -9,7 +9,7 @@ seed: 100_000
 epidemics: 6
 grid:
   agent: [champion_v1, champion]
-  union:
+  union: &settings
     - players: [4, 2]
     - {rules: rhea, roles: random}
     - rules.events: [[]]
@@ -17,5 +17,9 @@ grid:
 scales:
   paper:
     games: 2000
+    grid:
+      union:
+        - {agent: champion_v1, games: 500, union: *settings}
+        - {agent: champion, union: *settings}
   small:
     games: 1
