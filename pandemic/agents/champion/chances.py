@@ -12,17 +12,17 @@ from pandemic.engine.position import DRAWS_PER_TURN, ONGOING, WON, Position
 from pandemic.kernels.jit import inlined
 from pandemic.kernels.native import Array, Record, record, single
 
-# `edge` is how much better the odds of a win are for each turn that is left. A sure game loses `fade` of it.
-CALIBRATION = record(edge=np.float64, fade=np.float64, surest=np.float64)
+# `edge` is how much better the odds of a win are for each turn that is left.
+CALIBRATION = record(edge=np.float64, surest=np.float64)
 Calibration = NewType("Calibration", Record)
 
 # By budget.
-_EDGES = {500: 0.0, 2000: 0.011, 15_000: 0.06}
+_EDGES = {500: 0.0, 2000: 0.008, 15_000: 0.036}
 _EDGES_V1 = {360: 0.0, 2000: 0.026, 15_000: 0.1}
 
 
 def calibration(budget: int) -> Array:
-    return single(CALIBRATION, edge=_edge(_EDGES, budget), fade=0.5, surest=1 - 1e-6)
+    return single(CALIBRATION, edge=_edge(_EDGES, budget), surest=1 - 1e-6)
 
 
 def calibration_v1(budget: int) -> Array:
@@ -40,5 +40,5 @@ def chance_of(value: float, state: Position, calibration: Calibration) -> float:
     value = min(max(value, 0.0), calibration.surest)
     # Without sharing the deal decides most losses, and no search changes that.
     turns = state.piles.cards / DRAWS_PER_TURN if state.rules.sharing else 0.0
-    raised = value * (1 + calibration.edge * turns * (1 - calibration.fade * value))
+    raised = value * (1 + calibration.edge * turns)
     return raised / (raised + 1 - value)
