@@ -19,7 +19,7 @@ scales:
     games: 2000
     grid:
       union:
-        - {agent: champion_v1, games: 500, union: *settings}
+        - {agent: champion_v1, games: 500, union: *settings} # Enough to compare their CPU times.
         - {agent: champion, union: *settings}
   small:
     games: 1

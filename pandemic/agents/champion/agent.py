@@ -7,9 +7,17 @@ import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.agents.champion.chances import CALIBRATION, Calibration, calibration, calibration_v1, chance_of
-from pandemic.agents.champion.choice import CHOICE, EFFORT, GREEDY, Candidate, Choice, list_candidates, ranked
+from pandemic.agents.champion.lookahead import (
+    CHOICE,
+    EFFORT,
+    GREEDY,
+    Candidate,
+    Choice,
+    list_candidates,
+    ranked,
+    run_race,
+)
 from pandemic.agents.champion.options import by_rule, following
-from pandemic.agents.champion.race import run_race
 from pandemic.agents.champion.turn import MAX_STEPS, TURN, position_key
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.catalogue import LEARNED, LEARNED_V1
@@ -31,7 +39,7 @@ from pandemic.kernels.rng import RNG, Rng, stream
 from pandemic.positions.setting import Setting
 from pandemic.schema.params import Between
 
-# Today's inputs take longer than the first ones, so the race does without this share of its budget.
+# A network of format 2 is slower. To take no longer, version 2 spares this share of the budget above GREEDY.
 _SPARED = 0.25
 
 # A line with every decision in it, and the key of the position that each is for.
@@ -95,7 +103,7 @@ class Champion(Evaluating):
         ]
 
     def _version_played(self) -> int:
-        """Version 2 differs only with a network of today's inputs, so other games stay valid."""
+        """Version 2 differs only with a network of format 2, so other games stay valid."""
         return self.version if any(map(_is_new_network, self._terms())) else 1
 
     def _brain(self, lines: int, shunned: int) -> tuple[Array, Array]:

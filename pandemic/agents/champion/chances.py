@@ -1,7 +1,7 @@
 """From a value to the chance that the champion wins.
 
-The value is that of self-play, whose search is narrow. The champion does better, the more so the larger its
-budget and the more turns are left. The numbers were fitted on tuning seeds.
+The value is that of self-play, whose search is narrow. A wider or deeper search does better, the more so the
+more turns are left. The numbers were fitted on tuning seeds.
 """
 
 from typing import NewType

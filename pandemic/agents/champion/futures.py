@@ -11,7 +11,7 @@ from pandemic.engine.position import OVER, POSITION, WON, Position, cards_held, 
 from pandemic.kernels.bits import count, only
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record
-from pandemic.kernels.rng import RNG, stream, uniform
+from pandemic.kernels.rng import RNG
 
 _GOLDEN = 0.6180339887498949  # steps of this size fill an interval evenly, however many are taken
 
@@ -54,15 +54,6 @@ def mean_after_draws(
         lost = world.waiting == OVER and world.outcome != WON
         total += consolation * _progress(world) if lost else evaluate(evaluation, world)
     return total / draws
-
-
-@kernel
-def mean_at_turn(evaluation: Evaluation, end: Position, futures: Futures, draws: int) -> float:
-    """As `mean_after_draws`. Ends at the same point of a turn get the same draws, whatever came before."""
-    own = on_stack(FUTURES)
-    own.rng.position = stream(futures.rng.position, 2 * end.turn + (end.draws_left == 0))
-    own.point = uniform(own.rng)
-    return mean_after_draws(evaluation, end, own, draws, 0.0)
 
 
 @inlined

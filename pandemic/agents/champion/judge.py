@@ -3,19 +3,20 @@
 import numpy as np
 
 from pandemic.agents.champion.chances import CALIBRATION, Calibration, chance_of
-from pandemic.agents.champion.choice import (
+from pandemic.agents.champion.futures import FUTURES, next_future
+from pandemic.agents.champion.hidden_hands import guess_hands, mean_over_guesses
+from pandemic.agents.champion.lookahead import (
     CHOICE,
     EFFORT,
     Candidate,
     Choice,
     doubt_of,
     list_candidates,
+    play_round,
     ranked,
+    run_race,
 )
-from pandemic.agents.champion.futures import FUTURES, next_future
-from pandemic.agents.champion.hidden_hands import guess_hands, mean_over_guesses
 from pandemic.agents.champion.options import by_rule, draw_cards, play
-from pandemic.agents.champion.race import play_round, run_race
 from pandemic.agents.champion.turn import LINE, TURN, Turn, position_key
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, evaluate

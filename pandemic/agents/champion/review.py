@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from pandemic.agents.champion.agent import Champion
 from pandemic.agents.champion.chances import calibration
-from pandemic.agents.champion.choice import EFFORT
 from pandemic.agents.champion.judge import JUDGE, VERDICT, chance_at, judge_line
+from pandemic.agents.champion.lookahead import EFFORT
 from pandemic.agents.champion.mistakes import kind_of_mistake
 from pandemic.agents.champion.options import following
 from pandemic.agents.champion.turn import TURN

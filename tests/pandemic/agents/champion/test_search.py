@@ -12,8 +12,10 @@ from pandemic.agents.champion.agent import Champion
 from pandemic.agents.champion.turn import MAX_WIDTH, TURN, search_turn
 from pandemic.board import CITIES, EVENTS
 from pandemic.kernels.native import single
+from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
 from tests.pandemic.situations import BLACK, BLUE, RED, YELLOW, end_turn, play, position, seat
+from tests.paths import ROOT
 
 GREEDY = Champion(budget=2000)
 THREE_CURES = {"cured": ["yellow", "black", "red"]}
@@ -172,7 +174,9 @@ def test_the_deeper_search_sees_a_win_in_the_next_turn_that_a_blind_value_cannot
 
 
 PLAY = """
+from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
+from tests.paths import ROOT
 match = Match.from_config({"epidemics": 6, "agent": {"name": "champion", "budget": 6000}})
 _, decisions = match.play_traced([0, 1])
 played = repr(decisions.select(["action", "value"]).to_pylist())
@@ -194,3 +198,24 @@ def test_a_finished_game_gets_no_advice():
         game.apply(game.legal_actions()[0])
     with pytest.raises(InputError, match="the game is over"):
         Champion(budget=10).advise(game.state, 1)
+
+
+@pytest.mark.parametrize(
+    ("heuristic", "version"),
+    [
+        ("learned", 2),
+        ("learned+f_b", 2),
+        (str(ROOT / "tests/pandemic/agents/learned/weights_2.npz"), 2),
+        ("learned_v1", 1),
+        (str(ROOT / "pandemic/agents/learned/learned_v1.npz"), 1),
+        ("preconditions", 1),
+    ],
+    ids=["learned", "mixed", "format 2", "learned_v1", "format 1", "no network"],
+)
+def test_only_a_network_of_format_2_makes_it_play_unlike_the_first_champion(heuristic, version):
+    new, first = (
+        Match.from_config({"agent": {"name": name, "heuristic": heuristic, "budget": 6000}, "epidemics": 6})
+        for name in ("champion", "champion_v1")
+    )
+    assert new.versions()["agent.champion"] == version
+    assert (fingerprint(new).split("-")[1] == fingerprint(first).split("-")[1]) == (version == 1)
