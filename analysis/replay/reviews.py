@@ -20,7 +20,8 @@ from pandemic.agents.learned.weights import shipped_weights
 # Each phase lasts while the player deck has at least so many cards.
 PHASES = {"opening": 32, "middle": 16, "end": 0}
 GAME_COLUMNS = ("cell", "seed", "setup", "won", "turns", "actions")
-_SUREST = 0.9999  # Nearer to 0 or 1, the value has seen too few games to give odds.
+# Outside these chances a game counts as decided, as its odds are mostly noise. Chosen on tuning seeds.
+_LOST, _WON = 0.01, 0.999
 
 _PLAY = pa.struct(
     [
@@ -78,7 +79,7 @@ def measures(review: Review, won: bool) -> dict[str, Any]:
             parts[play.mistake] += play.lost
             parts[next(name for name, cards in PHASES.items() if play.deck >= cards)] += play.lost
     log_odds = sum(_log_odds(play.best) - _log_odds(play.played) for play in review.plays)
-    open_turns = {play.turn for play in review.plays if play.best > 1 - _SUREST and play.played < _SUREST}
+    open_turns = {play.turn for play in review.plays if play.best > _LOST and play.played < _WON}
     return {
         "start_chance": review.start_chance,
         "luck": review.luck,
@@ -100,5 +101,5 @@ def lost_by_turn(review: Review) -> Mapping[int, float]:
 
 
 def _log_odds(chance: float) -> float:
-    chance = min(max(chance, 1 - _SUREST), _SUREST)
+    chance = min(max(chance, _LOST), _WON)
     return math.log(chance / (1 - chance))
