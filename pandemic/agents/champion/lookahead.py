@@ -150,7 +150,7 @@ def _play_on(
     next_future(world, deal, luck)
     end = candidate.end  # with its hands still hidden, where the rules hide them
     while True:
-        candidate.surprises[ahead] += _mean_at_turn(evaluation, end, futures, _DRAWS) - value
+        candidate.surprises[ahead] += _mean_at_turn(evaluation, end, futures) - value
         turn.evaluations += _DRAWS
         draw_cards(world, deal)
         if world.waiting == OVER:
@@ -166,9 +166,9 @@ def _play_on(
 
 
 @kernel
-def _mean_at_turn(evaluation: Evaluation, end: Position, futures: Futures, draws: int) -> float:
+def _mean_at_turn(evaluation: Evaluation, end: Position, futures: Futures) -> float:
     """As `mean_after_draws`. Ends at the same point of a turn get the same draws, whatever came before."""
     own = on_stack(FUTURES)
     own.rng.position = stream(futures.rng.position, 2 * end.turn + (end.draws_left == 0))
     own.point = uniform(own.rng)
-    return mean_after_draws(evaluation, end, own, draws, 0.0)
+    return mean_after_draws(evaluation, end, own, _DRAWS, 0.0)

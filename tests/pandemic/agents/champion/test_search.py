@@ -174,9 +174,7 @@ def test_the_deeper_search_sees_a_win_in_the_next_turn_that_a_blind_value_cannot
 
 
 PLAY = """
-from pandemic.matches.fingerprint import fingerprint
 from pandemic.matches.match import Match
-from tests.paths import ROOT
 match = Match.from_config({"epidemics": 6, "agent": {"name": "champion", "budget": 6000}})
 _, decisions = match.play_traced([0, 1])
 played = repr(decisions.select(["action", "value"]).to_pylist())
