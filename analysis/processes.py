@@ -23,6 +23,8 @@ import cloudpickle
 import loky
 import numpy as np
 
+from analysis.cores import usable_cores
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -47,7 +49,7 @@ class _ChangedData(Exception):
 
 def cores() -> int:
     """Count the cores that this process may use. The variable LOKY_MAX_CPU_COUNT can lower the number."""
-    return int(loky.cpu_count())
+    return min(usable_cores(), int(loky.cpu_count()))
 
 
 def in_processes(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from analysis.cells.labels import one_line
+from analysis.cores import usable_cores
 from analysis.progress import say
 from analysis.results.parquet import encoded
 from pandemic.agents.common.random_agent import Random
@@ -24,7 +25,6 @@ from sweeps.config.run_options import RunOptions
 from sweeps.workers.batch import Batch, Part, Played
 from sweeps.workers.changes.reasking import ASKING_SECONDS
 from sweeps.workers.compiling import compile_matches
-from sweeps.workers.executors.cores import usable_cores
 from sweeps.workers.executors.ray_session import cluster_address
 from sweeps.workers.jobs import Workers, warmed_up
 from sweeps.workers.paid_sample import Sample, Sampled

@@ -4,7 +4,13 @@ import threading
 
 import pytest
 
-from analysis.processes import in_processes
+from analysis.processes import cores, in_processes
+
+
+@pytest.mark.parametrize("variable", ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "LOKY_MAX_CPU_COUNT"])
+def test_the_processes_keep_to_slurms_allocation_and_to_the_users_limit(monkeypatch, variable):
+    monkeypatch.setenv(variable, "1")
+    assert cores() == 1
 
 
 def test_another_process_sees_a_users_module_as_it_is_here_and_not_as_its_file_is(tmp_path, monkeypatch):

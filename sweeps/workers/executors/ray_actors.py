@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from analysis.cores import usable_cores
 from sweeps.workers.executors.base import (
     WORKER_VARIABLES,
     Host,
@@ -15,7 +16,6 @@ from sweeps.workers.executors.base import (
     WorkerError,
     WorkerLost,
 )
-from sweeps.workers.executors.cores import usable_cores
 from sweeps.workers.executors.ray_session import cluster_address, is_joined, joined_ray, local_ray
 from sweeps.workers.signals import keeping_handlers
 

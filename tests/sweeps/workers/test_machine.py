@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import sweeps
-from sweeps.workers.executors.cores import usable_cores
+from analysis.cores import usable_cores
 from tests.patience import PATIENCE
 
 V1, V2 = "sys/fs/cgroup/cpu,cpuacct", "sys/fs/cgroup"

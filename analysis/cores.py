@@ -1,4 +1,4 @@
-"""How many cores this process may use. Ray alone would overlook its affinity, Slurm and nested cgroups."""
+"""How many cores this process may use. Ray and loky alone would overlook Slurm and nested cgroups."""
 
 import math
 import os
