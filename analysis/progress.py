@@ -20,6 +20,12 @@ def duration(seconds: float) -> str:
     return f"{hours}:{minutes:02}:{seconds:02}"
 
 
+def core_hours(cpu_seconds: float) -> str:
+    """Write a CPU time in hours, such as "0.25 core-hours" or "1,200 core-hours"."""
+    hours = cpu_seconds / 3600
+    return f"{hours:,.0f} core-hours" if hours >= 10 else f"{hours:.2g} core-hours"
+
+
 def counted(number: int, noun: str) -> str:
     """Write a number with its noun, such as "1 game" or "2,000 games"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,6 +1,6 @@
 """`pandemic status`, `export` and `merge`: the commands that show or copy a result folder's games."""
 
-from analysis.progress import counted
+from analysis.progress import core_hours, counted
 from analysis.results.catalogue import read_catalogue, read_parameters
 from analysis.results.failures import read_failures
 from analysis.results.folder import Place, ResultFolder
@@ -52,7 +52,7 @@ def print_status(folder: ResultFolder) -> None:
     if done < total:
         if len(summary) == len(run["cells"]) and summary["cpu_seconds"].notna().all():
             left = [run["cells"][cell] for cell in summary.index] - summary["games"]
-            print(f"About {(left * summary['cpu_seconds']).sum() / 3600:.2g} core-hours are left.")
+            print(f"About {core_hours((left * summary['cpu_seconds']).sum())} are left.")
         if not live:
             print(f"To resume, in {run['launch_folder']}:\n  {run['command']}")
     print()

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from analysis.pages.sweep_report import seconds_for_replays
-from analysis.progress import counted, duration
+from analysis.progress import core_hours, counted, duration
 from analysis.results.catalogue import read_catalogue
 from analysis.results.columns import concatenate
 from analysis.results.datasets import within
@@ -195,10 +195,9 @@ def _as_text(cost: Cost | None) -> str:
 
 def _estimate(sweep: Plan, probed: Probed, work: Work) -> str:
     """Put into words how long the run would take by the clock, and how much CPU time its games need."""
-    hours = sum(games * cost.cpu_seconds for games, cost in work) / 3600
-    core_hours = f"{hours:,.0f} core-hours" if hours >= 10 else f"{hours:.2g} core-hours"
+    cpu_time = core_hours(sum(games * cost.cpu_seconds for games, cost in work))
     if (workers := worker_count(sweep.options)) is None:
-        return f"{core_hours}. For the time by the clock, give the cluster's size as workers="
+        return f"{cpu_time}. For the time by the clock, give the cluster's size as workers="
     seconds = probed.clock_seconds(sweep.options, work)
     seconds += seconds_for_replays([cost.cpu_seconds for _, cost in work])
-    return f"{duration(seconds)} by the clock with {counted(workers, 'worker')}, and {core_hours} of play"
+    return f"{duration(seconds)} by the clock with {counted(workers, 'worker')}, and {cpu_time} of play"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from analysis.progress import counted, say
+from analysis.progress import core_hours, counted, say
 from analysis.results.store import Store
 from pandemic.matches.match import Match
 from sweeps.workers.driver import Driver
@@ -36,7 +36,7 @@ def play_missing(driver: Driver, archives: list[Archive]) -> None:
             driver.wait()
         else:
             cells = counted(len({step.match.id for step in steps}), "cell")
-            say(f"Games are missing in {cells}: about {_hours_left(steps):.2g} core-hours.")
+            say(f"Games are missing in {cells}: about {core_hours(_seconds_left(steps))}.")
             _play_round(driver, _cheapest(steps, ROUND_SECONDS * max(driver.workers, 1)))
         if driver.failures:
             raise GameFailed
@@ -59,12 +59,12 @@ def _steps(archives: list[Archive], played: Store) -> list[Step]:
     return steps
 
 
-def _hours_left(steps: list[Step]) -> float:
+def _seconds_left(steps: list[Step]) -> float:
     seconds = {}
     for step in steps:
         games = count(len(step.archive.sweep.seeds[step.match.id]), step.cost or 0, step.archive.folder.name)
         seconds[step.match.id] = (games - step.seeds.start) * (step.cost or 0)
-    return sum(seconds.values()) / 3600
+    return sum(seconds.values())
 
 
 def _cheapest(steps: list[Step], seconds: float) -> list[Step]:
