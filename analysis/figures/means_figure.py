@@ -24,6 +24,7 @@ from analysis.figures.panels import (
     with_interval,
 )
 from analysis.figures.plotting import Axes, Figure, Line2D, Patch, drawing, fix_layout, percent, style
+from analysis.progress import counted
 from analysis.stats.summary import label_columns, win_rates
 from analysis.tables.groups import Means, categorical, distinct
 from analysis.tables.request_keys import WON
@@ -94,7 +95,7 @@ def _shortened(means: Means, layout: Layout, count: int) -> Means:
     which = "highest" if layout.may_rank else "first"
     shown = f"Only the {which} {count} of {len(means.groups):,} are shown."
     if failed := means.failed.drop(kept).sum():
-        shown += f" In the others, {failed:,} game{'s' * (failed > 1)} failed."
+        shown += f" In the others, {counted(failed, 'game')} failed."
     return replace(
         means,
         groups=means.groups.loc[kept],

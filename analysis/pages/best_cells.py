@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from analysis.cells.labels import short_keys, text
+from analysis.progress import counted
 from analysis.stats.best import BELOW, BEST, UNCLEAR
 from analysis.stats.summary import label_columns, win_rates
 from analysis.tables.mean_text import Said, in_words
@@ -68,7 +69,7 @@ def _result(rate: Said, games: int, failed: int) -> str:
     """End a sentence about a cell with its win rate, games, interval and failed games."""
     interval = f" (95% interval {rate.interval})" if rate.interval else ""
     failures = f", and {failed:,} failed" if failed else ""
-    return f"won {rate.mean} of {games:,} game{'s' * (games > 1)}{interval}{failures}."
+    return f"won {rate.mean} of {counted(games, 'game')}{interval}{failures}."
 
 
 def _about_others(verdicts: Mapping[str, str]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.progress import counted
 from analysis.reports.estimates import Estimate, Mean
 from analysis.reports.exhibits import Check, Entry, FilledTable
 from analysis.reports.measures import POINTS, Metric
@@ -97,7 +98,7 @@ def _failed(entry: Entry) -> str:
 
 
 def _gaps(entry: Entry) -> str:
-    return f"{entry.missing} cell{'s' * (entry.missing > 1)} missing" if entry.missing and entry.ours else ""
+    return f"{counted(entry.missing, 'cell')} missing" if entry.missing and entry.ours else ""
 
 
 def _notes(entry: Entry, one: Comparison) -> list[str]:

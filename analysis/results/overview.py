@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from analysis.progress import counted
 from analysis.results.catalogue import read_catalogue
 from analysis.results.datasets import within
 from analysis.results.folder import Place, ResultFolder
@@ -40,6 +41,12 @@ class Status(NamedTuple):
         if self.total is None:
             return "Being written" if self.live else "Stored"
         return "Running" if self.live else "Finished" if self.done == self.total else "Stopped"
+
+    def in_words(self) -> str:
+        """Write the state with the count of games, such as `Stopped: 40/100 games`."""
+        if self.total is None:
+            return f"{self.state}: {counted(self.done, 'game')}"
+        return f"{self.state}: {self.done:,}/{self.total:,} games"
 
 
 def read_status(folder: ResultFolder, run: Run | None) -> Status:
@@ -96,8 +103,7 @@ def _of_results(folder: ResultFolder) -> Overview:
         return Overview(folder, _changed(folder), _progress(folder))
     if "cells" in launch:
         read_catalogue(folder, needed=())
-        status = read_status(folder, cast(Run, launch))
-        progress = f"{status.state}: {status.done:,}/{status.total:,} games"
+        progress = read_status(folder, cast(Run, launch)).in_words()
     else:
         progress = _progress(folder)
     started = datetime.fromisoformat(launch["started"]).astimezone()
@@ -116,8 +122,7 @@ def _progress(folder: ResultFolder) -> str:
                 rounds = len(json.loads(str(stored["notes"]))["curve"])
         return f"{'Running' if folder.is_live() else 'Stored'}: training, up to round {rounds:,}"
     read_catalogue(folder, needed=())
-    status = read_status(folder, None)
-    games = f"{status.state}: {status.done:,} game{'' if status.done == 1 else 's'}"
+    games = read_status(folder, None).in_words()
     if (folder / SEARCH).exists():
         if not has_keys(search := read_json(folder.path / SEARCH), "format"):
             return f"{games} of a search, whose {SEARCH} is damaged; run it again"

@@ -40,14 +40,14 @@ def print_status(folder: ResultFolder) -> None:
     if run is None:  # Merged shards, or the games of a server.
         summary = summarize(folder)
         status = Status(live, summary["games"].sum() + count_of(overtakers(folder)), None)
-        print(f"{status.state}: {status.done:,} game{'' if status.done == 1 else 's'}.\n")
+        print(f"{status.in_words()}.\n")
         return print_summary(summary)
     totals = read_totals(folder, planned_seeds(run))
     cells = read_parameters(folder, set(totals["cell"]))
     summary = summary_of({cell: cells[cell] for cell in run["cells"] if cell in cells}, totals)
     done = summary["games"].sum() + count_of(overtakers(folder, planned_seeds(run)))
     total = sum(run["cells"].values())
-    print(f"{Status(live, done, total).state}: {done:,}/{total:,} games ({100 * done // total}%).", end=" ")
+    print(f"{Status(live, done, total).in_words()} ({100 * done // total}%).", end=" ")
     print(f"Started {run['started']} on {run['machine']['host']}.")
     if done < total:
         if len(summary) == len(run["cells"]) and summary["cpu_seconds"].notna().all():
