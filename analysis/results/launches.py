@@ -20,7 +20,7 @@ import pandemic
 from analysis.progress import say
 from analysis.results.folder import Place, ResultFolder
 from analysis.results.names import DAMAGED, LAUNCHES
-from analysis.results.records import digest, fits, has_keys, write_record
+from analysis.results.records import digest, fits, has_keys, parse_json, write_record
 from analysis.results.upgrade.launches import with_older_launches
 from pandemic.errors import warn
 from pandemic.rules import SEED_LIMIT
@@ -102,20 +102,12 @@ def ran_one_code(*folders: ResultFolder) -> bool:
 
 def _read(folder: ResultFolder) -> list[tuple[Place, Any]]:
     """Return each launch, whole or damaged, with the file that it is from."""
-    return with_older_launches(folder, list(map(_parsed, _lines(folder))))
+    return with_older_launches(folder, list(map(parse_json, _lines(folder))))
 
 
 def _lines(folder: ResultFolder) -> list[str]:
     path = folder.path / LAUNCHES
     return path.read_text("utf-8", "replace").splitlines() if path.exists() else []
-
-
-def _parsed(line: str) -> Any:
-    """Return a line's JSON value, or None if it is no JSON."""
-    try:
-        return json.loads(line)
-    except (ValueError, RecursionError):
-        return None
 
 
 def _is_whole(launch: Any) -> bool:
@@ -166,7 +158,7 @@ def _without_cells(launch: dict[str, Any]) -> str:
 def _add_lines(folder: ResultFolder, lines: Iterable[str], *, is_sweep: bool = False) -> None:
     """Write the log again with more lines. If some are no JSON, it loses those, and is first moved aside."""
     log, stored = folder / LAUNCHES, _lines(folder)
-    kept = [line for line in stored if has_keys(_parsed(line))]
+    kept = [line for line in stored if has_keys(parse_json(line))]
     if kept != stored:
         say(f"{log} is damaged. It was moved to {log.set_aside(folder / DAMAGED)}.")
     if is_sweep:

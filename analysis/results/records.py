@@ -87,8 +87,16 @@ def digest(path: Path) -> str:
 def read_json(path: Path) -> Any:
     """Return the content of a JSON file, or None if the file is missing or damaged."""
     try:
-        return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError, RecursionError):
+        return parse_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+
+
+def parse_json(text: str | bytes) -> Any:
+    """Return the value of a JSON text, or None if the text is damaged."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
         return None
 
 

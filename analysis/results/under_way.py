@@ -7,12 +7,12 @@ seed. Lines are added as the decisions come in, and the file is rewritten once m
 import json
 import os
 from collections.abc import Callable, Collection, Iterable
-from typing import TYPE_CHECKING, Any, NotRequired, TypedDict
+from typing import TYPE_CHECKING, NotRequired, TypedDict
 
 from analysis.results.folder import ResultFolder
 from analysis.results.index import Key
 from analysis.results.names import UNDER_WAY, UNDER_WAY_FORMAT
-from analysis.results.records import check_format, fits, has_keys, replacing
+from analysis.results.records import check_format, fits, has_keys, parse_json, replacing
 from pandemic.errors import warn
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def read_under_way(folder: ResultFolder) -> dict[Key, Decisions]:
     damaged = 0
     with file.path.open("rb") as lines:
         for text in lines:
-            if has_keys(line := _parsed(text), "format"):
+            if has_keys(line := parse_json(text), "format"):
                 check_format(file, line["format"], UNDER_WAY_FORMAT)
             elif fits(line, _Line):
                 games.setdefault((line.pop("cell"), line.pop("seed")), {})[line["decision"]] = line
@@ -54,13 +54,6 @@ def read_under_way(folder: ResultFolder) -> dict[Key, Decisions]:
     if damaged:
         warn(f"{file} is damaged, so some of its games go on from an earlier decision.")
     return games
-
-
-def _parsed(text: bytes) -> Any:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError):
-        return None
 
 
 class UnderWay:

@@ -17,7 +17,7 @@ from analysis.progress import say
 from analysis.results.buckets.client import Conflict, Refusal, Stored, StoreError, bare_tag
 from analysis.results.buckets.local_copy import LocalCopy
 from analysis.results.names import CLAIM, CLAIM_FORMAT
-from analysis.results.records import check_format, fits, has_keys, read_json
+from analysis.results.records import check_format, fits, has_keys, parse_json, read_json
 from pandemic.errors import InputError
 
 RENEW_SECONDS = 5.0
@@ -124,10 +124,7 @@ class Claim:
     def _read(self) -> tuple[Stored | None, dict[str, Any]]:
         """Download the claim. Return its object and its content, which is empty if it is damaged."""
         stored = self._bucket.download(self._key, file := io.BytesIO())
-        try:
-            holder = json.loads(file.getvalue())
-        except ValueError:
-            return stored, {}
+        holder = parse_json(file.getvalue())
         if has_keys(holder, "format"):
             check_format(str(self._bucket.address), holder["format"], CLAIM_FORMAT)
         return stored, holder if fits(holder, _Holder) else {}
