@@ -42,7 +42,7 @@ def means(
     column that says how many. Only a rate can then have intervals.
     """
     groups = pd.Categorical(games[by] if by else np.zeros(len(games), int), None if by else [0])
-    values, failed = _as_numbers(games[column], column), has_failed(games)
+    values, failed = as_numbers(games[column], column), has_failed(games)
     counted = failed | ~np.isnan(values)
     sizes = games[counts].to_numpy(np.int64) if counts else np.ones(len(games), np.int64)
     no_mean = np.where(failed, math.nan, values)
@@ -77,7 +77,7 @@ def means(
     return pd.DataFrame(columns, index=groups.categories)
 
 
-def _as_numbers(column: pd.Series, name: str) -> NDArray[np.float64]:
+def as_numbers(column: pd.Series, name: str) -> NDArray[np.float64]:
     """Return a column's values, with NaN where a game has none."""
     if not (column.isna().all() or pd.api.types.is_numeric_dtype(column.dropna().infer_objects())):
         raise InputError(f"the column {name} does not hold numbers")

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from analysis.results.columns import unknown_column
 from analysis.stats import intervals
 from analysis.stats.failed import has_failed, worst_and_best
+from analysis.stats.means import as_numbers
 from analysis.stats.wilson import Floats
 from pandemic.errors import InputError, unknown
 
@@ -153,11 +154,7 @@ def numbers(games: pd.DataFrame, column: str) -> Floats:
         raise unknown_column(column, games.columns)
     if games[column].isna().any():
         raise InputError(f"some games have no {column}, so it cannot be averaged")
-    if len(games) and not pd.api.types.is_numeric_dtype(games[column].infer_objects()):
-        raise InputError(f"the column {column} does not hold numbers")
-    if np.isinf(values := games[column].to_numpy(float)).any():
-        raise InputError(f"some games have an infinite {column}, so it cannot be averaged")
-    return values
+    return as_numbers(games[column], column)
 
 
 def estimate(
