@@ -9,8 +9,9 @@ from fractions import Fraction
 import pandas as pd
 
 from analysis.results.catalogue import Parameters
+from analysis.results.names import KEYS_OF_EVERY_CELL
 
-_GAME_KEYS = ("agent", "team", "rules", "players", "epidemics", "roles", "setups", "reshuffle", "suggestions")
+_GAME_KEYS = (*KEYS_OF_EVERY_CELL, "agent", "team", "suggestions")
 
 
 def text(value: object) -> str:

@@ -19,12 +19,13 @@ LACKS = -1  # The code of a cell that does not have a parameter.
 ANY = "*"  # Stands for values that another column tells apart.
 
 _PLAYERS = ("agent", "team")
-_CODE = ("class", "source_hash", "client", "client_version", "behaviour_version")
+# A parameter whose key ends in one of these says which code or client played.
+CODE_KEYS = ("class", "source_hash", "client", "client_version", "behaviour_version")
 
 
 def is_identity(name: str) -> bool:
     """Return whether a parameter says who plays, or with which version of the code."""
-    return name in _PLAYERS or name.rpartition(".")[2] in _CODE
+    return name in _PLAYERS or name.rpartition(".")[2] in CODE_KEYS
 
 
 def is_setting(name: str) -> bool:

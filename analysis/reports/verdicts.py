@@ -14,6 +14,7 @@ from scipy.stats import false_discovery_control
 
 from analysis.cells.named_cells import resolve
 from analysis.reports.estimates import Estimate, Rate, Test
+from analysis.stats.intervals import ALPHA
 from analysis.stats.published import Published
 from analysis.stats.wilson import wilson
 
@@ -54,7 +55,6 @@ AGREES, CONSISTENT, MAY_DIFFER, HIGHER, LOWER = "agrees", "consistent", "may dif
 NOT_COMPARABLE, MISSING = "not comparable", "missing"
 VERDICTS = (AGREES, CONSISTENT, MAY_DIFFER, HIGHER, LOWER, NOT_COMPARABLE, MISSING)
 
-ALPHA = 0.05
 _RATE_MARGIN, _RELATIVE_MARGIN, _LEAST_MARGIN = 0.1, 0.1, 0.01
 
 _CHANCE = "The difference is significant alone, but among so many tests it may be chance."

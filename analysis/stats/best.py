@@ -23,8 +23,8 @@ from numpy.typing import NDArray
 
 from analysis.results.index import SeedSet
 from analysis.results.names import FAILED
+from analysis.stats.intervals import ALPHA
 
-ALPHA = 0.05
 BEST, BELOW, UNCLEAR, UNPAIRED = "best", "clearly below", "not clearly below", "no shared deals"
 
 Flags = NDArray[np.bool_]

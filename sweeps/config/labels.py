@@ -6,14 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from analysis.cells.splitting import CODE_KEYS
 from pandemic.errors import InputError, quote
 from pandemic.matches.match import Match
 from pandemic.schema.dotted import LABEL, head
 from pandemic.schema.params import Scalar, convert
 from pandemic.schema.secrets import is_secret_name
 
-# Readers of a folder give a meaning to every parameter whose key ends in one of these.
-_TAKEN = ("class", "source_hash", "client", "client_version", "behaviour_version")
 _EXACT = 2**53  # Up to here, a column of floats holds every whole number.
 
 
@@ -26,7 +25,7 @@ def _checked_key(key: str) -> str:
     name = key.partition(".")[2]
     if not re.fullmatch(r"\w{1,60}", name):
         raise InputError(f"{key}: a label needs a name of letters, digits and _, as in label.seed=3", key=key)
-    if name in _TAKEN or is_secret_name(name):
+    if name in CODE_KEYS or is_secret_name(name):
         raise InputError(f"{key}: results use that name for something else; choose another", key=key)
     return key
 
