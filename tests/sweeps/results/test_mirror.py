@@ -203,6 +203,14 @@ def test_a_live_run_refuses_a_second_on_any_machine(machine, short_claims):
     opened().close()
 
 
+@pytest.mark.parametrize("content", [b'{"held": tr', b"[" * 100_000], ids=["cut short", "nested too deeply"])
+def test_a_damaged_claim_keeps_no_run_out(server, content):
+    server.store.put("my run/.claim", content)
+    with opened() as store:
+        add(store, [0])
+    assert server.seeds() == [0]
+
+
 def test_a_claims_age_is_by_the_stores_clock(machine, monkeypatch):
     kill(opened())
     machine("second")
