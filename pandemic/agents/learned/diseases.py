@@ -4,6 +4,7 @@ from typing import NewType
 
 import numpy as np
 
+from pandemic.agents.learned import cures  # noqa: F401  Its rows come before these.
 from pandemic.agents.learned.inputs import BOARD, DISEASES, SEATS, Inputs, embedding, mark, weigh
 from pandemic.agents.learned.outlook import HORIZON, Outlook, hot_cities, infection_chance
 from pandemic.agents.learned.team import SLOTS, UNRANKED, Team, steps_until

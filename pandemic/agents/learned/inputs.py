@@ -2,6 +2,9 @@
 
 An embedding is a matrix of weights. Stored weights hold it under its name, and one that they lack counts as
 zero. So an embedding may be added, but its shape and its meaning never change.
+
+Rows are numbered in the order in which they are declared, and kernels hold those numbers. So each module with
+embeddings imports the one before it. That fixes the order, and makes its kernels compile again when it moves.
 """
 
 import math

@@ -7,8 +7,7 @@ from typing import NewType
 
 import numpy as np
 
-# A stored checkpoint has the rows of these modules first, so they must be declared before those below.
-from pandemic.agents.learned import position_inputs, relations  # noqa: F401
+from pandemic.agents.learned import relations  # noqa: F401  Its rows come before these.
 from pandemic.agents.learned.inputs import (
     BOARD,
     CONTEXTS,

@@ -4,6 +4,7 @@ A context is added to every group of its kind before that is rectified. So a sea
 depend on the time that is left, or on who else is in the team.
 """
 
+from pandemic.agents.learned import position_inputs  # noqa: F401  Its rows come before these.
 from pandemic.agents.learned.inputs import (
     CONTEXTS,
     DISEASES,

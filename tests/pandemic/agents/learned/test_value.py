@@ -3,6 +3,8 @@
 import io
 import json
 import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from pandemic import InputError
 from pandemic.agents.champion.self_play import Style, self_play
 from pandemic.agents.learned import gradient, luck
 from pandemic.agents.learned.description import describe
-from pandemic.agents.learned.inputs import INPUTS
+from pandemic.agents.learned.inputs import EMBEDDINGS, INPUTS
 from pandemic.agents.learned.learner import Learner
 from pandemic.agents.learned.network import NETWORK, logistic
 from pandemic.agents.learned.outlook import OUTLOOK, update_outlook
@@ -241,3 +243,11 @@ def test_the_value_guides_other_searches_better_than_their_own(agent):
         return np.mean(match.play(range(40))["cures"].to_numpy())
 
     assert cures(heuristic="learned") > cures() + 0.3
+
+
+@pytest.mark.parametrize("module", ["cures", "diseases", "position_inputs", "relations", "partner_inputs"])
+def test_a_module_with_embeddings_imports_all_those_before_it(module):
+    """Else its cached kernels would keep their old rows when someone adds an embedding to an earlier one."""
+    code = f"from pandemic.agents.learned import {module}, inputs; print(*inputs.EMBEDDINGS)"
+    declared = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert declared and declared == list(EMBEDDINGS)[: len(declared)]
