@@ -14,7 +14,7 @@ grid:
         teams(2, dummy, baseline, course_example, hpa, dynamic, {name: heuristic_uct, N: 200}, {name: mcts, N: 200},
         {name: rhea, generations: 20}, utility, {name: montecarlo, N: 100})
     # The champion beside each of them. `self` is its play with no model of a partner.
-    - union: [{team.0.partners: self}, {team.0.partners: unknown, games: 500}]
+    - team.0.partners: [self, unknown]
       team:
         - [champion, dummy]
         - [champion, baseline]
@@ -26,17 +26,18 @@ grid:
         - [champion, &rhea {name: rhea, generations: 20}]
         - [champion, utility]
         - [champion, &montecarlo {name: montecarlo, N: 100}]
+        - [champion, champion]
     - team:
         - [{name: champion, partners: dummy}, dummy]
         - [{name: champion, partners: baseline}, baseline]
         - [{name: champion, partners: course_example}, course_example]
         - [{name: champion, partners: hpa}, hpa]
         - [{name: champion, partners: dynamic}, dynamic]
-    - union: [{agent.partners: self}, {agent.partners: unknown, games: 500}]
+    # Two champions that each have to learn who the other is.
+    - agent.partners: unknown
       team: [[champion, champion]]
     # One champion among three partners.
-    - games: 100
-      team.0.partners: [self, unknown]
+    - team.0.partners: [self, unknown]
       team:
         - [champion, dummy, dummy, dummy]
         - [champion, baseline, baseline, baseline]
@@ -48,16 +49,13 @@ grid:
         - [champion, *rhea, *rhea, *rhea]
         - [champion, utility, utility, utility]
         - [champion, *montecarlo, *montecarlo, *montecarlo]
-    - games: 100
-      team:
+        - [champion, champion, champion, champion]
+    - team:
         - [{name: champion, partners: dummy}, dummy, dummy, dummy]
         - [{name: champion, partners: baseline}, baseline, baseline, baseline]
         - [{name: champion, partners: course_example}, course_example, course_example, course_example]
         - [{name: champion, partners: hpa}, hpa, hpa, hpa]
         - [{name: champion, partners: dynamic}, dynamic, dynamic, dynamic]
-    - games: 100
-      agent.partners: [self, unknown]
-      team: [[champion, champion, champion, champion]]
 
 scales:
   paper:

@@ -73,7 +73,7 @@ def teamwork(games: Games) -> Report:
         "What the champion gains by its model of the partners",
         *map(_gains, (2, 4)),
         note="Each gain is over partners=self on the same deals, in points. With four players, one champion "
-        "sits among three of the partner. In the last row, all seats are champions that assume the same.",
+        "sits among three of the partner. In the last row, the partners are champions with partners=self.",
     )
     note = (
         "Two agents play the official rules with 5 epidemics and random roles, on the same deals. They make "
@@ -187,7 +187,7 @@ def _heat_map(rows: Mapping[str, str], axes: Axes, games: Games) -> None:
 def _champion_beside(partner: str, assumed: str, players: int) -> str:
     """Return the overrides of the cell in which the champion makes this assumption about its partners."""
     champion = f"{{name:champion,partners:{partner if assumed == 'named' else assumed}}}"
-    others = [champion if partner == "champion" else PARTNERS[partner]] * (players - 1)
+    others = [partner if partner == "champion" else PARTNERS[partner]] * (players - 1)
     return f"{GAME} team=[{','.join([champion, *others])}]"
 
 

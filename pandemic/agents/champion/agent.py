@@ -9,7 +9,6 @@ from pandemic.agents.agent import Agent, CompiledPlayer, Player
 from pandemic.agents.built_in import AGENTS, agent_class
 from pandemic.agents.champion.agenda import AGENDA, Agenda, spell_out, without_search
 from pandemic.agents.champion.chances import CALIBRATION, SELF, UNKNOWN, Calibration, calibration, chance_of
-from pandemic.agents.champion.hidden_hands import guess_hands
 from pandemic.agents.champion.impressions import (
     IMPRESSIONS,
     SCRIPTED,
@@ -31,7 +30,7 @@ from pandemic.agents.champion.lookahead import (
 from pandemic.agents.champion.models import assume_champions
 from pandemic.agents.champion.options import by_rule
 from pandemic.agents.champion.suggestions import add_suggestion, suggest_turn
-from pandemic.agents.champion.turn import TURN, new_turn, position_key, value_of
+from pandemic.agents.champion.turn import TURN, new_turn, position_key, value_with_new_guesses
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.catalogue import BESIDE_PARTNERS, LEARNED, load_weights, version_of_weights
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation
@@ -55,6 +54,9 @@ from pandemic.schema.params import Between, choose
 
 # A network is slow, so a search with one leaves out this share of the budget above GREEDY.
 _SPARED = 0.25
+
+# The version of how it plays beside partners whose kind it must learn.
+_IMPRESSIONS_VERSION = 2
 
 # A way to value positions, and to turn those values into chances.
 _VALUING = record(evaluation=EVALUATION, calibration=CALIBRATION)
@@ -106,7 +108,8 @@ class Champion(Evaluating):
     `pandemic list heuristics`)."""
     budget: Annotated[int, Between(1, 10**8)] = 15_000
     """About how many positions it values for a decision. Up to 2,000, it looks no further than the next card;
-    the rest goes to playing its best lines on for some turns."""
+    the rest goes to playing its best lines on for some turns. With a learned value, three quarters of that
+    rest count."""
     events: bool = True
     """Whether it plays event cards. If false, it holds them but never plays them."""
     partners: Annotated[str, _partners] | None = None
@@ -170,6 +173,8 @@ class Champion(Evaluating):
             for name in (*SCRIPTED, *([] if self.partners == UNKNOWN else [str(self.partners)])):
                 versions |= agent_class(name)().versions()
             versions[LEARNED] = version_of_weights(LEARNED)
+            if self.partners not in SCRIPTED:
+                versions[f"agent.{self.name}.impressions"] = _IMPRESSIONS_VERSION
             if LEARNED in self._terms():
                 versions[f"{LEARNED}.{BESIDE_PARTNERS}"] = version_of_weights(BESIDE_PARTNERS)
         return versions
@@ -246,10 +251,9 @@ def _choose(brain: _Brain, state: Position, menu: Menu, rng: Rng, note: Note) ->
 def _chance_beside(brain: _Brain, end: Position, rng: Rng) -> float:
     """Return the chance after a line by the value for partners, since careful ones may be no champions."""
     turn, partners = record_at(brain.turn, TURN, 0), record_at(brain.partners, PARTNERS, 0)
-    guess_hands(turn.guesses, end, rng)
     partners.are_present = True
-    value = value_of(turn, brain.beside.evaluation, end)
-    partners.are_present, turn.guesses.count = False, 0
+    value = value_with_new_guesses(turn, brain.beside.evaluation, end, rng)
+    partners.are_present = False
     return chance_of(value, end, brain.beside.calibration)
 
 

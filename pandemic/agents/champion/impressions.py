@@ -13,7 +13,7 @@ import numpy as np
 
 from pandemic.agents.agent import Agent, CompiledPlayer, any_setting
 from pandemic.agents.built_in import agent_class
-from pandemic.agents.champion.models import MODEL, SEARCHING, UNFORESEEN, Models, play_one
+from pandemic.agents.champion.models import MODEL, SEARCHING, Models, play_one
 from pandemic.agents.heuristics.evaluation import EVALUATION, evaluate, set_term
 from pandemic.agents.learned.partner_inputs import HABITS, KINDS, TEAM_MEAN, WHOLE, Partners
 from pandemic.agents.learned.weights import shipped_weights
@@ -33,6 +33,7 @@ SCRIPTED = ("dummy", "baseline", "course_example", "hpa", "dynamic")
 _CAREFUL, _OTHER = len(SCRIPTED), len(SCRIPTED) + 1
 _PRIOR = np.array([0.1] * len(SCRIPTED) + [0.2, 0.3])
 _UNNAMED = -1
+_STAND_IN = SCRIPTED.index("dynamic")  # It plays the turns of any other player in the deeper search.
 
 # The first habits are shares of a seat's actions. The last three say whether it ever does something.
 _SEEN, _SEEN_LONG, _GIVEN_AWAY, _SLIPS, _TREATS, _FLIES, _LIKE_BASELINE, _LIKE_HPA, _LIKE_DYNAMIC = range(9)
@@ -47,8 +48,12 @@ _SLIP = 0.2  # An action that loses so much in log-odds.
 # For a careful player and for any other. Both are likelier to play what the scripted agents agree on.
 _IF_SOUND, _IF_A_SLIP, _IF_OTHER, _IF_OBVIOUS = 0.32, 0.015, 0.22, 2.8
 _DOUBT = 0.002  # After each action this share of the belief goes back to the prior, so no kind is ruled out.
-_TRUST = 0.75  # A seat that is so likely to be careful is taken for a champion.
 _LEAST_CHANCE = 0.03  # The value is not told of less, which saves time.
+
+# A seat is taken for a champion while its actions lose less than this on average, in log-odds. A champion's
+# lose about 0.01, and a scripted agent's about 0.1.
+_TRUSTED_LOSS = 0.04
+_PER_LOSS = 2  # The scale of the habit `_GIVEN_AWAY`.
 
 _IMPRESSION = record(kinds=(np.float64, KINDS), actions=np.int64, habits=(np.float64, HABITS))
 _Impression = NewType("_Impression", Record)
@@ -70,7 +75,8 @@ def first_impressions(named: Agent | None) -> tuple[Array, list[object]]:
     models, players = zip(*(model_of(agent) for agent in _scripted_agents()), strict=True)
     impressions = single(IMPRESSIONS, named_kind=_UNNAMED)
     set_term(impressions["alone"], "first", *shipped_weights().compiled())
-    impressions["kinds"] = [*(model[0] for model in models), (SEARCHING, False), (UNFORESEEN, False)]
+    stand_in = single(MODEL, player=models[_STAND_IN]["player"], is_stand_in=True)
+    impressions["kinds"] = np.concatenate([*models, single(MODEL, player=SEARCHING), stand_in])
     impressions["seats"]["kinds"] = _PRIOR
     if named is None:
         return impressions, list(players)
@@ -139,7 +145,7 @@ def _compare_with_kinds(
     likelihoods[_CAREFUL] = obvious * (_IF_A_SLIP if loss > _SLIP else _IF_SOUND)
     likelihoods[_OTHER] = obvious * _IF_OTHER
     own.habits[_SLIPS] += loss > _SLIP
-    own.habits[_GIVEN_AWAY] += 2 * min(max(loss, -0.25), 1.0)
+    own.habits[_GIVEN_AWAY] += _PER_LOSS * min(max(loss, -0.25), 1.0)
     if impressions.named_kind == _UNNAMED:
         total = 0.0
         for kind in range(KINDS):
@@ -161,11 +167,18 @@ def _given_away(impressions: Impressions, state: Position, action: int) -> float
 
 @inlined
 def are_all_careful(impressions: Impressions, own_seat: int, players: int) -> bool:
-    """Tell whether every other seat has played as well as a champion so far."""
-    least = 1.0
+    """Tell whether every other seat has played about as well as a champion so far, and like no script.
+
+    It goes by the sum of a seat's losses, in which the value's errors within a turn cancel out. Single slips
+    would be poor evidence, since one in 14 of a champion's own actions looks like one.
+    """
+    are_careful = True
     for seat in range(players):
-        least = min(least, 1.0 if seat == own_seat else impressions.seats[seat].kinds[_CAREFUL])
-    return least > _TRUST
+        own = impressions.seats[seat]
+        is_unscripted = own.kinds[_CAREFUL] + own.kinds[_OTHER] > 0.5
+        loses_little = own.habits[_GIVEN_AWAY] < _PER_LOSS * _TRUSTED_LOSS * own.actions
+        are_careful &= seat == own_seat or (is_unscripted and loses_little)
+    return are_careful
 
 
 @kernel

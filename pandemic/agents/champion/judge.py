@@ -6,7 +6,6 @@ import numpy as np
 
 from pandemic.agents.champion.chances import CALIBRATION, Calibration, chance_of
 from pandemic.agents.champion.futures import FUTURES, next_future
-from pandemic.agents.champion.hidden_hands import guess_hands
 from pandemic.agents.champion.lookahead import (
     CHOICE,
     EFFORT,
@@ -19,7 +18,7 @@ from pandemic.agents.champion.lookahead import (
     run_race,
 )
 from pandemic.agents.champion.options import by_rule, draw_cards, play
-from pandemic.agents.champion.turn import LINE, TURN, Turn, position_key, value_of
+from pandemic.agents.champion.turn import LINE, TURN, Turn, position_key, value_with_new_guesses
 from pandemic.agents.common.turns import NO_ACTION
 from pandemic.agents.heuristics.evaluation import EVALUATION, Evaluation, evaluate
 from pandemic.engine.deal import DEAL, Deal
@@ -119,10 +118,7 @@ def _value(turn: Turn, evaluation: Evaluation, end: Position, rng: Rng) -> float
     """
     own = on_stack(RNG)
     copy_into(own, rng)
-    guess_hands(turn.guesses, end, own)
-    value = value_of(turn, evaluation, end)
-    turn.guesses.count = 0
-    return value
+    return value_with_new_guesses(turn, evaluation, end, own)
 
 
 @inlined

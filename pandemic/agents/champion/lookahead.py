@@ -6,7 +6,8 @@ out. A line's score is its value plus its mean surprises, each shrunk by how noi
 the lines is dropped at even shares of the budget.
 
 A partner's turn is played by its model. A quick model plays it after each of the draws that are averaged, so
-that its own chance is averaged out with theirs.
+that its own chance is averaged out with theirs. A stand-in's turn has no surprise, since the value knows
+better what to expect of the real partner. The turns and draws after it still correct the value.
 """
 
 from typing import NewType
@@ -15,7 +16,7 @@ import numpy as np
 
 from pandemic.agents.champion.futures import FUTURES, Futures, mean_after_draws, next_future, next_point
 from pandemic.agents.champion.hidden_hands import guess_hands
-from pandemic.agents.champion.models import SEARCHING, UNFORESEEN, guess_models, play_by_model
+from pandemic.agents.champion.models import SEARCHING, Model, guess_models, play_by_model
 from pandemic.agents.champion.options import draw_cards
 from pandemic.agents.champion.turn import LINE, MAX_WIDTH, Turn, line_to, play_line, position_of, search_turn
 from pandemic.agents.heuristics.evaluation import Evaluation, evaluate
@@ -33,7 +34,7 @@ _CANDIDATES = 1 << _HALVINGS
 _EVALUATIONS_A_WIDTH = 60  # about what a search of a turn takes
 _WIDTH = 4  # of the searches in a future
 _DRAWS = 16  # for a mean after draws
-_MODELS_TURN = 3  # A quick model's turn takes about as long as so many evaluations.
+_MODELS_TURN = 3  # A scripted agent's turn takes about as long as so many evaluations.
 _GAP = 0.08  # a line this far behind the best gets no first round
 
 # By the turns ahead, from 0 for the draws alone: the samples at which a surprise counts half. Each is the
@@ -181,18 +182,24 @@ def _play_on(
             candidate.surprises[max(ahead, 1)] += value - turn.nodes[0].value
             line_to(turn, turn.ends[0], line)
             play_line(world, line)
-        elif model.player == UNFORESEEN:
-            turn.evaluations += _WIDTH * _EVALUATIONS_A_WIDTH  # More of these futures would tell little.
-            return
         else:
             before = evaluate(evaluation, world)
             play_by_model(model, world, stream(futures.rng.position, -world.turn))
             value = evaluate(evaluation, world)
-            candidate.surprises[max(ahead, 1)] += 0.0 if model.is_quick else value - before
-            turn.evaluations += _MODELS_TURN * _DRAWS if model.is_quick else _WIDTH * _EVALUATIONS_A_WIDTH
+            if not (model.is_quick or model.is_stand_in):
+                candidate.surprises[max(ahead, 1)] += value - before
+            turn.evaluations += _cost_of_turn(model)
         if ahead == horizon or world.waiting == OVER:
             return
         end, ahead = world, ahead + 1
+
+
+@inlined
+def _cost_of_turn(model: Model) -> int:
+    """Estimate how many evaluations a future spends on one turn of a model."""
+    if model.is_quick:
+        return _MODELS_TURN * _DRAWS
+    return _MODELS_TURN if model.is_stand_in else _WIDTH * _EVALUATIONS_A_WIDTH
 
 
 @kernel

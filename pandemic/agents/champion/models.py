@@ -1,4 +1,4 @@
-"""How the deeper search plays a partner's turn: by a built-in agent's policy, as its own, or not at all."""
+"""How the deeper search plays a partner's turn: by a built-in agent's policy, or as its own."""
 
 from typing import NewType
 
@@ -17,11 +17,11 @@ from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Record, copy_into, on_stack, record, record_at
 from pandemic.kernels.rng import Rng, uniform
 
-# In place of a player's address: the seat plays as the champion does, or as no model does.
-SEARCHING, UNFORESEEN = 0, -1
+SEARCHING = 0  # In place of a player's address: the seat plays as the champion does.
 
 # A quick player's turn costs so little that it is played after every sampled draw.
-MODEL = record(player=np.int64, is_quick=bool)
+# A stand-in plays for a partner whose policy is not known, only so that a future can go on.
+MODEL = record(player=np.int64, is_quick=bool, is_stand_in=bool)
 Model = NewType("Model", Record)
 
 # All zeros stand for a team of champions. If `are_guessed`, each future draws a kind for each seat.
@@ -38,7 +38,7 @@ Models = NewType("Models", Record)
 def assume_champions(models: Models) -> None:
     models.are_guessed = False
     for model in models.seats:
-        model.player, model.is_quick = SEARCHING, False
+        model.player, model.is_quick, model.is_stand_in = SEARCHING, False, False
 
 
 @inlined

@@ -9,7 +9,7 @@ from typing import NewType
 
 import numpy as np
 
-from pandemic.agents.champion.hidden_hands import GUESSES, mean_over_guesses
+from pandemic.agents.champion.hidden_hands import GUESSES, guess_hands, mean_over_guesses
 from pandemic.agents.champion.models import MODELS
 from pandemic.agents.champion.options import list_options, play
 from pandemic.agents.heuristics.evaluation import Evaluation, evaluate
@@ -21,6 +21,7 @@ from pandemic.engine.position import ACTIONS_PER_TURN, AN_ACTION, CHANCE, OVER, 
 from pandemic.kernels.bits import lowest, when, without_lowest
 from pandemic.kernels.jit import inlined, kernel
 from pandemic.kernels.native import Array, Record, copy_into, on_stack, record
+from pandemic.kernels.rng import Rng
 
 MAX_WIDTH = 256
 MAX_STEPS = 64  # decisions in a line: four actions, with their events and discards
@@ -211,6 +212,15 @@ def value_of(turn: Turn, evaluation: Evaluation, state: Position) -> float:
         if turn.guesses.count
         else evaluate(evaluation, state)
     )
+
+
+@inlined
+def value_with_new_guesses(turn: Turn, evaluation: Evaluation, state: Position, rng: Rng) -> float:
+    """Return the value of a position outside a search, as the mean over guesses at any hidden hands."""
+    guess_hands(turn.guesses, state, rng)
+    value = value_of(turn, evaluation, state)
+    turn.guesses.count = 0
+    return value
 
 
 @inlined
