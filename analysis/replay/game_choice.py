@@ -58,7 +58,4 @@ def _several(cells: Mapping[str, Parameters]) -> InputError:
         for cell, row in labels.iterrows()
     ]
     more = [f"  ... and {len(cells) - len(lines):,} more"] * (len(cells) > len(lines))
-    by = "id" if "setups" in labels else "id or by parameters"  # Here `setups=` says where the files are.
-    return InputError(
-        "\n".join([f"{len(cells):,} cells have such a game; choose one by {by}:", *lines, *more])
-    )
+    return InputError("\n".join([f"{len(cells):,} cells have such a game; choose one by id:", *lines, *more]))

@@ -21,6 +21,7 @@ from analysis.results.names import (
     KEYS_OF_EVERY_CELL,
     PARAMETER_KEYS,
     SUPERSEDED,
+    UNFINISHED,
 )
 from analysis.results.parquet import parts, read_part
 from analysis.results.records import check_format, fits, has_keys, is_format, read_json, write_record
@@ -77,6 +78,8 @@ def read_catalogue(folder: ResultFolder, needed: Iterable[str] | None = None) ->
     default, every cell that has games is needed.
     """
     if not folder.has_cells():
+        if (folder.path / UNFINISHED).is_dir():
+            raise InputError(f"no game in {folder} has finished yet")
         cause = (
             f"it has no {CATALOGUE}"
             if folder.path.is_dir()

@@ -190,7 +190,7 @@ def _about_luck(answers: Sequence[Answer]) -> str:
         return "The luck of the cards was left in, because a game failed."
     note = "The luck of the cards is taken out of the wins."
     if len(played) == 1:
-        note += " With it, A won {:.1%} and B {:.1%}.".format(*played[0].win_rates)
+        note += " As played, A won {:.1%} and B {:.1%}.".format(*played[0].win_rates)
     if ratios := sorted(one.variance_ratio for one in played if not math.isnan(one.variance_ratio)):
         span = " to ".join(dict.fromkeys(f"{ratio:.2f}" for ratio in (ratios[0], ratios[-1])))
         note += f" Taking it out divided the variance of B - A by {span}."
@@ -247,7 +247,7 @@ def _warn_of_unequal_costs(rows: Sequence[Mapping[str, Any]], *, is_matched: boo
     if unequal:
         ratio, dear, cheap = max(unequal)
         where = f" in {len(unequal):,} of {len(rows):,} pairs" if len(rows) > 1 else ""
-        remedy = "" if is_matched else " To make them equal, name a budget, as in match_cost=agent.N."
+        remedy = "" if is_matched else " If an agent has a budget, match_cost=agent.NAME makes them equal."
         say(
             f"Warning: the costs differ by more than a quarter{where}: "
             f"{dear} took {ratio:,.2f} times the CPU time of {cheap}.{remedy}"

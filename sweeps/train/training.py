@@ -182,9 +182,10 @@ class _Run:
         self._saved.save(self._out)  # First, since the weights can be made from it.
         self._write_weights()
         self._uploads.check()
+        scope = "with those of the starting weights" if self._before["games"] else "in all"
         say(
             f"Round {len(curve)} of {self._rounds}: won {sum(wins) / stage.games:.1%}, error {error:.4f}; "
-            f"{counted(games, 'game')} and {duration(seconds)} of CPU time in all."
+            f"{counted(games, 'game')} and {duration(seconds)} of CPU time {scope}."
         )
 
     def _write_weights(self) -> None:

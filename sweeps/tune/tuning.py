@@ -152,7 +152,8 @@ def _outline(search: Search, *, without_luck: bool) -> str:
     settings = counted(len(search.sweep.matches), "game setting")
     start = applying(search.space, search.starts[0])
     is_start_outside = not all(search.space[key].holds(value) for key, value in start.items())
-    candidates = min(count_candidates(search.space, sum(sizes)) + is_start_outside, sum(sizes))
+    most = sum(sizes) + len(search.starts)
+    candidates = min(count_candidates(search.space, most) + is_start_outside, most)
     return (
         f"Up to {candidates:,} candidates play in {len(sizes)} generations, about "
         f"{counted(search.deals // candidates, 'deal')} each in {settings}, "

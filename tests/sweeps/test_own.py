@@ -114,10 +114,10 @@ def test_the_page_on_language_models(follow):
 
 def test_the_page_on_metrics(follow):
     printed = follow("metrics.md")
-    games = analysis.load("results/runs/single", columns=["mine.py:urgent", "treat_count"])
+    games = analysis.load("treated", columns=["mine.py:urgent", "treat_count"])
     assert games["mine.py:urgent"].le(games["treat_count"]).all() and games["mine.py:urgent"].any()
     assert "B mine.py:urgent" in printed and any(
-        Path("results/runs/single").glob("figures/mine_py_urgent*.png")
+        Path("treated").glob("figures/mine_py_urgent*.png")
     )
 
 

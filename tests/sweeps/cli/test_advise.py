@@ -163,6 +163,7 @@ def test_a_game_that_is_left_resumes_and_is_stored_and_reviewed(pandemic, monkey
     status, _, err = play(f"{turn}drive to Miami\nquit\n", *rules, "seed=7")
     assert status == 0 and "pandemic play resume=true seed=7" in err
     play("quit\n", *rules, "seed=8")
+    assert "no game in results/runs/play has finished yet" in pandemic("report", "results/runs/play")[2]
     assert "keeps its own keys" in play("", "resume=true", "players=3")[2]
     _, out, _ = play(turn * 40, "resume=true", "seed=7")
     assert re.search(r"Turn 3.*\n  seat 0: drive to Miami\n\nturn 3, 3 actions left.*\n.* in Miami", out)

@@ -299,10 +299,10 @@ def test_the_manuals_lines_for_other_readers(monkeypatch):
         "mcts agent.N=2",
         *(f"{name}.py:Fickle" for name in ("none", "whole", "half", "word")),
     ]:
-        sweep(*f"agent={agent}".split(), "games=1", "out=results/runs/single")
+        sweep(*f"agent={agent}".split(), "games=1", "out=endings")
     (code,) = re.findall(r"```python\n(import duckdb.*?)```", (ROOT / "docs/folders.md").read_text(), re.S)
     lines = code.strip().splitlines()[2:]
-    expected = analysis.load("results/runs/single")
+    expected = analysis.load("endings")
     assert len(lines) == 3
     for line in lines:
         games = eval(line, {"duckdb": duckdb, "polars": polars, "pandas": pd})

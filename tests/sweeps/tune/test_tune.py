@@ -403,6 +403,12 @@ def test_a_small_space_announces_only_its_own_candidates_and_the_start(pandemic,
     assert f"Up to {most} candidates" in printed and f"about {600 // most} deals each" in printed
 
 
+def test_a_search_races_as_many_candidates_as_it_announces(pandemic):
+    """The 18 that it draws, and the start."""
+    _, printed, errors = pandemic("tune", EXAMPLE, *SMALL)
+    assert "Up to 19 candidates" in printed + errors and "19 candidates raced" in printed
+
+
 def test_a_space_may_be_nested():
     Path("nested.yaml").write_text("space:\n  agent:\n    constants:\n      cure: {float: [1/4, 1]}")
     Path("flat.yaml").write_text("space:\n  agent.constants.cure: {float: [0.25, 1.0]}")
