@@ -116,9 +116,7 @@ def test_the_page_on_metrics(follow):
     printed = follow("metrics.md")
     games = analysis.load("treated", columns=["mine.py:urgent", "treat_count"])
     assert games["mine.py:urgent"].le(games["treat_count"]).all() and games["mine.py:urgent"].any()
-    assert "B mine.py:urgent" in printed and any(
-        Path("treated").glob("figures/mine_py_urgent*.png")
-    )
+    assert "B mine.py:urgent" in printed and any(Path("treated").glob("figures/mine_py_urgent*.png"))
 
 
 def test_the_page_on_figures(follow):

@@ -290,13 +290,14 @@ def _advise(brains: Array, states: Array, agendas: Array) -> int:
 def _briefed(brain: _Brain, seat: int, players: int) -> _Valuing:
     """Tell the value and the search what the champion in this seat believes, and return how it values.
 
-    Beside careful players it plays as it does alone, since the shipped weights for that know good play best.
+    Beside unknown but careful players it plays as it does alone, since those weights know good play best.
     """
     if not brain.has_partners:
         return brain.alone
     partners, models = record_at(brain.partners, PARTNERS, 0), record_at(brain.turn, TURN, 0).models
     brief(brain.impressions, seat, players, partners, models)
-    if not (brain.has_two_weights and are_all_careful(brain.impressions, seat, players)):
+    may_trust = brain.has_two_weights and models.are_guessed
+    if not (may_trust and are_all_careful(brain.impressions, seat, players)):
         return brain.beside
     partners.are_present = False
     assume_champions(models)

@@ -16,7 +16,7 @@ import numpy as np
 
 from pandemic.agents.champion.futures import FUTURES, Futures, mean_after_draws, next_future, next_point
 from pandemic.agents.champion.hidden_hands import guess_hands
-from pandemic.agents.champion.models import SEARCHING, Model, guess_models, play_by_model
+from pandemic.agents.champion.models import SEARCHING, guess_models, play_by_model
 from pandemic.agents.champion.options import draw_cards
 from pandemic.agents.champion.turn import LINE, MAX_WIDTH, Turn, line_to, play_line, position_of, search_turn
 from pandemic.agents.heuristics.evaluation import Evaluation, evaluate
@@ -34,7 +34,9 @@ _CANDIDATES = 1 << _HALVINGS
 _EVALUATIONS_A_WIDTH = 60  # about what a search of a turn takes
 _WIDTH = 4  # of the searches in a future
 _DRAWS = 16  # for a mean after draws
-_MODELS_TURN = 3  # A scripted agent's turn takes about as long as so many evaluations.
+# The evaluations that a scripted turn counts as: three for each draw after which a quick model plays. A
+# stand-in plays only once, but the value is slower beside a partner of no known kind.
+_SCRIPTED_TURN = 3 * _DRAWS
 _GAP = 0.08  # a line this far behind the best gets no first round
 
 # By the turns ahead, from 0 for the draws alone: the samples at which a surprise counts half. Each is the
@@ -183,23 +185,15 @@ def _play_on(
             line_to(turn, turn.ends[0], line)
             play_line(world, line)
         else:
-            before = evaluate(evaluation, world)
+            is_scripted = model.is_quick or model.is_stand_in
+            before = 0.0 if is_scripted else evaluate(evaluation, world)
             play_by_model(model, world, stream(futures.rng.position, -world.turn))
             value = evaluate(evaluation, world)
-            if not (model.is_quick or model.is_stand_in):
-                candidate.surprises[max(ahead, 1)] += value - before
-            turn.evaluations += _cost_of_turn(model)
+            candidate.surprises[max(ahead, 1)] += 0.0 if is_scripted else value - before
+            turn.evaluations += _SCRIPTED_TURN if is_scripted else _WIDTH * _EVALUATIONS_A_WIDTH
         if ahead == horizon or world.waiting == OVER:
             return
         end, ahead = world, ahead + 1
-
-
-@inlined
-def _cost_of_turn(model: Model) -> int:
-    """Estimate how many evaluations a future spends on one turn of a model."""
-    if model.is_quick:
-        return _MODELS_TURN * _DRAWS
-    return _MODELS_TURN if model.is_stand_in else _WIDTH * _EVALUATIONS_A_WIDTH
 
 
 @kernel

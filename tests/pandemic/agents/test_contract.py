@@ -129,6 +129,11 @@ def test_the_hidden_order_never_changes_a_choice(agent):
         assert_blind(build_agent(agent, "agent").capped(), rules)
 
 
+@pytest.mark.parametrize("rules", ["official", "utility"])
+def test_the_hidden_order_changes_no_choice_of_a_champion_that_models_its_partners(rules):
+    assert_blind(build_agent({"name": "champion", "partners": "unknown", "budget": 4000}, "agent"), rules)
+
+
 @dataclass(frozen=True)
 class Cheat(Agent):
     """Reads the referee's game, and moves by the cards that it would draw."""

@@ -5,10 +5,15 @@ import random
 import numpy as np
 import pytest
 
-from pandemic import Action, IllegalAction, InputError, make_agent
-from pandemic.agents.champion.agent import Champion, ChampionPlayer
+from pandemic import Action, Game, IllegalAction, InputError, make_agent
+from pandemic.agents.champion.agent import Champion, ChampionPlayer, _briefed, _rank_lines
 from pandemic.agents.champion.impressions import SCRIPTED
+from pandemic.agents.champion.lookahead import CHOICE
 from pandemic.agents.learned.partner_inputs import WHOLE
+from pandemic.interface.game import record_of
+from pandemic.kernels.jit import kernel
+from pandemic.kernels.native import single
+from pandemic.kernels.rng import RNG
 from pandemic.matches.match import Match
 from pandemic.positions.scenario import parse_scenario
 from pandemic.table.partners import Partners
@@ -59,6 +64,40 @@ def test_it_learns_who_its_partner_is(partner, kind):
         referee.play_from_python(seed)
         believed += referee.players[0].partners["kinds"][0, 1] / WHOLE / 20
     assert believed[KINDS.index(kind)] > (0.6 if kind == "careful" else 0.7)  # No policy gives that one away.
+
+
+@pytest.mark.parametrize(
+    ("partner", "told", "least", "most"),
+    [
+        (QUICK | {"partners": "self"}, "unknown", 17, 20),
+        ("random", "unknown", 0, 1),
+        ("dynamic", "unknown", 0, 1),
+        ("utility", "utility", 0, 0),
+    ],
+)
+def test_it_takes_only_an_unknown_and_careful_partner_for_a_champion(partner, told, least, most):
+    referee, trusted = beside(partner, QUICK | {"partners": told}, epidemics=5).referee(), 0
+    for seed in range(20):
+        referee.play_from_python(seed)
+        trusted += not referee.players[0].partners["are_present"][0]
+    assert least <= trusted <= most
+
+
+@kernel
+def _race(brains, states, rngs, choices):
+    _rank_lines(
+        brains[0], _briefed(brains[0], states[0].decider, 2).evaluation, states[0], rngs[0], choices[0]
+    )
+
+
+def test_a_future_goes_on_past_the_turn_of_a_partner_of_no_known_kind():
+    """The turns after it add their surprises to the lines' scores."""
+    game = Game(players=2, epidemics=6)
+    champion = Champion(partners="unknown")
+    (brain, _memory), choice, rng = champion._brain(2, 0), single(CHOICE), single(RNG)
+    brain["impressions"]["seats"]["kinds"] = np.arange(len(KINDS)) == KINDS.index("other")
+    _race(brain, record_of(game.state), rng, choice)
+    assert choice["candidates"]["surprises"][0, :, 2:].any()
 
 
 @pytest.mark.parametrize("rules", ["official", "utility"])
