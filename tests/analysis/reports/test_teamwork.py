@@ -52,4 +52,4 @@ def test_the_sweep_plays_every_cell_of_the_gains():
 
 def test_the_reference_games_fill_the_matrix():
     matrix = table_of(Games(ResultFolder(REFERENCE / "teamwork")), 1)
-    assert {one.games for name in PARTNERS for one in matrix[name]} == {500, 1000}
+    assert {one.games for name in PARTNERS for one in matrix[name]} == {1000}
