@@ -5,8 +5,6 @@ defaults:
   - _self_
 
 games: 100
-rules:
-  draw_together: false # As when those results were measured.
 grid:
   agent.budget: [2000]
   epidemics: [4, 5, 6]

@@ -5,8 +5,6 @@ defaults:
   - _self_
 
 games: 20
-rules:
-  draw_together: false # As when its results were measured.
 seed: 100_000
 epidemics: 6
 grid:
