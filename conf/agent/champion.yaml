@@ -25,7 +25,8 @@ variant: as_run
 params: {}
 
 # About how many positions it values for a decision. Up to 2,000, it looks no further than the next card; the
-# rest goes to playing its best lines on for some turns.
+# rest goes to playing its best lines on for some turns. With a learned value, three quarters of that rest
+# count.
 budget: 15000
 
 # Whether it plays event cards. If false, it holds them but never plays them.
